@@ -1,0 +1,163 @@
+// A source file as written. Conditions, effects and terms share one shape, because formulas are terms too.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "syntax/source.hpp"
+
+namespace tropism::ast {
+
+enum class Form : std::uint8_t {
+  atom,       // text; also `true`
+  variable,   // text; `_` is anonymous
+  integer,    // also durations and negative literals
+  real,       //
+  string,     // text
+  self,       //
+  otherwise,  // `else`
+  parameter,  // `$text`
+  blank,      // `?text`
+  compound,   // text(args…); the name may start with a capital, as in B(p) and DONE(a)
+  list,       // [args…]
+  open_list,  // [args… | Rest], with Rest as the last of args
+
+  disjunction,  // two or more args: a chain without brackets is one node
+  conjunction,  // likewise
+  implication,
+  negation,  // not
+  each,
+  set,
+  after,  // [args[0], args[1]] args[2]
+  equal,
+  unequal,
+  less,
+  at_most,
+  greater,
+  at_least,
+  in_conversation,  // args[0] @ args[1]; `@ new` has the atom `new` there
+  opening,          // args[0] @ new args[1], where args[1] is a variable
+  complement,       // ~
+
+  add,
+  subtract,
+  multiply,
+  divide,
+  quotient,   // div
+  remainder,  // mod
+  minus,      // -X
+};
+
+struct Expr {
+  Form form = Form::atom;
+  Span span;
+  std::string text;
+  std::int64_t integer = 0;
+  double real = 0;
+  std::vector<Expr> args;
+};
+
+struct Name {
+  std::string text;
+  Span span;
+};
+
+struct Performative {
+  Name name;
+  Name category;
+};
+
+/// `reply command -> inform | null.` The word `null` stays among the answers.
+struct Reply {
+  Name performative;
+  std::vector<Name> answers;
+};
+
+enum class Mover : std::uint8_t { initiator, participant, timeout };
+
+struct Arc {
+  Span span;
+  std::vector<Expr> sources;  // atoms or compounds; `start` and `any` are plain atoms
+  Expr target;                // an atom or a compound
+  Mover mover = Mover::initiator;
+  std::vector<Expr> acts;  // each an atom or a compound; for a timeout, the one delay
+  std::optional<Expr> test;
+};
+
+struct Protocol {
+  Name name;
+  std::optional<Name> parent;
+  std::vector<Arc> arcs;
+  std::vector<Name> successes;
+  std::vector<Name> failures;
+};
+
+struct Acl {
+  Name name;
+  std::vector<Name> parents;
+  std::vector<Performative> performatives;
+  std::vector<Reply> replies;
+  std::vector<Protocol> protocols;
+};
+
+enum class ItemKind : std::uint8_t {
+  statement,  // parts: the formula
+  knowledge,  // parts: head, body
+  trigger,    // parts: all that follows the colon
+  tropism,    // parts: agent, act, effects
+  action,     // parts: head (an atom or a compound), effects
+};
+
+struct Item {
+  ItemKind kind = ItemKind::statement;
+  Span span;  // from its first word to its full stop
+  Name name;  // of a trigger, tropism or action
+  std::vector<Expr> parts;
+};
+
+struct Body {
+  std::vector<Name> parents;
+  std::vector<Name> speaks;
+  std::vector<Item> items;
+};
+
+struct Plan {
+  Name name;
+  Body body;
+};
+
+struct Range {
+  Name variable;
+  Expr low;
+  Expr high;
+};
+
+struct Agent {
+  Expr name;
+  std::optional<Range> range;
+  Body body;
+};
+
+struct Parameter {
+  Name name;
+  Expr value;
+};
+
+struct Expectation {
+  Span span;
+  Expr agent;
+  Expr condition;
+};
+
+struct File {
+  std::vector<Name> imports;  // text is the path
+  std::vector<Parameter> parameters;
+  std::vector<Acl> acls;
+  std::vector<Plan> plans;
+  std::vector<Agent> agents;
+  std::vector<Expectation> expectations;
+};
+
+}  // namespace tropism::ast

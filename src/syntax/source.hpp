@@ -1,0 +1,50 @@
+// Source files, and places in them.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tropism {
+
+/// Bytes [begin, end) of one file's text.
+struct Span {
+  std::uint32_t file = 0;
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;
+};
+
+struct SourceFile {
+  std::string name;
+  std::string text;
+  bool shipped = false;
+};
+
+/// Both count from 1; a column counts characters, not bytes.
+struct Position {
+  std::uint32_t line = 1;
+  std::uint32_t column = 1;
+};
+
+class Sources {
+ public:
+  /// Drops a byte order mark and turns CRLF into LF, so that a file means the same however it was saved.
+  std::uint32_t add(SourceFile file);
+
+  [[nodiscard]] const SourceFile& operator[](std::uint32_t file) const { return files_[file]; }
+  [[nodiscard]] const std::deque<SourceFile>& files() const { return files_; }
+  [[nodiscard]] std::string_view text(Span span) const;
+  [[nodiscard]] Position position(Span span) const;
+  /// The whole line on which the span begins.
+  [[nodiscard]] std::string_view line(Span span) const;
+  /// `name:line:column`
+  [[nodiscard]] std::string place(Span span) const;
+
+ private:
+  std::deque<SourceFile> files_;
+  std::vector<std::vector<std::uint32_t>> line_starts_;
+};
+
+}  // namespace tropism
