@@ -1,0 +1,13 @@
+find_package(Catch2 REQUIRED)
+include(Catch)
+
+file(GLOB test_sources CONFIGURE_DEPENDS *.cpp */*.cpp)
+add_executable(tropism_tests ${test_sources})
+add_dependencies(tropism_tests tropism)
+target_include_directories(tropism_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(tropism_tests PRIVATE tropism_engine Catch2::Catch2)
+set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
+  "TROPISM_BINARY=\"$<TARGET_FILE:tropism>\";TROPISM_SOURCE_ROOT=\"${PROJECT_SOURCE_DIR}\"")
+
+# Each TEST_CASE is a ctest test of its own, so `ctest -j` spreads them over the cores.
+catch_discover_tests(tropism_tests PROPERTIES TIMEOUT 900)
