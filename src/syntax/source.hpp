@@ -30,7 +30,7 @@ struct Position {
 
 class Sources {
  public:
-  /// Drops a byte order mark and turns CRLF into LF, so that a file means the same however it was saved.
+  /// Drops a byte order mark and turns CRLF and CR into LF, so that a file means the same however it was saved.
   std::uint32_t add(SourceFile file);
 
   [[nodiscard]] const SourceFile& operator[](std::uint32_t file) const { return files_[file]; }
@@ -43,8 +43,16 @@ class Sources {
   [[nodiscard]] std::string place(Span span) const;
 
  private:
+  struct Index {
+    std::vector<std::uint32_t> line_starts;
+    /// How many characters come before each block of bytes, so that a column costs little on a line of any length.
+    std::vector<std::uint32_t> characters;
+  };
+
+  [[nodiscard]] std::uint32_t characters_before(std::uint32_t file, std::size_t offset) const;
+
   std::deque<SourceFile> files_;
-  std::vector<std::vector<std::uint32_t>> line_starts_;
+  std::vector<Index> indexes_;
 };
 
 }  // namespace tropism

@@ -1,0 +1,64 @@
+#include "syntax/diagnostics.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "syntax/excerpt.hpp"
+
+namespace tropism {
+namespace {
+
+struct Palette {
+  std::string_view strong;
+  std::string_view error;
+  std::string_view hint;
+  std::string_view reset;
+};
+
+constexpr Palette coloured{.strong = "\x1b[1m", .error = "\x1b[1;31m", .hint = "\x1b[36m", .reset = "\x1b[0m"};
+
+std::pair<std::uint32_t, std::uint32_t> place_of(const Diagnostic& diagnostic) {
+  return {diagnostic.span.file, diagnostic.span.begin};
+}
+
+std::string render_one(const Diagnostic& diagnostic, const Sources& sources, const Palette& palette) {
+  const auto paint = [&](std::string_view style, std::string_view text) {
+    return fmt::format("{}{}{}", style, syntax::printable(text), palette.reset);
+  };
+  const auto shown = syntax::excerpt(sources, diagnostic.span);
+  const auto number = std::to_string(sources.position(diagnostic.span).line);
+
+  auto text = fmt::format("{} {} {}\n", paint(palette.strong, sources.place(diagnostic.span) + ":"),
+                          paint(palette.error, "error:"), paint(palette.strong, diagnostic.message));
+  text += fmt::format("  {} | {}\n", number, shown.text);
+  text += fmt::format("  {} | {}{}\n", std::string(number.size(), ' '), std::string(shown.offset, ' '),
+                      paint(palette.error, "^" + std::string(shown.width - 1, '~')));
+  if (!diagnostic.hint.empty()) {
+    text += fmt::format("  {} {}\n", paint(palette.hint, "hint:"), syntax::printable(diagnostic.hint));
+  }
+  return text;
+}
+
+}  // namespace
+
+void Diagnostics::error(Span span, std::string message, std::string hint) {
+  if (full()) return;
+  Diagnostic added{.span = span, .message = std::move(message), .hint = std::move(hint)};
+  const auto repeats = [&](const Diagnostic& earlier) {
+    return place_of(earlier) == place_of(added) && earlier.message == added.message;
+  };
+  if (std::ranges::none_of(all_, repeats)) all_.push_back(std::move(added));
+}
+
+std::string Diagnostics::render(const Sources& sources, bool colour) const {
+  auto ordered = all_;
+  std::ranges::stable_sort(ordered, {}, place_of);
+  std::string text;
+  for (const auto& diagnostic : ordered) text += render_one(diagnostic, sources, colour ? coloured : Palette{});
+  if (full()) text += fmt::format("Stopped after {} errors; there may be more.\n", limit);
+  return text;
+}
+
+}  // namespace tropism

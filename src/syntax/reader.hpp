@@ -1,0 +1,27 @@
+// The grammar as the rest of the folder sees it: two functions, and the state that their rules share.
+#pragma once
+
+#include "syntax/file_builder.hpp"
+#include "syntax/recovery.hpp"
+#include "syntax/term_builder.hpp"
+
+namespace tropism::syntax {
+
+struct Reader {
+  Reader(const Tokens& read, Diagnostics& diagnostics) : tokens(read), file(terms), recovery(read, diagnostics) {}
+
+  [[nodiscard]] const Token* begin() const { return &tokens.all[1]; }
+  [[nodiscard]] const Token* end() const { return tokens.all.data() + tokens.all.size(); }
+
+  const Tokens& tokens;
+  TermBuilder terms;
+  FileBuilder file;
+  Recovery recovery;
+};
+
+/// Leaves the declarations in `reader.file`.
+void read_file(Reader& reader);
+/// If it succeeds, leaves the formula in `reader.terms`.
+bool read_formula(Reader& reader);
+
+}  // namespace tropism::syntax
