@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,74 +15,10 @@ namespace {
 
 using Explanation = std::optional<Diagnostic>;
 
-struct Construct {
-  std::string_view keyword;
-  Place place;
-  std::string_view shape;
-};
-
-constexpr auto constructs = std::to_array<Construct>({
-    {"import", Place::file, "import \"relative/path\"."},
-    {"param", Place::file, "param name = term."},
-    {"acl", Place::file, "acl name extends other { ... }"},
-    {"plan", Place::file, "plan name extends other speaks acl { ... }"},
-    {"agent", Place::file, "agent name(N) for N in 1..3 extends plan speaks acl { ... }"},
-    {"expect", Place::file, "expect agent: condition."},
-    {"performative", Place::acl, "performative inform, failure: assertive."},
-    {"reply", Place::acl, "reply command -> inform | null."},
-    {"protocol", Place::acl, "protocol name extends other { ... }"},
-    {"succeeds", Place::protocol, "succeeds at state, other."},
-    {"fails", Place::protocol, "fails at state, other."},
-    {"trigger", Place::body, "trigger name: condition -> effects."},
-    {"tropism", Place::body, "tropism name: [Agent, Act] effects."},
-    {"action", Place::body, "action name(Argument): effects."},
-});
-
-const Construct* construct_of(const Token& token) {
-  for (const auto& construct : constructs) {
-    if (token.is_word(construct.keyword)) return &construct;
-  }
-  return nullptr;
-}
-
-bool opens(const Token& token, Place place) {
-  const auto* construct = introduces(token) ? construct_of(token) : nullptr;
-  return construct != nullptr && construct->place == place;
-}
-
-std::string_view where(Place place) {
-  if (place == Place::file) return "at the top level of a file, outside all braces";
-  if (place == Place::acl) return "directly inside an `acl`";
-  return place == Place::protocol ? "inside a `protocol`" : "inside a `plan` or an `agent`";
-}
-
-/// The hint of last resort: what such an item looks like.
-std::string shape(const Failure& failure) {
-  const auto* construct = construct_of(failure.start);
-  const bool is_keyword = failure.place != Place::body || introduces(failure.start);
-  if (construct != nullptr && construct->place == failure.place && is_keyword) {
-    return fmt::format("the form is `{}`", construct->shape);
-  }
-  switch (failure.place) {
-    case Place::file:
-      return "a file holds `import`, `param`, `acl`, `plan`, `agent` and `expect`; facts and rules go inside a plan "
-             "or an agent";
-    case Place::acl:
-      return "an ACL holds `performative`, `reply` and `protocol`";
-    case Place::protocol:
-      return "an arc is `from -> to : initiator act.`, or has `participant act` or `after 30s` after the colon";
-    case Place::body:
-      return "a plan or an agent holds facts such as `stock(book, 2).`, rules `head :- condition.`, and `trigger`, "
-             "`tropism` and `action`";
-    case Place::expression:
-      break;
-  }
-  return "give one term, such as `42`, `book`, `\"some text\"` or `[a, b]`";
-}
-
 std::string describe(const Token& token) { return token.is(Kind::end) ? "the end of the text" : cited(token.text); }
 Span just_after(const Token& token) { return {.file = token.file, .begin = token.end(), .end = token.end()}; }
 bool is_boundary(const Token& token) { return ends_item(token) || token.is(Kind::close_brace, Kind::end); }
+bool is_in_acl(const Failure& failure) { return failure.place == Place::acl || failure.place == Place::protocol; }
 bool wants_stop(const Failure& failure) { return failure.wanted == "`.`"; }
 bool wants_closing(const Failure& failure) { return failure.wanted == "`)`" || failure.wanted == "`]`"; }
 
@@ -97,6 +31,11 @@ Diagnostic unexpected(const Failure& failure, std::string hint) {
   const auto& found = failure.found;
   return {found.is(Kind::end) ? just_after(found.previous()) : found.span(),
           fmt::format("expected {}, found {}", failure.wanted, describe(found)), std::move(hint)};
+}
+
+Diagnostic reserved(const Token& word) {
+  return {word.span(), cited(word.text) + " is a reserved word",
+          fmt::format("choose another name, or write it in quotes: `'{}'`", word.text)};
 }
 
 /// In `p("a). q("b").` the quote left over is the last, but the one at fault is the first.
@@ -130,11 +69,7 @@ Explanation misspelt_keyword(const Failure& failure) {
   const auto& start = failure.start;
   if (!start.is(Kind::name, Kind::variable) || &failure.found > &start.next()) return std::nullopt;
   if (!is_leaf(start.next()) || start.next().starts_line || construct_of(start) != nullptr) return std::nullopt;
-  std::vector<std::string> keywords;
-  for (const auto& construct : constructs) {
-    if (construct.place == failure.place) keywords.emplace_back(construct.keyword);
-  }
-  const auto meant = nearest(start.text, keywords);
+  const auto meant = nearest(start.text, keywords_in(failure.place));
   if (!meant) return std::nullopt;
   return Diagnostic{start.span(), "unknown keyword " + cited(start.text), fmt::format("did you mean `{}`?", *meant)};
 }
@@ -188,8 +123,7 @@ Explanation misused_word(const Failure& failure) {
                       fmt::format("put it in brackets: `({} ...)`", found.text)};
   }
   if (is_reserved(found.text) && !is_after_term(failure) && &found != &failure.start) {
-    return Diagnostic{found.span(), cited(found.text) + " is a reserved word",
-                      fmt::format("choose another name, or write it in quotes: `'{}'`", found.text)};
+    return reserved(found);
   }
   if (failure.wanted == wanted::name && found.is(Kind::variable)) {
     return unexpected(failure,
@@ -208,6 +142,9 @@ Explanation missing_term(const Failure& failure) {
   }
   if (found.is(Kind::plus))
     return unexpected(failure, "leave out the `+`: the effect `p` adds p, and `not p` removes it");
+  if (found.is(Kind::open_brace) && !is_leaf(before)) {
+    return unexpected(failure, "group with `( )`, and write a list in `[ ]`");
+  }
   if (before.is(Kind::open_round) && found.is(Kind::close_round)) {
     return unexpected(failure, "a term with no arguments has no brackets: write `stop`, not `stop()`");
   }
@@ -215,21 +152,24 @@ Explanation missing_term(const Failure& failure) {
   return unexpected(failure, fmt::format("add a term after {0}, or delete the {0}", cited(before.text)));
 }
 
-/// Slips that leave a whole term followed by something that cannot follow one.
-Explanation wrong_operator(const Failure& failure) {
-  if (!is_after_term(failure) || &failure.found == &failure.start) return std::nullopt;
+Explanation comma_for_operator(const Failure& failure) {
   const auto& found = failure.found;
-  const auto& before = found.previous();
-  const bool in_acl = failure.place == Place::acl || failure.place == Place::protocol;
-
-  if (found.is(Kind::comma) && !in_acl && failure.wanted != "`]`") {
+  if (!is_after_term(failure) || !found.is(Kind::comma) || &found == &failure.start) return std::nullopt;
+  if (!is_in_acl(failure) && failure.wanted != "`]`") {
     return Diagnostic{found.span(), "`,` only separates arguments and the elements of a list",
                       "write `&` to join conditions or effects, or `[a, b]` for a list"};
   }
-  if (found.is(Kind::comma) && in_acl && wants_stop(failure)) {
+  if (wants_stop(failure)) {
     return unexpected(failure, "separate the choices with `|`, and join tests with `&`");
   }
-  if (found.starts_line) return std::nullopt;
+  return std::nullopt;
+}
+
+/// A whole term, and then on the same line a word or a bracket that cannot follow one.
+Explanation wrong_sequel(const Failure& failure) {
+  const auto& found = failure.found;
+  const auto& before = found.previous();
+  if (!is_after_term(failure) || &found == &failure.start || found.starts_line) return std::nullopt;
   if (found.is_word("is")) return unexpected(failure, "write `=`: arithmetic is evaluated wherever it stands");
   if (found.is_word("and")) return unexpected(failure, "write `&`");
   if (found.is_word("or")) return unexpected(failure, "write `|`");
@@ -242,10 +182,9 @@ Explanation wrong_operator(const Failure& failure) {
     return unexpected(failure, fmt::format("delete the space: alone, {} is a variable", cited(before.text)));
   }
   if (is_reserved(before.text)) {
-    return Diagnostic{before.span(), cited(before.text) + " is a reserved word",
-                      fmt::format("choose another name, or write it in quotes: `'{}'`", before.text)};
+    return reserved(before);
   }
-  if (in_acl && is_name(before)) return unexpected(failure, "give the name alone here, without arguments");
+  if (is_in_acl(failure) && is_name(before)) return unexpected(failure, "give the name alone here, without arguments");
   return std::nullopt;
 }
 
@@ -284,16 +223,10 @@ Diagnostic explain(const Failure& failure) {
   // The more a cause explains, the earlier it comes.
   for (const auto cause :
        {mispaired_quote, foreign_token, misplaced_item, misspelt_keyword, misspelt_clause, unbalanced_bracket,
-        misused_word, missing_term, wrong_operator, missing_stop, missing_comma, stray_sign}) {
+        misused_word, missing_term, comma_for_operator, wrong_sequel, missing_stop, missing_comma, stray_sign}) {
     if (auto explanation = cause(failure)) return std::move(*explanation);
   }
-  return unexpected(failure, shape(failure));
+  return unexpected(failure, shape(failure.place, failure.start));
 }
-
-bool opens_declaration(const Token& token) { return opens(token, Place::file); }
-
-bool opens_acl_item(const Token& token) { return opens(token, Place::acl); }
-
-bool ends_item(const Token& token) { return token.is(Kind::stop) && !(token.next().glued() && is_leaf(token.next())); }
 
 }  // namespace tropism::syntax

@@ -165,7 +165,7 @@ const auto& token_grammar() {
   const auto less_than_negative = '<' >> &('-' >> (digit | capital | '(' | '$'));
 
   // Text with no closing quote leaves the `}` of its line, or its block would seem unclosed too.
-  const auto in_text = in_line - ('}' >> *lit(' ') >> (x3::eol | x3::eoi));
+  const auto in_text = in_line - ('}' >> *lit(' ') >> (x3::eol | x3::eoi | "//"));
   const auto unclosed = (lit('"') | '\'') >> *in_text;
   const auto closing_quote = lit("”") | "“" | "’" | '"';
   const auto curly = (lit("“") | "”" | "„" | "‘") >> *(in_text - closing_quote) >> -closing_quote;

@@ -32,7 +32,7 @@ std::int64_t integer(const Token& token, std::string_view digits, bool negative)
   constexpr std::uint64_t greatest = std::numeric_limits<std::int64_t>::max();
   const auto magnitude = read<std::uint64_t>(digits);
   if (!magnitude || *magnitude > greatest + (negative ? 1 : 0)) {
-    throw Mistake(token.span(), cited(token.text) + " does not fit in a 64-bit integer",
+    throw Mistake(token.span(), cited(token.text) + " is too large for a 64-bit integer",
                   "integers run from -9223372036854775808 to 9223372036854775807; a real such as `1e19` may be larger");
   }
   return static_cast<std::int64_t>(negative ? 0 - *magnitude : *magnitude);
@@ -41,7 +41,7 @@ std::int64_t integer(const Token& token, std::string_view digits, bool negative)
 double real(const Token& token, bool negative) {
   const auto value = read<double>(token.text);
   if (!value) {
-    throw Mistake(token.span(), cited(token.text) + " does not fit in a real",
+    throw Mistake(token.span(), cited(token.text) + " is too large or too small for a real",
                   "the size of a real other than 0 runs from 5e-324 to 1.7976931348623157e308");
   }
   return negative ? -*value : *value;

@@ -27,6 +27,10 @@ bool is_laid_out_as_item(const Token& token, const Token& start) {
   return token.starts_line && token.indent <= start.indent && could_end && could_start;
 }
 
+bool starts_anew(const Token& token, const Token& start, bool by_layout) {
+  return (stands_first(token) && opens_declaration(token)) || (by_layout && is_laid_out_as_item(token, start));
+}
+
 }  // namespace
 
 const Token& Recovery::report(const Failure& failure) {
@@ -60,19 +64,16 @@ const Token& Recovery::skip_item(Place place, const Token& start, const Token& s
   const bool by_stop = place != Place::file || start.is_word("import") || start.is_word("param") ||
                        start.is_word("expect") || start.is(Kind::stop);
   int braces = 0;
+  bool in_block = false;
   for (const auto* token = &stopped;; ++token) {
     if (token->is(Kind::end)) return *token;
-    if (token != &start) {
-      if (stands_first(*token) && opens_declaration(*token)) return *token;
-      if (braces == 0 && place != Place::file && is_laid_out_as_item(*token, start)) return *token;
-    }
-    if (by_stop && braces == 0 && ends_item(*token)) return token->next();
-    if (token->is(Kind::open_brace)) ++braces;
-    if (token->is(Kind::close_brace)) {
-      --braces;
-      if (!by_stop && braces <= 0) return token->next();
-      if (braces < 0) return place == Place::file ? token->next() : *token;
-    }
+    if (token != &start && starts_anew(*token, start, braces == 0 && place != Place::file)) return *token;
+    if (by_stop && (braces == 0 || !in_block) && ends_item(*token)) return token->next();
+    // A brace where a term should be, as in `p({a})`, holds no items.
+    if (token->is(Kind::open_brace) && ++braces == 1) in_block = ends_term(token->previous()) || token->starts_line;
+    if (!token->is(Kind::close_brace)) continue;
+    if (--braces < 0) return place == Place::file ? token->next() : *token;
+    if (braces == 0 && in_block) return token->next();
   }
 }
 
