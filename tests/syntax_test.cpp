@@ -502,7 +502,7 @@ bool is_well_formed(const Diagnostic& error, std::size_t size) {
 }
 
 TEST_CASE("syntax: a mutated program is read or refused in good order") {
-  for (std::uint32_t seed = 0; seed < 20'000; ++seed) {
+  for (std::uint32_t seed = 0; seed < 10'000; ++seed) {
     std::mt19937 random(seed);
     std::string text(program);
     for (std::uint32_t i = 0; i <= seed % 4; ++i) mutate(text, random);

@@ -1,4 +1,6 @@
 // The grammar of declarations.
+#include <utility>
+
 #include "syntax/grammar.hpp"
 
 namespace tropism::syntax {
@@ -9,7 +11,7 @@ template <class Item>
 struct Items : x3::parser<Items<Item>> {
   using attribute_type = x3::unused_type;
 
-  constexpr Items(Place in, Item each) : place(in), item(each) {}
+  constexpr Items(Place in, const Item& each) : place(in), item(each) {}
 
   bool parse(Iterator& first, Iterator /*last*/, const Context& context, x3::unused_type, x3::unused_type) const {
     auto& reader = x3::get<Reader>(context);
@@ -32,7 +34,7 @@ template <class Heading, class Item>
 struct Block : x3::parser<Block<Heading, Item>> {
   using attribute_type = x3::unused_type;
 
-  constexpr Block(Place inside, Heading before, Item each) : heading(before), items(inside, each) {}
+  constexpr Block(Place inside, Heading before, const Item& each) : heading(std::move(before)), items(inside, each) {}
 
   bool parse(Iterator& first, Iterator last, const Context& context, x3::unused_type, x3::unused_type) const {
     const auto& keyword = first->previous();

@@ -103,7 +103,7 @@ std::variant<std::int64_t, double> number_value(const Token& token, bool negativ
 
   double unused = 0;
   const auto* const amount_end = std::from_chars(text.data(), text.data() + text.size(), unused).ptr;
-  const std::string_view amount(text.data(), amount_end);
+  const auto amount = text.substr(0, static_cast<std::size_t>(amount_end - text.data()));
   const auto suffix = text.substr(amount.size());
   if (suffix.empty()) return real(token, negative);
 
