@@ -21,6 +21,10 @@ pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # It sees overlapping copies in plain uses of std::string (GCC bug 105329).
+  add_compile_options(-Wno-restrict)
+endif()
 add_subdirectory(src)
 if(TROPISM_TESTS)
   enable_testing()

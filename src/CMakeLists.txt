@@ -1,0 +1,42 @@
+# One library to a folder. Each sees only the headers of those it links, so a folder cannot reach one below it.
+function(add_layer name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_library(tropism_${name} STATIC ${sources})
+  set(headers ${CMAKE_CURRENT_BINARY_DIR}/include/${name})
+  file(MAKE_DIRECTORY ${headers})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${headers}/${name} SYMBOLIC)
+  target_include_directories(tropism_${name} PUBLIC ${headers})
+  target_link_libraries(tropism_${name} PUBLIC ${ARGN})
+endfunction()
+
+add_layer(term fmt::fmt Boost::headers PkgConfig::utf8proc PkgConfig::xxhash)
+add_layer(syntax tropism_term)
+add_layer(protocol tropism_term)
+add_layer(compile tropism_syntax tropism_protocol)
+add_layer(mind tropism_compile)
+add_layer(runtime tropism_mind)
+add_layer(store tropism_runtime SQLite::SQLite3 Boost::json)
+add_layer(host tropism_store Threads::Threads)
+add_layer(report tropism_host spdlog::spdlog)
+
+# The shipped ACLs and plans go into the binary as raw string literals.
+file(GLOB shipped CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/acl/*.acl
+     ${PROJECT_SOURCE_DIR}/plans/*.plan)
+set(SHIPPED_FILES "")
+foreach(name IN LISTS shipped)
+  file(READ ${PROJECT_SOURCE_DIR}/${name} text)
+  string(APPEND SHIPPED_FILES "      {\"${name}\", R\"shipped(${text})shipped\", true},\n")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${name})
+endforeach()
+configure_file(compile/shipped.cpp.in shipped.cpp @ONLY)
+target_sources(tropism_compile PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/shipped.cpp)
+
+add_library(tropism_engine INTERFACE)
+target_link_libraries(tropism_engine INTERFACE tropism_report)
+
+file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(tropism ${commands})
+target_include_directories(tropism PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(tropism PRIVATE tropism_engine CLI11::CLI11)
+target_compile_definitions(tropism PRIVATE TROPISM_VERSION="${PROJECT_VERSION}")
+set_target_properties(tropism PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,52 @@
+// The commands, each in a file of its own. main.cpp alone knows how their options are spelt.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "report/transcript.hpp"
+
+namespace tropism::cli {
+
+enum Exit : std::uint8_t { all_well = 0, found_fault = 1, bad_input = 2, store_failed = 3 };
+
+struct Options {
+  std::string file;
+  std::string database;
+  std::vector<std::string> settings;
+  Format format = Format::text;
+
+  // run, resume
+  bool no_database = false;
+  bool quiet = false;
+  bool trace = false;
+  std::optional<std::uint64_t> max_rounds;
+
+  // conversations, replay
+  bool only_open = false;
+  std::string agent;
+  std::string protocol;
+  std::string conversation;
+  std::optional<std::uint64_t> from;
+  std::optional<std::uint64_t> to;
+  bool step = false;
+  bool verify = false;
+
+  // mind, why, prune
+  std::optional<std::uint64_t> at;
+  std::optional<std::string> query;
+  std::string seq;
+  std::vector<std::string> unfired;
+  std::uint32_t depth = 0;
+  std::string before;
+};
+
+Exit run(const Options& options);
+Exit resume(const Options& options);
+Exit check(const Options& options);
+Exit conversations(const Options& options);
+Exit replay(const Options& options);
+
+}  // namespace tropism::cli

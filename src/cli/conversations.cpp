@@ -1,0 +1,33 @@
+#include "cli/names.hpp"
+#include "cli/terminal.hpp"
+#include "report/pruning.hpp"
+#include "report/side_table.hpp"
+#include "store/archive.hpp"
+
+namespace tropism::cli {
+
+Exit conversations(const Options& options) {
+  Archive archive(database_of(options));
+  const std::string agent = agent_label(options.agent);
+  Results results;
+  SideTable table(results.text());
+  std::uint64_t listed = 0;
+  archive.for_each_side(options.only_open, [&](const Side& side) {
+    if ((!agent.empty() && side.agent != agent) || (!options.protocol.empty() && side.protocol != options.protocol))
+      return;
+    ++listed;
+    if (options.format == Format::jsonl) {
+      append_json_line(results.text(), side);
+    } else {
+      table.add(side);
+    }
+    results.flush_if_full();
+  });
+  table.finish();
+  results.flush();
+  if (listed == 0) write_diagnostics("No conversation matches.\n");
+  write_diagnostics(pruning_note(archive));
+  return all_well;
+}
+
+}  // namespace tropism::cli

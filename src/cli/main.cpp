@@ -1,0 +1,164 @@
+// The command line's spelling, and the exit status of each kind of failure.
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+
+#include "cli/terminal.hpp"
+#include "report/text.hpp"
+#include "store/sqlite.hpp"
+
+namespace tropism::cli {
+namespace {
+
+using Command = Exit (*)(const Options&);
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "tropism " TROPISM_VERSION);
+    app_.require_subcommand(0, 1);
+    app_.footer(R"(Examples:
+  tropism run examples/fipa_request.mas    run a system, print its dialogue and store it
+  tropism conversations --open             what the newest run left open
+  tropism replay runs/shop-1.db buyer:1    one conversation of a stored run
+  tropism run --help                       the options of one command
+
+Exit status: 0 all well; 1 a violation, rule error, unmet expect or difference;
+2 bad usage or input; 3 the store failed.)");
+    add_run();
+    add_check();
+    add_readers();
+  }
+
+  Exit run(int count, char** words) {
+    try {
+      app_.parse(count, words);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? all_well : bad_input;
+    }
+    if (command_ != nullptr) return command_(options_);
+    write_diagnostics(app_.help());
+    return bad_input;
+  }
+
+ private:
+  CLI::App& add(const std::string& name, Command command, const std::string& purpose, const std::string& examples) {
+    return *app_.add_subcommand(name, purpose)->footer("Examples:\n" + examples)->callback([this, command] {
+      command_ = command;
+    });
+  }
+
+  void add_source(CLI::App& command) {
+    command.add_option("FILE", options_.file, "The source file")->required();
+    add_settings(command);
+  }
+  CLI::Option* add_settings(CLI::App& command) {
+    return command.add_option("--set", options_.settings, "Give a parameter another value")
+        ->type_name("NAME=TERM")
+        ->allow_extra_args(false);
+  }
+  void add_database(CLI::App& command) {
+    command.add_option("DB", options_.database, "A stored run; by default the newest in runs/");
+  }
+  CLI::Option* add_format(CLI::App& command) {
+    const auto choose = [this](const std::string& name) {
+      options_.format = name == "jsonl" ? Format::jsonl : Format::text;
+    };
+    return command.add_option_function<std::string>("--format", choose, "Text for people, or JSON Lines")
+        ->check(CLI::IsMember({"text", "jsonl"}))
+        ->type_name("");
+  }
+  static CLI::Option* add_number(CLI::App& command, const std::string& name, std::optional<std::uint64_t>& number,
+                                 const std::string& purpose) {
+    const auto set = [&number](std::uint64_t value) { number = value; };
+    const auto is_whole = [](const std::string& text) {
+      return std::string(text.find_first_not_of("0123456789") == std::string::npos ? ""
+                                                                                   : "give a whole number, 0 or more");
+    };
+    return command.add_option_function<std::uint64_t>(name, set, purpose)->check(is_whole)->type_name("N");
+  }
+  void add_output(CLI::App& command) {
+    add_format(command);
+    command.add_flag("-q,--quiet", options_.quiet, "Print no transcript");
+    command.add_flag("--trace", options_.trace, "Show every step of every cycle, on stderr");
+    add_number(command, "--max-rounds", options_.max_rounds, "Stop after so many more rounds; the run can be resumed");
+  }
+
+  void add_run() {
+    CLI::App& run = add("run", cli::run, "Run a system, print its transcript and store it",
+                        "  tropism run shop.mas\n  tropism run shop.mas --set buyers=100 --quiet --db big.db\n  "
+                        "tropism run shop.mas --no-db --trace");
+    add_source(run);
+    CLI::Option* database =
+        run.add_option("--db", options_.database, "Store it here, not in runs/NAME-N.db; never overwrites")
+            ->type_name("PATH");
+    run.add_flag("--no-db", options_.no_database, "Store nothing")->excludes(database);
+    add_output(run);
+
+    CLI::App& resume = add("resume", cli::resume, "Go on from where a run stopped or died",
+                           "  tropism resume\n  tropism resume runs/shop-1.db --quiet");
+    add_database(resume);
+    add_output(resume);
+  }
+
+  void add_check() {
+    add_source(add("check", cli::check, "Report a file's errors, and run nothing",
+                   "  tropism check shop.mas\n  tropism check haggle.acl"));
+  }
+
+  void add_readers() {
+    CLI::App& list =
+        add("conversations", cli::conversations, "List each side of each thread of a run",
+            "  tropism conversations --open\n  tropism conversations runs/shop-1.db --agent buyer --format jsonl");
+    add_database(list);
+    list.add_flag("--open", options_.only_open, "Only those that have not ended");
+    list.add_option("--agent", options_.agent, "Only this agent's sides")->type_name("NAME");
+    list.add_option("--protocol", options_.protocol, "Only those of this protocol")->type_name("NAME");
+    add_format(list);
+
+    CLI::App& replay = add("replay", cli::replay, "Print a stored transcript",
+                           "  tropism replay\n  tropism replay runs/shop-1.db buyer:1");
+    add_database(replay);
+    replay.add_option("CONVERSATION", options_.conversation, "Only this conversation");
+    add_format(replay);
+  }
+
+  CLI::App app_{"Tropism runs BDI agents whose conversations are checked, durable and replayable.", "tropism"};
+  Options options_;
+  Command command_ = nullptr;
+};
+
+Exit fail(Exit status, std::string_view message) {
+  std::string text = "tropism: ";
+  for (std::size_t end = 0; !message.empty(); message.remove_prefix(std::min(end + 1, message.size()))) {
+    end = std::min(message.find('\n'), message.size());
+    text += safe(message.substr(0, end)) + '\n';
+  }
+  write_diagnostics(text);
+  return status;
+}
+
+}  // namespace
+}  // namespace tropism::cli
+
+int main(int count, char** words) {
+  using namespace tropism;  // NOLINT(google-build-using-namespace)
+  // A closed pipe and a file size limit become errors of the write, so that the run can stop in good order.
+  for (const int signal : {SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(signal, SIG_IGN));
+  try {
+    return cli::CommandLine().run(count, words);
+  } catch (const cli::ReaderGone&) {
+    return cli::all_well;
+  } catch (const CompileError& error) {
+    cli::write_diagnostics(cli::takes_colour(STDERR_FILENO) ? error.coloured() : error.what());
+    return cli::bad_input;
+  } catch (const InputError& error) {
+    return cli::fail(cli::bad_input, error.what());
+  } catch (const std::bad_alloc&) {
+    return cli::fail(cli::store_failed, "out of memory");
+  } catch (const std::exception& error) {
+    return cli::fail(cli::store_failed, error.what());
+  }
+}

@@ -1,0 +1,95 @@
+#include "cli/terminal.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <system_error>
+
+#include "report/summary.hpp"
+#include "report/text.hpp"
+
+namespace tropism::cli {
+namespace {
+
+constexpr std::uint64_t most_quiet_faults = 20;
+
+/// Returns 0, or why it failed.
+int write_all(int descriptor, std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t written = write(descriptor, text.data(), text.size());
+    if (written < 0 && errno != EINTR) return errno;
+    text.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
+  }
+  return 0;
+}
+
+std::string_view environment(const char* name) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets any
+  return value == nullptr ? "" : value;
+}
+
+bool is_capable_terminal(int descriptor) { return isatty(descriptor) != 0 && environment("TERM") != "dumb"; }
+
+}  // namespace
+
+bool takes_colour(int descriptor) { return is_capable_terminal(descriptor) && environment("NO_COLOR").empty(); }
+
+bool write_results(std::string_view text) {
+  const int error = write_all(STDOUT_FILENO, text);
+  if (error != 0 && error != EPIPE)
+    throw StoreError("cannot write the output: " + std::generic_category().message(error));
+  return error == 0;
+}
+
+void write_diagnostics(std::string_view text) { write_all(STDERR_FILENO, text); }
+
+void Results::flush() {
+  if (!write_results(text_)) throw ReaderGone{};
+  text_.clear();
+}
+
+std::filesystem::path database_of(const Options& options) {
+  return options.database.empty() ? newest_run() : std::filesystem::path(options.database);
+}
+
+Terminal::Terminal(const Options& options)
+    : style{options.format, {}, takes_colour(STDOUT_FILENO)},
+      quiet_(options.quiet),
+      shows_progress_(is_capable_terminal(STDERR_FILENO)),
+      next_progress_(std::chrono::steady_clock::now() + std::chrono::milliseconds(500)) {
+  wants_messages = !quiet_;
+}
+
+void Terminal::show(const Event& event) {
+  if (!quiet_) return append_event(pending.results, event, style);
+  // Even with no transcript, a run that exits with 1 says why.
+  if (is_fault(event.kind) && ++faults_ <= most_quiet_faults)
+    append_text_line(pending.diagnostics, event, {Format::text, style.layout, takes_colour(STDERR_FILENO)});
+}
+
+bool Terminal::release(const Output& output) {
+  if (output.results.empty() && output.diagnostics.empty()) return true;
+  const std::scoped_lock lock(mutex_);
+  if (!output.diagnostics.empty() || isatty(STDOUT_FILENO) != 0) clear_progress();
+  write_diagnostics(output.diagnostics);
+  return write_results(output.results);
+}
+
+void Terminal::progress(const World& world) {
+  const auto now = std::chrono::steady_clock::now();
+  if (!shows_progress_ || now < next_progress_) return;
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock) return;
+  next_progress_ = now + std::chrono::milliseconds(200);
+  progress_shown_ = true;
+  write_diagnostics(fmt::format("\r{}, {}\x1b[K", counted(world.round, "round"),
+                                counted(world.recorder.tally.messages(), "message")));
+}
+
+void Terminal::clear_progress() {
+  if (std::exchange(progress_shown_, false)) write_diagnostics("\r\x1b[K");
+}
+
+}  // namespace tropism::cli

@@ -1,0 +1,60 @@
+// Standard output and standard error.
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <mutex>
+
+#include "cli/commands.hpp"
+#include "host/console.hpp"
+
+namespace tropism::cli {
+
+/// Whether the stream is a terminal whose user has not asked for plain text.
+bool takes_colour(int descriptor);
+
+/// False if the reader has gone, as after `| head`. Throws StoreError on any other failure.
+bool write_results(std::string_view text);
+void write_diagnostics(std::string_view text);
+
+/// Thrown to end a command whose reader has gone.
+struct ReaderGone {};
+
+/// Gathers results into large writes.
+class Results {
+ public:
+  std::string& text() { return text_; }
+  void flush();
+  void flush_if_full() {
+    if (text_.size() >= std::size_t{64} << 10U) flush();
+  }
+
+ private:
+  std::string text_;
+};
+
+/// The database that the user named, or else the newest.
+std::filesystem::path database_of(const Options& options);
+
+class Terminal final : public Console {
+ public:
+  explicit Terminal(const Options& options);
+
+  void show(const Event& event) override;
+  bool release(const Output& output) override;
+  void progress(const World& world) override;
+  void clear_progress();
+
+  Style style;
+
+ private:
+  bool quiet_;
+  bool shows_progress_;
+  std::uint64_t faults_ = 0;
+  std::chrono::steady_clock::time_point next_progress_;
+  /// The writer's thread releases text while this one shows progress.
+  std::mutex mutex_;
+  bool progress_shown_ = false;
+};
+
+}  // namespace tropism::cli

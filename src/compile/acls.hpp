@@ -1,0 +1,58 @@
+// Generalisation: an ACL inherits performatives, replies and protocols, and adds its own.
+#pragma once
+
+#include <map>
+#include <set>
+#include <vector>
+
+#include "compile/patterns.hpp"
+#include "compile/protocols.hpp"
+
+namespace tropism {
+
+class Acls {
+ public:
+  Acls(const Compilation& compilation, const Parsed& parsed, Parameters& parameters);
+
+  /// Checks those that the user wrote, spoken or not.
+  void check_all();
+  /// The union of the named ACLs. A clash between them is reported at `place`.
+  const Language& language(const std::vector<const ast::Name*>& names, Span place);
+
+ private:
+  /// One ACL's word on a name. Only the member for its kind is set.
+  struct Definition {
+    const ast::Acl* owner = nullptr;
+    std::string meaning;  // equal for definitions that agree
+    std::vector<std::string> answers;
+    const ProtocolDraft* draft = nullptr;
+    const Protocol* protocol = nullptr;
+  };
+  enum Part : std::uint8_t { performative, reply, protocol };
+  using Key = std::pair<Part, std::string>;
+  /// For each name, the definitions that no other one supersedes.
+  using Definitions = std::map<Key, std::vector<Definition>>;
+
+  struct Resolved {
+    std::set<const ast::Acl*> ancestors;  // with itself
+    Definitions definitions;
+  };
+
+  const Resolved* resolve(const ast::Acl& acl, Span reference);
+  void merge(Definitions& into, const Definitions& from) const;
+  void report_clashes(Definitions& definitions, Span place) const;
+  void declare_performatives(const ast::Acl& acl, Definitions& definitions) const;
+  void declare_replies(const ast::Acl& acl, Definitions& definitions) const;
+  void declare_protocol(const ast::Acl& acl, const ast::Protocol& declared, Span reference, Definitions& definitions);
+  static std::vector<std::string> names_of(Part part, const Definitions& definitions);
+
+  const Compilation& compilation_;
+  Parameters& parameters_;
+  Names<ast::Acl> names_;
+  Ancestry ancestry_;
+  std::map<const ast::Acl*, Resolved> resolved_;
+  std::map<const ast::Protocol*, ProtocolDraft> drafts_;
+  std::map<std::set<const ast::Acl*>, const Language*> languages_;
+};
+
+}  // namespace tropism

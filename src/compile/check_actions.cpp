@@ -1,0 +1,56 @@
+#include <algorithm>
+
+#include "compile/checks.hpp"
+
+namespace tropism {
+namespace {
+
+void report(const Compilation& compilation, const RuleSet& rules, const Mention& mention, bool is_abstract) {
+  const std::string name(mention.functor->name());
+  const std::uint32_t arity = mention.functor->arity;
+  const std::string owner(compilation.program.sources.text(rules.span));
+  std::vector<std::string> performatives;
+  for (const Performative& performative : rules.language->performatives)
+    performatives.emplace_back(performative.name.text());
+  std::vector<std::string> actions{"print", "wait", "spawn", "stop"};
+  for (const Rule* rule : rules.all) {
+    if (rule->kind == RuleKind::action) actions.push_back(rule->name);
+  }
+  const bool is_action_name = std::ranges::find(actions, name) != actions.end();
+  const bool could_be_spoken = arity == 2 || arity == 3;
+
+  if (!is_action_name && rules.language->has_performative(name)) {
+    compilation.error(mention.span, fmt::format("`{}` takes a receiver and a content", name),
+                      fmt::format("write `{0}(Receiver, Content)` or `{0}(Receiver, Content, Protocol)`", name));
+  } else if (const auto meant = nearest(name, performatives); meant && could_be_spoken && !is_action_name) {
+    compilation.error(mention.span, fmt::format("unknown performative `{}`", name),
+                      fmt::format("did you mean `{}`?", *meant));
+  } else if (is_abstract) {
+    return;
+  } else if (is_action_name) {
+    compilation.error(
+        mention.span,
+        fmt::format("`{}` has no action `{}` with {} argument{}", owner, name, arity, arity == 1 ? "" : "s"),
+        "it has one of that name with another number of arguments");
+  } else {
+    compilation.error(
+        mention.span,
+        fmt::format("`{}` has no {} `{}`", owner, could_be_spoken ? "performative or action" : "action", name),
+        suggest(name, actions,
+                fmt::format("declare it with `action {}{}: effects.`{}", name, arity > 0 ? "(…)" : "",
+                            could_be_spoken ? ", or add an ACL that has it to `speaks`" : "")));
+  }
+}
+
+}  // namespace
+
+void check_actions(const Compilation& compilation, const RuleSet& rules, bool is_abstract) {
+  for (const Rule* rule : rules.all) {
+    for (const Mention& mention : rule->outline->actions) {
+      if (rules.action(mention.functor) == nullptr && !compilation.diagnostics->full())
+        report(compilation, rules, mention, is_abstract);
+    }
+  }
+}
+
+}  // namespace tropism

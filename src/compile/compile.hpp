@@ -1,0 +1,20 @@
+// From syntax trees to a program: the order of the passes.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "compile/program.hpp"
+#include "syntax/ast.hpp"
+
+namespace tropism {
+
+struct Parsed {
+  std::vector<ast::File> files;
+  std::vector<ast::Parameter> settings;
+  std::optional<ast::Expr> query;
+};
+
+void compile(const Parsed& parsed, Program& program, Diagnostics& diagnostics);
+
+}  // namespace tropism

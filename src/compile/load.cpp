@@ -1,0 +1,112 @@
+// Reading a program's files, and following their imports.
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <fstream>
+#include <numeric>
+#include <set>
+#include <system_error>
+
+#include "compile/compile.hpp"
+#include "compile/shipped.hpp"
+#include "syntax/parse.hpp"
+
+namespace tropism {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::uintmax_t max_source_bytes = std::uintmax_t{256} << 20U;
+constexpr int max_import_depth = 200;
+
+std::string read_text(const fs::path& path) {
+  const auto refuse = [&](std::string_view why) {
+    return InputError(fmt::format("cannot read {}: {}", path.string(), why));
+  };
+  std::ifstream in(path, std::ios::binary);
+  std::string text;
+  std::string chunk(std::size_t{1} << 16U, '\0');
+  while (in.read(chunk.data(), std::ssize(chunk)) || in.gcount() > 0) {
+    text.append(chunk, 0, static_cast<std::size_t>(in.gcount()));
+    if (text.size() > max_source_bytes)
+      throw refuse(fmt::format("a source file may have at most {} MB", max_source_bytes >> 20U));
+  }
+  if (!in.eof()) throw refuse(std::generic_category().message(errno));
+  return text;
+}
+
+class Loader {
+ public:
+  std::uint32_t add(SourceFile file) {
+    program_->text.files.push_back(file);
+    const std::uint32_t number = program_->sources.add(std::move(file));
+    files_.push_back(parse_file(program_->sources, number, diagnostics_));
+    return number;
+  }
+
+  void read(const fs::path& path, int depth) {
+    std::error_code ignored;
+    if (!seen_.insert(fs::weakly_canonical(path, ignored)).second) return;
+    const std::uint32_t number = add({path.string(), read_text(path), false});
+    for (const ast::Name& import : std::vector(files_[number].imports)) {
+      try {
+        if (depth == max_import_depth) throw InputError(fmt::format("imports are nested more than {} deep", depth));
+        read(path.parent_path() / import.text, depth + 1);
+      } catch (const InputError& error) {
+        diagnostics_.error(import.span, error.what(),
+                           "the path is relative to this file; shipped ACLs and plans need no import");
+      }
+    }
+    order().push_back(number);
+  }
+
+  std::vector<std::uint32_t>& order() { return program_->text.order; }
+
+  std::unique_ptr<Program> finish(const std::vector<std::string>& settings, const std::optional<std::string>& query) {
+    program_->text.settings = settings;
+    Parsed parsed;
+    for (const std::uint32_t number : order()) parsed.files.push_back(std::move(files_.at(number)));
+    for (const std::string& setting : settings) {
+      const std::size_t equals = setting.find('=');
+      if (equals == std::string::npos) throw InputError(fmt::format("--set {}: write it as name=term", setting));
+      const std::string name = setting.substr(0, equals);
+      if (auto value = expression("--set " + name, setting.substr(equals + 1))) {
+        parsed.settings.push_back({{name, value->span}, std::move(*value)});
+      }
+    }
+    if (query) parsed.query = expression("--query", *query);
+    // What a syntax error hid would only come back as unknown names.
+    if (!diagnostics_.failed()) compile(parsed, *program_, diagnostics_);
+    if (diagnostics_.failed()) throw CompileError(program_->sources, diagnostics_);
+    return std::move(program_);
+  }
+
+ private:
+  std::optional<ast::Expr> expression(std::string name, std::string text) {
+    return parse_expression(program_->sources, program_->sources.add({std::move(name), std::move(text), false}),
+                            diagnostics_);
+  }
+
+  std::unique_ptr<Program> program_ = std::make_unique<Program>();
+  Diagnostics diagnostics_;
+  std::vector<ast::File> files_;
+  std::set<fs::path> seen_;
+};
+
+}  // namespace
+
+std::unique_ptr<Program> load_program(const fs::path& file, const std::vector<std::string>& settings) {
+  Loader loader;
+  loader.read(file, 0);
+  for (SourceFile& shipped : shipped_files()) loader.order().push_back(loader.add(std::move(shipped)));
+  return loader.finish(settings, std::nullopt);
+}
+
+std::unique_ptr<Program> compile_program(const ProgramText& text, const std::optional<std::string>& query) {
+  Loader loader;
+  for (const SourceFile& file : text.files) loader.add(file);
+  loader.order() = text.order;
+  return loader.finish(text.settings, query);
+}
+
+}  // namespace tropism

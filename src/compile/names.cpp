@@ -1,0 +1,42 @@
+#include "compile/names.hpp"
+
+#include <algorithm>
+
+namespace tropism {
+
+void Compilation::declared_twice(std::string_view kind, const ast::Name& second, Span first) const {
+  error(second.span, fmt::format("{} `{}` is declared twice", kind, second.text),
+        fmt::format("the first is at {}; rename or remove one", program.sources.place(first)));
+}
+
+std::string suggest(std::string_view word, const std::vector<std::string>& known, std::string otherwise) {
+  const auto meant = nearest(word, known);
+  return meant ? fmt::format("did you mean `{}`?", *meant) : std::move(otherwise);
+}
+
+std::string listing(const std::vector<std::string>& names) {
+  constexpr std::size_t most = 24;
+  if (names.empty()) return "none";
+  std::string text = names.front();
+  for (std::size_t index = 1; index < std::min(names.size(), most); ++index) {
+    text += (index + 1 == names.size() ? " and " : ", ") + names[index];
+  }
+  return names.size() > most ? text + " and more" : text;
+}
+
+bool Ancestry::may_enter(const ast::Name& declared, Span reference) const {
+  if (path_.size() >= max_chain) {
+    compilation_.error(reference, fmt::format("this chain of declarations is more than {} long", max_chain),
+                       "shorten it");
+    return false;
+  }
+  const auto again = std::ranges::find(path_, &declared);
+  if (again == path_.end()) return true;
+  std::string cycle;
+  std::for_each(again, path_.end(),
+                [&](const ast::Name* name) { cycle += fmt::format("{} {} ", name->text, relation_); });
+  compilation_.error(reference, fmt::format("a cycle: {}{}", cycle, declared.text), "remove one of these links");
+  return false;
+}
+
+}  // namespace tropism

@@ -1,0 +1,80 @@
+// A compiled system, and the way from source text to one.
+#pragma once
+
+#include <deque>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "compile/rule_set.hpp"
+#include "syntax/diagnostics.hpp"
+#include "term/terms.hpp"
+
+namespace tropism {
+
+/// A run can have no more agents than this, declared and spawned together.
+constexpr std::size_t max_agents = 20'000'000;
+
+/// All that a program is made from. A stored run keeps it, and so needs no other file.
+struct ProgramText {
+  /// In the order they were read. Their declarations take effect in `order`: imports before their importers.
+  std::vector<SourceFile> files;
+  std::vector<std::uint32_t> order;
+  /// Each is `name=term`.
+  std::vector<std::string> settings;
+};
+
+/// The agents of one declaration.
+struct Family {
+  const RuleSet* rules = nullptr;
+  std::vector<Term> names;
+  std::int64_t first_number = 0;
+};
+
+/// The terms of a run join the program's table, so each run needs a program of its own.
+struct Program {
+  ProgramText text;
+  Sources sources;
+  Terms terms;
+  std::deque<Protocol> protocols;
+  std::deque<Language> languages;
+  RuleStore store;
+  std::deque<RuleSet> rule_sets;
+
+  std::vector<Family> families;
+  /// The plans that `spawn` may name.
+  std::vector<std::pair<Term, const RuleSet*>> spawnable;
+  /// Each has the agents' pattern as `head.agent`.
+  RuleList expectations;
+  const Rule* query = nullptr;
+};
+
+/// The user's input is wrong.
+class InputError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Mistakes in source text, each with its place.
+class CompileError : public std::exception {
+ public:
+  CompileError(const Sources& sources, const Diagnostics& diagnostics)
+      : plain_(diagnostics.render(sources, false)), coloured_(diagnostics.render(sources, true)) {}
+  [[nodiscard]] const char* what() const noexcept override { return plain_.c_str(); }
+  [[nodiscard]] const std::string& coloured() const { return coloured_; }
+
+ private:
+  std::string plain_;
+  std::string coloured_;
+};
+
+/// Reads a file, those that it imports, and the shipped library. Throws InputError or CompileError.
+std::unique_ptr<Program> load_program(const std::filesystem::path& file, const std::vector<std::string>& settings);
+
+/// Compiles a program again. A query is a condition to compile along with it.
+std::unique_ptr<Program> compile_program(const ProgramText& text, const std::optional<std::string>& query = {});
+
+}  // namespace tropism

@@ -1,0 +1,86 @@
+// All the rules of one kind of agent, arranged so that an event finds its own without looking at the rest.
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+#include <list>
+#include <span>
+#include <vector>
+
+#include "compile/rule.hpp"
+#include "term/key_map.hpp"
+#include "term/shape.hpp"
+
+namespace tropism {
+
+using RuleList = std::vector<const Rule*>;
+
+/// The tropisms on one performative or action.
+class Tropisms {
+ public:
+  using Selection = boost::container::small_vector<const Rule*, 4>;
+
+  void add(const Rule* tropism);
+  /// In order, those whose head may match. `subject` is the content of a message, or the action.
+  std::span<const Rule* const> select(Term agent, Term subject, Selection& room) const {
+    return all_.size() <= few ? std::span(all_) : look_up(agent, subject, room);
+  }
+
+ private:
+  static constexpr std::size_t few = 4;
+  std::span<const Rule* const> look_up(Term agent, Term subject, Selection& room) const;
+
+  RuleList all_;
+  std::vector<std::pair<Shape, Shape>> shapes_;
+  KeyMap<std::uint32_t> positions_;
+};
+
+enum class Occasion : std::uint8_t { received, sent, acted };
+
+/// An item of the initial state: a plain fact, or else a rule to run.
+struct Initial {
+  Term fact;
+  const Rule* rule = nullptr;
+};
+
+class RuleSet {
+ public:
+  RuleSet(const Language& its_language, Span its_span) : language(&its_language), span(its_span) {}
+
+  /// Rules come in the order in which they apply.
+  void add(const Rule& rule);
+
+  [[nodiscard]] const RuleList* knowledge(const Symbol* functor) const { return find(knowledge_, functor->hash); }
+  [[nodiscard]] const Rule* action(const Symbol* functor) const { return find(actions_, functor->hash); }
+  [[nodiscard]] const Tropisms* tropisms(Occasion occasion, const Symbol* functor) const {
+    const Tropisms* found = find(tropisms_, functor->hash + static_cast<unsigned>(occasion));
+    return found == nullptr && occasion == Occasion::acted ? on_any_action_ : found;
+  }
+
+  const Language* language;
+  /// Of the agent's or the plan's name.
+  Span span;
+  Spaces reads;
+  RuleList all;
+  RuleList triggers;
+  std::vector<Initial> initial;
+
+ private:
+  template <class T>
+  static T* find(const KeyMap<T*>& map, std::uint64_t key) {
+    T* const* found = map.find(key);
+    return found == nullptr ? nullptr : *found;
+  }
+  void add_tropism(const Rule& tropism);
+  Tropisms& table(Occasion occasion, const Symbol* functor);
+
+  KeyMap<RuleList*> knowledge_;
+  KeyMap<const Rule*> actions_;
+  KeyMap<Tropisms*> tropisms_;
+  Tropisms* on_any_action_ = nullptr;
+  RuleList any_action_rules_;
+  std::vector<Tropisms*> action_tables_;
+  std::list<RuleList> lists_;
+  std::list<Tropisms> tables_;
+};
+
+}  // namespace tropism

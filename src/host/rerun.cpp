@@ -1,0 +1,82 @@
+#include "host/rerun.hpp"
+
+#include <fmt/core.h>
+
+namespace tropism {
+
+KeptEvent::KeptEvent(const Event& event) : event_(event) {
+  const auto fields = {&event_.agent,        &event_.conversation, &event_.protocol, &event_.sender, &event_.receiver,
+                       &event_.performative, &event_.content,      &event_.state,    &event_.text};
+  for (const std::string_view* field : fields) *text_ += *field;
+  std::size_t at = 0;
+  for (std::string_view* field : fields) {
+    *field = std::string_view(*text_).substr(at, field->size());
+    at += field->size();
+  }
+}
+
+bool same_happening(Event left, Event right) {
+  if (left.kind != EventKind::print) left.text = right.text = {};
+  return left == right;
+}
+
+Divergence::Divergence(const Archive& archive, Difference its_difference)
+    : StoreError(fmt::format("running the program in {0} again does not give the stored run, from event {1} on; "
+                             "`tropism replay {0} --verify` shows how",
+                             archive.path().string(), its_difference.position + 1)),
+      difference(std::move(its_difference)) {}
+
+Rerun::Rerun(Archive& archive, std::optional<std::uint64_t> messages, Observer* observer,
+             std::unique_ptr<Program> program)
+    : archive_(archive),
+      program_(program ? std::move(program) : compile_program(archive.text())),
+      system_(std::make_unique<System>(*program_, static_cast<Sink&>(*this))) {
+  std::optional<Snapshot> snapshot = messages ? archive.snapshot_before(*messages) : std::nullopt;
+  if (!snapshot && archive.horizon().events > 0) snapshot = archive.first_snapshot();
+  if (snapshot) start_ = snapshot->at;
+  events_ = start_.events;
+  stored_ = std::make_unique<EventCursor>(archive, EventRange{.from_event = events_, .conversation = {}});
+  if (snapshot) archive.decoding([&] { system_->load(snapshot->state); });
+  system_->observe(observer);
+  if (!snapshot && archive.progress().stage != Stage::created) system_->start();
+  check();
+}
+
+Rerun::~Rerun() = default;
+
+void Rerun::record(const Event& event) {
+  if (difference_) return;
+  const Event* stored = stored_->next();
+  if (stored == nullptr || !same_happening(*stored, event)) {
+    difference_ = {events_, stored == nullptr ? std::nullopt : std::optional(KeptEvent(*stored)), KeptEvent(event)};
+  }
+  ++events_;
+}
+
+void Rerun::check() const {
+  if (difference_) throw Divergence(archive_, *difference_);
+}
+
+bool Rerun::round() {
+  if (system_->world().round >= archive_.progress().round || !system_->has_work()) return false;
+  system_->round();
+  check();
+  return true;
+}
+
+void Rerun::to_end() {
+  while (round()) {
+  }
+  if (archive_.progress().stage == Stage::finished) {
+    system_->finish();
+  }
+  check();
+  if (const Event* stored = stored_->next()) throw Divergence(archive_, {events_, KeptEvent(*stored), std::nullopt});
+}
+
+std::pair<std::unique_ptr<Program>, std::unique_ptr<System>> Rerun::hand_over(Sink& sink) {
+  system_->world().recorder.redirect(sink);
+  return {std::move(program_), std::move(system_)};
+}
+
+}  // namespace tropism

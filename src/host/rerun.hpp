@@ -1,0 +1,75 @@
+// Runs a stored program again from a snapshot, and checks each event against the stored one.
+// Resume, verified replay, `mind`, `why` and `prune` all reach their moment this way.
+#pragma once
+
+#include <optional>
+
+#include "runtime/system.hpp"
+#include "store/archive.hpp"
+
+namespace tropism {
+
+/// An event that owns its text.
+class KeptEvent {
+ public:
+  explicit KeptEvent(const Event& event);
+  [[nodiscard]] const Event& get() const { return event_; }
+
+ private:
+  std::shared_ptr<std::string> text_ = std::make_shared<std::string>();
+  Event event_;
+};
+
+/// The first event at which two runs part. A side that has none had ended.
+struct Difference {
+  std::uint64_t position = 0;
+  std::optional<KeptEvent> stored;
+  std::optional<KeptEvent> rerun;
+};
+
+/// The wording of a reason may change between versions, and names files; what happened may not.
+bool same_happening(Event left, Event right);
+
+/// Running the stored program did not give the stored events.
+class Divergence : public StoreError {
+ public:
+  Divergence(const Archive& archive, Difference its_difference);
+  Difference difference;
+};
+
+class Rerun final : Sink {
+ public:
+  /// Starts from the latest snapshot by which no more than `messages` had been sent; with none, as early as it can.
+  Rerun(Archive& archive, std::optional<std::uint64_t> messages, Observer* observer = nullptr,
+        std::unique_ptr<Program> program = nullptr);
+  Rerun(const Rerun&) = delete;
+  Rerun& operator=(const Rerun&) = delete;
+  ~Rerun();
+
+  /// Runs a round, unless the stored run has no more. Throws Divergence.
+  bool round();
+  /// Runs the remaining rounds, and the `expect`s if the stored run did.
+  void to_end();
+
+  [[nodiscard]] System& system() { return *system_; }
+  [[nodiscard]] Program& program() { return *program_; }
+  /// Where it started, and how many events there have been by now.
+  [[nodiscard]] const Progress& start() const { return start_; }
+  [[nodiscard]] std::uint64_t events() const { return events_; }
+  /// Gives up the system, whose events go to `sink` from now on.
+  std::pair<std::unique_ptr<Program>, std::unique_ptr<System>> hand_over(Sink& sink);
+
+ private:
+  void record(const Event& event) override;
+  void check() const;
+
+  Archive& archive_;
+  std::unique_ptr<Program> program_;
+  std::unique_ptr<System> system_;
+  std::unique_ptr<EventCursor> stored_;
+  Progress start_;
+  std::uint64_t events_ = 0;
+  std::optional<Difference> difference_;
+};
+
+}  // namespace tropism

@@ -1,0 +1,67 @@
+// Drives a system to its end, or to a stop from which it can be resumed.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <optional>
+
+#include "host/writer.hpp"
+
+namespace tropism {
+
+struct RunOptions {
+  /// Counted from where this run or resume starts.
+  std::optional<std::uint64_t> max_rounds;
+  /// Set, by a signal handler say, to stop at the end of the round.
+  const std::atomic<bool>* interrupted = nullptr;
+  Observer* observer = nullptr;
+  /// A commit is due after this much, or after a tenth of a second.
+  std::size_t commit_bytes = std::size_t{2} << 20U;
+  std::size_t most_waiting_commits = 8;
+  /// Snapshots are at least this many cycles apart, and further when the state is large.
+  std::uint64_t snapshot_cycles = 1'000'000;
+};
+
+enum class Stop : std::uint8_t { finished, out_of_rounds, interrupted };
+
+class Run final : Sink {
+ public:
+  /// Without a destination, nothing is stored.
+  Run(std::unique_ptr<Program> program, std::optional<Destination> destination, Layout layout, Console& console);
+  /// Takes up a stored run where its last commit left it.
+  Run(const std::filesystem::path& path, Console& console);
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
+  ~Run();
+
+  /// All that it has done is committed and released when it returns. Call it once.
+  Stop drive(const RunOptions& options);
+
+  /// Empty if nothing is stored.
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] Stage stage() const { return stage_; }
+  [[nodiscard]] Layout layout() const { return layout_; }
+  [[nodiscard]] System& system() { return *system_; }
+
+ private:
+  void record(const Event& event) override;
+  void record(const Side& side) override { encoder_->add(side); }
+  Stop run_rounds(const RunOptions& options);
+  [[nodiscard]] bool is_snapshot_due(std::uint64_t least_cycles) const;
+  /// Returns false if nobody reads the output any more.
+  bool commit(bool with_snapshot);
+
+  Console& console_;
+  std::filesystem::path path_;
+  Layout layout_;
+  Stage stage_ = Stage::created;
+  std::unique_ptr<Program> program_;
+  std::unique_ptr<System> system_;
+  std::optional<RunLock> lock_;
+  std::unique_ptr<Encoder> encoder_;
+  std::unique_ptr<Writer> writer_;
+  std::uint64_t snapshot_at_ = 0;
+  std::uint64_t snapshot_bytes_ = 0;
+};
+
+}  // namespace tropism

@@ -1,0 +1,225 @@
+// The conditions that are not looked up but worked out.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "mind/normal_form.hpp"
+#include "mind/solver.hpp"
+#include "term/arithmetic.hpp"
+#include "term/print.hpp"
+
+namespace tropism {
+namespace {
+
+using Op = Goal::Op;
+
+[[noreturn]] void not_a_list(Term term) {
+  throw RuleError(
+      fmt::format("a list is needed, not {}", term.is_ground() ? brief(term) : "a term with unbound variables"));
+}
+
+/// A question with a variable for each of its blanks.
+class Blanks {
+ public:
+  explicit Blanks(Bindings& bindings) : bindings_(bindings) {}
+
+  Term open(Term term) {
+    if (term.kind() != Kind::compound) return term;
+    bindings_.spend();
+    if (term.sense() == Sense::blank) {
+      const auto known = std::ranges::find(variables_, term, &std::pair<Term, Term>::first);
+      return known != variables_.end() ? known->second
+                                       : variables_.emplace_back(term, bindings_.fresh_variable()).second;
+    }
+    std::vector<Term> parts;
+    if (term.sense() != Sense::cons) {
+      for (const Term arg : term.args()) parts.push_back(open(arg));
+      return bindings_.make(term.functor(), parts);
+    }
+    for (; term.sense() == Sense::cons; term = term.arg(1)) parts.push_back(open(term.arg(0)));
+    for (term = open(term); !parts.empty(); parts.pop_back()) term = bindings_.make(Sense::cons, {parts.back(), term});
+    return term;
+  }
+
+ private:
+  Bindings& bindings_;
+  std::vector<std::pair<Term, Term>> variables_;
+};
+
+/// Facts that the mind holds for the length of one test, unknown to its readers.
+class Supposition {
+ public:
+  Supposition(Mind& mind, Term beliefs) : facts_(mind.facts) {
+    for_each_conjunct(beliefs, [&](Term belief) {
+      Relation& relation = facts_.relation(Space::belief, belief.functor());
+      if (Facts::find(relation, belief) == nullptr) added_.push_back(&facts_.add(relation, belief, mind.clock, true));
+    });
+  }
+  Supposition(const Supposition&) = delete;
+  Supposition& operator=(const Supposition&) = delete;
+  ~Supposition() {
+    for (Fact* fact : added_) facts_.remove(*fact, true);
+  }
+
+ private:
+  Facts& facts_;
+  std::vector<Fact*> added_;
+};
+
+}  // namespace
+
+const Goal* Solver::builtin(const Goal* goal, Term*& frame) {
+  const auto when = [&](bool holds) { return holds ? goal->next : nullptr; };
+  const auto gives = [&](Term result) { return when(result && bindings_.match(goal->a, frame, result)); };
+  switch (goal->op) {
+    case Op::if_bound:
+      return bindings_.resolve(goal->a, frame).is_variable() ? goal->other : goal->inner;
+    case Op::is_self:
+      return when(bindings_.try_build(goal->a, frame) == mind_->name);
+    case Op::count:
+      return gives(count(goal->inner, frame));
+    case Op::findall:
+      return gives(findall(*goal, frame));
+    case Op::member:
+      return member(goal, frame, bindings_.instantiate(goal->b, frame));
+    case Op::between: {
+      const Term low = bindings_.build(goal->b, frame);
+      const Term high = bindings_.build(goal->c, frame);
+      if (low.kind() != Kind::integer || high.kind() != Kind::integer) {
+        throw RuleError(fmt::format("`between` needs integers, not {} and {}", brief(low), brief(high)));
+      }
+      const Term known = bindings_.resolve(goal->a, frame);
+      if (known.is_variable())
+        return low.integer() > high.integer() ? nullptr : between(goal, frame, low.integer(), high);
+      return when(known.kind() == Kind::integer && low.integer() <= known.integer() &&
+                  known.integer() <= high.integer());
+    }
+    case Op::now:
+      return gives(terms_.integer(now));
+    case Op::consistent:
+      return when(consistent(bindings_.build(goal->a, frame)));
+    case Op::lookup: {
+      const Term question = Blanks(bindings_).open(bindings_.build(goal->b, frame));
+      return bindings_.unify(goal->a, frame, question, nullptr)
+                 ? formula(goal, frame, bindings_.resolve(question, nullptr))
+                 : nullptr;
+    }
+    default:
+      return gives(over_list(goal->op, bindings_.build(goal->b, frame)));
+  }
+}
+
+const Goal* Solver::member(const Goal* goal, Term* frame, Term list) {
+  const Bindings::Mark mark = bindings_.mark();
+  for (list = bindings_.resolve(list, nullptr); list.sense() == Sense::cons;
+       list = bindings_.resolve(list.arg(1), nullptr)) {
+    if (bindings_.unify(list.arg(0), nullptr, goal->a, frame)) {
+      if (list.arg(1) != terms_.nil()) push(Choice::Kind::element, goal, frame, mark, list.arg(1));
+      return goal->next;
+    }
+    bindings_.undo(mark);
+    bindings_.spend();
+  }
+  if (list != terms_.nil()) not_a_list(list);
+  return nullptr;
+}
+
+const Goal* Solver::between(const Goal* goal, Term* frame, std::int64_t low, Term high) {
+  if (low < high.integer())
+    push(Choice::Kind::number, goal, frame, bindings_.mark(), high, static_cast<std::uint64_t>(low + 1));
+  return bindings_.match(goal->a, frame, terms_.integer(low)) ? goal->next : nullptr;
+}
+
+Term Solver::count(const Goal* inner, Term* frame) {
+  // An index knows the size of each of its buckets.
+  const bool is_lookup =
+      inner->op == Op::mirror || (inner->op == Op::literal && mind_->rules.knowledge(inner->a.functor()) == nullptr);
+  if (is_lookup && inner->next->op == Op::solved && inner->a.sense() != Sense::complement) {
+    Relation* relation = mind_->facts.find_relation(inner->space, inner->a.functor());
+    if (const Probe key = probe(bindings_, inner->a, frame);
+        key.exact && relation != nullptr && relation->facts.size > Relation::small) {
+      if (reader_ != nullptr) Facts::watch(*reader_, *relation, key);
+      const Bucket* bucket =
+          key.shape == Shape::functor ? &relation->facts : Facts::bucket(*relation, key.shape, key.key);
+      return Term::small(bucket == nullptr ? 0 : bucket->size);
+    }
+  }
+  std::int64_t solutions = 0;
+  all(inner, frame, [&] { return ++solutions > 0; });
+  return Term::small(solutions);
+}
+
+Term Solver::findall(const Goal& goal, Term* frame) {
+  std::vector<Term> found;
+  all(goal.inner, frame, [&] {
+    found.push_back(bindings_.build(goal.b, frame));
+    return found.size() <= max_term_cells;
+  });
+  return terms_.list(found);
+}
+
+Term Solver::over_list(Op op, Term list) {
+  std::vector<Term> elements;
+  Term rest = list;
+  for (; rest.sense() == Sense::cons; rest = rest.arg(1)) elements.push_back(rest.arg(0));
+  if (rest != terms_.nil()) not_a_list(list);
+  bindings_.spend(std::ssize(elements));
+  const auto before = [](Term left, Term right) { return compare(left, right) < 0; };
+  switch (op) {
+    case Op::length:
+      return Term::small(std::ssize(elements));
+    case Op::minimum:
+      return elements.empty() ? Term{} : std::ranges::min(elements, before);
+    case Op::maximum:
+      return elements.empty() ? Term{} : std::ranges::max(elements, before);
+    case Op::sort:
+      std::ranges::sort(elements, before);
+      return terms_.list(elements);
+    default: {
+      Term total = Term::small(0);
+      for (const Term element : elements) total = calculate(terms_, Sense::add, total, element);
+      return total;
+    }
+  }
+}
+
+bool Solver::consistent(Term supposed) {
+  supposed = normal_belief(bindings_, supposed);
+  const auto denied = [&] {
+    bool any = false;
+    for_each_conjunct(supposed, [&](Term belief) {
+      any = any || believes(terms_.complement(belief)) ||
+            (belief.sense() == Sense::belief &&
+             believes(terms_.compound(Sense::belief, {belief.arg(0), terms_.complement(belief.arg(1))})));
+    });
+    return any;
+  };
+  if (denied()) return false;
+  const Supposition supposition(*mind_, supposed);
+  return !denied() && !is_contradictory();
+}
+
+/// Stored beliefs never contradict each other, so a contradiction needs a rule on at least one side.
+bool Solver::is_contradictory() {
+  for (const Rule* rule : mind_->rules.all) {
+    if (rule->kind != RuleKind::knowledge) continue;
+    const Bindings::Scope scope(bindings_);
+    const Term head = bindings_.instantiate(rule->head.act, bindings_.frame(rule->frame_size));
+    const Term opposite = bindings_.resolve(bindings_.make(Sense::complement, {head}), nullptr);
+    for (const Link* link = candidates(Space::belief, opposite, nullptr); link != nullptr; link = link->next) {
+      const Bindings::Scope attempt(bindings_);
+      if (bindings_.match(opposite, nullptr, link->fact->term) && believes(terms_.complement(link->fact->term)))
+        return true;
+    }
+    if (mind_->rules.knowledge(opposite.functor()) == nullptr) continue;
+    try {
+      if (believes(bindings_.make(Sense::conjunction, {head, opposite}))) return true;
+    } catch (const LimitError&) {
+      throw;
+    } catch (const RuleError&) {  // NOLINT(bugprone-empty-catch): a rule that only tests its arguments lists nothing
+    }
+  }
+  return false;
+}
+
+}  // namespace tropism

@@ -1,0 +1,53 @@
+#include "mind/mind.hpp"
+
+#include "mind/agenda.hpp"
+
+namespace tropism {
+
+Desire::Desire(Mind& its_mind, Term its_formula, std::uint64_t its_age)
+    : mind(its_mind), formula(its_formula), age(its_age) {}
+Desire::~Desire() = default;
+
+void Desire::changed(Fact& /*fact*/, bool /*added*/) {
+  if (!std::exchange(unsettled, true)) mind.unsettled.emplace_back(this);
+}
+
+Mind::Mind(const RuleSet& its_rules, Term its_name, Term its_number)
+    : rules(its_rules),
+      name(its_name),
+      number(its_number),
+      agenda(its_rules.triggers.empty() ? nullptr : std::make_unique<Agenda>(its_rules)) {}
+
+Mind::~Mind() {
+  agenda.reset();
+  while (const Link* link = facts.all(Space::desire)) remove_desire(*static_cast<Desire*>(link->fact->owner));
+}
+
+Desire& Mind::add_desire(Ref<Desire> desire) {
+  const auto add = [&](Term term) {
+    // Conjuncts take the ages after their desire's.
+    Fact& fact = facts.add(Space::desire, term, desire->age + desire->facts.size());
+    fact.owner = desire.get();
+    desire->facts.push_back(&fact);
+    clock = std::max(clock, fact.rank);
+  };
+  add(desire->formula);
+  if (desire->formula.sense() == Sense::conjunction) for_each_conjunct(desire->formula, add);
+  return *desire.detach();
+}
+
+void Mind::remove_desire(Desire& desire) {
+  const Ref<Desire> last_hold(&desire, false);
+  desire.unwatch();
+  for (Fact* fact : desire.facts) facts.remove(*fact);
+  desire.facts.clear();
+}
+
+void Mind::mark(Terms& terms) {
+  terms.mark(name);
+  terms.mark(number);
+  facts.mark(terms);
+  if (agenda) agenda->mark(terms);
+}
+
+}  // namespace tropism

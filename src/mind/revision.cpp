@@ -1,0 +1,168 @@
+#include "mind/revision.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "mind/normal_form.hpp"
+#include "term/print.hpp"
+
+namespace tropism {
+
+Fact& Revision::add(Relation& relation, Term belief) {
+  Mind& mind = solver_.mind();
+  remove_rivals(belief);
+  note(Space::belief, belief, true);
+  return mind.facts.add(relation, belief, mind.tick());
+}
+
+void Revision::remove(Fact& fact) {
+  note(Space::belief, fact.term, false);
+  solver_.mind().facts.remove(fact);
+}
+
+void Revision::remove(Term belief) {
+  if (Fact* fact = solver_.mind().facts.find(Space::belief, belief)) remove(*fact);
+}
+
+void Revision::remove_rivals(Term belief) {
+  if (belief.sense() == Sense::complement) return remove(belief.arg(0));
+  const Relation* denials = solver_.mind().facts.find_relation(Space::belief, terms_.symbol(Sense::complement));
+  if (denials != nullptr && denials->facts.size > 0) remove(terms_.complement(belief));
+  if (belief.sense() != Sense::belief) return;
+  std::vector<Term> rivals;
+  rivals_in_model(belief, rivals);
+  for (const Term rival : rivals) remove(rival);
+}
+
+/// What cannot stand beside `B(r, p)`: `B(r, ~p)` and `D(r, p)`, and the same further in.
+void Revision::rivals_in_model(Term belief, std::vector<Term>& rivals) {
+  const Term agent = belief.arg(0);
+  const Term believed = belief.arg(1);
+  if (believed.sense() == Sense::belief) rivals_in_model(believed, rivals);
+  rivals.push_back(terms_.complement(believed));
+  for (Term& rival : rivals) rival = terms_.compound(Sense::belief, {agent, rival});
+  rivals.push_back(terms_.compound(Sense::desire, {agent, believed}));
+}
+
+void Revision::believe(Term formula) {
+  if (!is_literal(formula.sense())) formula = normal_belief(bindings_, formula);
+  for_each_conjunct(formula, [&](Term belief) {
+    if (belief.sense() == Sense::truth) return;
+    Relation& relation = solver_.mind().facts.relation(Space::belief, belief.functor());
+    Fact* held = Facts::find(relation, belief);
+    (held != nullptr ? *held : add(relation, belief)).detail = 0;
+  });
+}
+
+void Revision::disbelieve(Term pattern, Term* frame) {
+  const Bindings::Scope scope(bindings_);
+  pattern = bindings_.resolve(pattern, frame);
+  if (!is_literal(pattern.sense())) pattern = normal_belief(bindings_, bindings_.instantiate(pattern, frame));
+  for_each_conjunct(pattern,
+                    [&](Term part) { for_each_match(Space::belief, part, frame, [&](Fact& fact) { remove(fact); }); });
+}
+
+Term Revision::with_any_value(Term belief) {
+  if (belief.kind() != Kind::compound)
+    throw RuleError(fmt::format("`set` needs a belief with arguments, not {}", brief(belief)));
+  boost::container::small_vector<Term, 6> args(belief.args().begin(), belief.args().end());
+  const bool wraps =
+      (belief.sense() == Sense::complement || is_modality(belief.sense())) && args.back().kind() == Kind::compound;
+  args.back() = wraps ? with_any_value(args.back()) : Term::anonymous();
+  return bindings_.make(belief.functor(), {args.data(), args.size()});
+}
+
+void Revision::set(Term belief) {
+  const Bindings::Scope scope(bindings_);
+  if (!is_literal(belief.sense())) belief = normal_belief(bindings_, belief);
+  for_each_conjunct(belief, [&](Term part) {
+    bool held = false;
+    for_each_match(Space::belief, with_any_value(part), nullptr, [&](Fact& fact) {
+      if (fact.term != part) return remove(fact);
+      held = true;
+      fact.detail = 0;
+    });
+    if (!held) add(solver_.mind().facts.relation(Space::belief, part.functor()), part);
+  });
+}
+
+Lease Revision::lease(Term belief) {
+  Relation& relation = solver_.mind().facts.relation(Space::belief, belief.functor());
+  Fact* held = Facts::find(relation, belief);
+  if (held != nullptr && held->detail == 0) return {belief, 0};
+  if (held == nullptr) held = &add(relation, belief);
+  ++held->detail;
+  return {belief, held->rank};
+}
+
+void Revision::release(const Lease& lease) {
+  Fact* held = solver_.mind().facts.find(Space::belief, lease.belief);
+  if (held != nullptr && held->rank == lease.age && held->detail > 0 && --held->detail == 0) remove(*held);
+}
+
+void Revision::adopt(Term formula, std::uint64_t origin) {
+  Mind& mind = solver_.mind();
+  if (formula.sense() > Sense::done) formula = normal_desire(bindings_, formula);
+  for (const Link* link = Facts::around(mind.facts.relation(Space::desire, formula.functor()), formula);
+       link != nullptr; link = link->next) {
+    if (static_cast<const Desire*>(link->fact->owner)->formula == formula) return;
+  }
+  for_each_conjunct(formula, [&](Term conjunct) {
+    if (conjunct.sense() == Sense::done) remove(conjunct);
+  });
+  Ref<Desire> desire(new Desire(mind, formula, mind.tick()));
+  desire->origin = origin;
+  if (is_achieved(*desire)) return;
+  note(Space::desire, formula, true);
+  mind.add_desire(std::move(desire));
+}
+
+void Revision::drop(Desire& desire) {
+  note(Space::desire, desire.formula, false);
+  solver_.mind().remove_desire(desire);
+}
+
+void Revision::drop_desires(Term pattern, Term* frame) {
+  const Bindings::Scope scope(bindings_);
+  pattern = bindings_.resolve(pattern, frame);
+  if (pattern.sense() > Sense::done) pattern = normal_desire(bindings_, bindings_.instantiate(pattern, frame));
+  boost::container::small_vector<Desire*, 2> matches;
+  for_each_match(Space::desire, pattern, frame, [&](const Fact& fact) {
+    if (auto* desire = static_cast<Desire*>(fact.owner); desire->facts.front() == &fact) matches.push_back(desire);
+  });
+  for (Desire* desire : matches) drop(*desire);
+}
+
+bool Revision::is_achieved(Desire& desire) {
+  const std::int64_t work = bindings_.exchange_work(max_work);
+  bool achieved = false;
+  try {
+    achieved = solver_.test(desire);
+  } catch (const RuleError& error) {
+    if (!std::exchange(desire.faulted, true) && solver_.last_rule != nullptr) {
+      faults_.rule_error(solver_.mind(), *solver_.last_rule,
+                         RuleError(fmt::format("{}, in testing the desire {}", error.what(), brief(desire.formula))));
+    }
+  }
+  bindings_.exchange_work(work);
+  return achieved;
+}
+
+void Revision::test_unsettled() {
+  SmallVector<Ref<Desire>>& unsettled = solver_.mind().unsettled;
+  // Dropping one desire can unsettle another, through a knowledge rule.
+  for (std::size_t done = 0; done < unsettled.size();) {
+    const std::size_t batch = unsettled.size();
+    if (batch - done > 1)
+      std::ranges::sort(std::span(unsettled).subspan(done), {}, [](const Ref<Desire>& desire) { return desire->age; });
+    for (; done < batch; ++done) {
+      Desire& desire = *unsettled[done];
+      desire.unsettled = false;
+      if (!desire.is_dropped() && is_achieved(desire)) drop(desire);
+    }
+  }
+  unsettled.clear();
+}
+
+}  // namespace tropism

@@ -1,0 +1,361 @@
+#include "mind/solver.hpp"
+
+#include <fmt/core.h>
+
+#include "mind/normal_form.hpp"
+#include "term/arithmetic.hpp"
+
+namespace tropism {
+namespace {
+
+using Op = Goal::Op;
+
+// Below a callee's slots: where to go on, and in which frame.
+constexpr std::ptrdiff_t return_goal = -1;
+constexpr std::ptrdiff_t return_frame = -2;
+
+// The first cells of a trigger's scratch memory, before its frame.
+constexpr std::size_t first_desire = 0;
+constexpr std::size_t first_message = 1;
+constexpr std::size_t trigger_frame = 2;
+
+/// A suspension copies the scratch memory. Deep in a recursion, reading the facts in one go is cheaper.
+constexpr std::size_t most_cells_to_suspend = 192;
+
+/// Sets a variable for a while.
+template <class T>
+class Setting {
+ public:
+  Setting(T& variable, T value) : variable_(variable), before_(std::exchange(variable, value)) {}
+  Setting(const Setting&) = delete;
+  Setting& operator=(const Setting&) = delete;
+  ~Setting() { variable_ = before_; }
+
+ private:
+  T& variable_;
+  T before_;
+};
+
+}  // namespace
+
+Solver::Solver(Bindings& bindings) : bindings_(bindings), terms_(bindings.terms()) {
+  const auto goal = [&](Op op, std::uint32_t slot, const Goal* next, const Goal* inner = nullptr,
+                        const Goal* other = nullptr) {
+    Goal& made = stock_.emplace_back();
+    made.op = op;
+    made.a = Term::slot(slot, terms_.symbol(Sense::nil));
+    made.next = next;
+    made.inner = inner;
+    made.other = other;
+    return &made;
+  };
+  const Goal* solved = goal(Op::solved, 0, nullptr);
+  const Goal* proceed = goal(Op::proceed, 0, nullptr);
+  one_ = goal(Op::formula, 0, solved);
+  both_ = goal(Op::formula, 0, goal(Op::formula, 1, proceed));
+  // K(r, p), or else one of B(r, p) and B(r, ~p).
+  const Goal* not_stored = goal(Op::negation, 0, proceed, goal(Op::literal, 0, solved));
+  knows_ = goal(Op::either, 0, nullptr, goal(Op::literal, 0, proceed),
+                goal(Op::either, 0, nullptr, goal(Op::formula, 1, not_stored), goal(Op::formula, 2, not_stored)));
+}
+
+void Solver::Search::too_nested() {
+  throw LimitError(fmt::format(
+      "`not`, `count`, `findall` and `forall` are nested more than {} deep, the limit on depth", max_nested_searches));
+}
+
+bool Solver::run(const Goal* goal, Term* frame, std::size_t base) {
+  for (;;) {
+    while (goal == nullptr) {
+      if (choices_.size() == base) return false;
+      goal = retry(frame);
+    }
+    bindings_.spend();
+    const auto when = [&](bool holds) { return holds ? goal->next : nullptr; };
+    switch (goal->op) {
+      case Op::solved:
+        return true;
+      case Op::proceed:
+        goal = frame[return_goal].pointer<const Goal>();
+        frame = frame[return_frame].pointer<Term>();
+        --depth_;
+        break;
+      case Op::literal:
+        goal = literal(goal, frame, bindings_.resolve(goal->a, frame));
+        break;
+      case Op::formula:
+        goal = formula(goal, frame, bindings_.instantiate(goal->a, frame));
+        break;
+      case Op::desire:
+        goal = desire(goal, frame);
+        break;
+      case Op::mirror:
+        goal = scan(goal, frame, goal->a, facts_for(goal, frame, goal->a));
+        break;
+      case Op::either:
+        push(Choice::Kind::goal, goal->other, frame, bindings_.mark());
+        goal = goal->inner;
+        break;
+      case Op::negation:
+        goal = when(!provable(goal->inner, frame));
+        break;
+      case Op::equal:
+        goal = when(bindings_.unify(goal->b, frame, goal->a, frame));
+        break;
+      case Op::unequal: {
+        const Bindings::Scope scope(bindings_);
+        goal = when(!bindings_.unify(goal->a, frame, goal->b, frame));
+        break;
+      }
+      case Op::compare: {
+        const Term left = bindings_.build(goal->a, frame);
+        goal = when(in_order(goal->comparison, left, bindings_.build(goal->b, frame)));
+        break;
+      }
+      default:
+        goal = builtin(goal, frame);
+    }
+  }
+}
+
+const Goal* Solver::retry(Term*& frame) {
+  const Choice choice = choices_.back();
+  choices_.pop_back();
+  bindings_.undo(choice.mark);
+  depth_ = choice.depth;
+  frame = choice.frame;
+  switch (choice.kind) {
+    case Choice::Kind::goal:
+      return choice.goal;
+    case Choice::Kind::fact:
+      return scan(choice.goal, frame, choice.term, std::bit_cast<const Link*>(choice.position));
+    case Choice::Kind::rule:
+      return call(choice.goal, frame, choice.term, *mind_->rules.knowledge(choice.term.functor()), choice.position);
+    case Choice::Kind::element:
+      return member(choice.goal, frame, choice.term);
+    case Choice::Kind::number:
+      return between(choice.goal, frame, static_cast<std::int64_t>(choice.position), choice.term);
+  }
+  return nullptr;
+}
+
+const Goal* Solver::literal(const Goal* goal, Term*& frame, Term pattern) {
+  const Link* stored = facts_for(goal, frame, pattern);
+  const RuleList* rules = mind_->rules.knowledge(pattern.functor());
+  if (stored == nullptr) return rules == nullptr ? nullptr : call(goal, frame, pattern, *rules, 0);
+  if (rules != nullptr) push(Choice::Kind::rule, goal, frame, bindings_.mark(), pattern);
+  return scan(goal, frame, pattern, stored);
+}
+
+const Goal* Solver::formula(const Goal* goal, Term*& frame, Term term) {
+  if (!is_literal(term.sense())) term = normal_belief(bindings_, term);
+  switch (term.sense()) {
+    case Sense::truth:
+      return goal->next;
+    case Sense::conjunction:
+      return invoke(goal, frame, both_, {term.arg(0), term.arg(1)});
+    case Sense::knowledge:
+      return invoke(goal, frame, knows_,
+                    {term, bindings_.make(Sense::belief, {term.arg(0), term.arg(1)}),
+                     bindings_.make(Sense::belief, {term.arg(0), bindings_.make(Sense::complement, {term.arg(1)})})});
+    default:
+      return literal(goal, frame, term);
+  }
+}
+
+const Goal* Solver::desire(const Goal* goal, Term* frame) {
+  Term pattern = bindings_.resolve(goal->a, frame);
+  if (pattern.sense() > Sense::done) pattern = normal_desire(bindings_, bindings_.instantiate(pattern, frame));
+  return scan(goal, frame, pattern, facts_for(goal, frame, pattern));
+}
+
+const Link* Solver::candidates(Space space, Term pattern, Term* frame, bool any_order) {
+  Facts& facts = mind_->facts;
+  if (pattern.is_variable()) {
+    if (reader_ != nullptr) facts.watch_all(*reader_, space);
+    return facts.all(space);
+  }
+  Relation* relation =
+      reader_ != nullptr ? &facts.relation(space, pattern.functor()) : facts.find_relation(space, pattern.functor());
+  if (relation == nullptr) return nullptr;
+  const bool is_small = relation->facts.size <= Relation::small;
+  if (is_small && reader_ == nullptr) return relation->facts.links(any_order);
+  if (reader_ != nullptr && !relation->has_had_facts) {
+    Facts::await_first(*reader_, *relation);
+    return relation->facts.links(any_order);
+  }
+  const Probe key = probe(bindings_, pattern, frame);
+  if (reader_ != nullptr) Facts::watch(*reader_, *relation, key);
+  Bucket* bucket =
+      is_small || key.shape == Shape::functor ? &relation->facts : Facts::bucket(*relation, key.shape, key.key);
+  return bucket == nullptr ? nullptr : bucket->links(any_order);
+}
+
+/// The facts to try now. In a trigger, a goal that may match many hands them to the explorer instead.
+const Link* Solver::facts_for(const Goal* goal, Term* frame, Term pattern) {
+  if (explorer_ == nullptr || searches_ > 1 || pattern.is_ground() ||
+      bindings_.scratch().size() > most_cells_to_suspend) {
+    return candidates(goal->space, pattern, frame, goal->any_order);
+  }
+  if (!pattern.is_variable()) {
+    Relation& relation = mind_->facts.relation(goal->space, pattern.functor());
+    if (!relation.has_had_facts) {
+      Facts::await_first(*reader_, relation);
+      return nullptr;
+    }
+  }
+  const Setting<Reader*> scanner(reader_, &explorer_->suspended({goal, frame, pattern, depth_}));
+  for (const Link* link = candidates(goal->space, pattern, frame); link != nullptr; link = link->next)
+    reader_->changed(*link->fact, true);
+  return nullptr;
+}
+
+const Goal* Solver::scan(const Goal* goal, Term* frame, Term pattern, const Link* link) {
+  const Bindings::Mark mark = bindings_.mark();
+  for (; link != nullptr; link = link->next) {
+    if (accept(goal, frame, pattern, *link->fact)) {
+      if (link->next != nullptr)
+        push(Choice::Kind::fact, goal, frame, mark, pattern, std::bit_cast<std::uint64_t>(link->next));
+      return goal->next;
+    }
+    bindings_.undo(mark);
+  }
+  return nullptr;
+}
+
+bool Solver::accept(const Goal* goal, Term* frame, Term pattern, const Fact& fact) {
+  if (!bindings_.match(pattern, frame, fact.term)) return false;
+  if (goal->space == Space::desire && static_cast<const Desire*>(fact.owner)->facts.front() != &fact) {
+    try {
+      if (holds(fact.term)) return false;
+    } catch (const LimitError&) {
+      throw;
+    } catch (const RuleError&) {  // NOLINT(bugprone-empty-catch): the test of the whole desire reports it
+    }
+  }
+  if (explorer_ != nullptr && (goal->space == Space::desire || goal->space == Space::done)) {
+    Term& first = bindings_.scratch()[goal->space == Space::desire ? first_desire : first_message];
+    if (!first) bindings_.bind(first, Term::address(&fact));
+  }
+  if (matched != nullptr) matched->push_back(&fact);
+  return true;
+}
+
+Term* Solver::callee_frame(const Goal* goal, Term* frame, std::size_t size) {
+  Term* callee = bindings_.frame(size + 2) + 2;
+  callee[return_goal] = Term::address(goal->next);
+  callee[return_frame] = Term::address(frame);
+  return callee;
+}
+
+void Solver::descend() {
+  if (++depth_ > max_call_depth) {
+    throw LimitError(fmt::format("knowledge rules recurse more than {} deep, the limit on depth", max_call_depth));
+  }
+}
+
+const Goal* Solver::call(const Goal* goal, Term*& frame, Term pattern, const RuleList& rules, std::size_t index) {
+  const Bindings::Mark mark = bindings_.mark();
+  for (; index < rules.size(); ++index) {
+    const Rule& rule = *rules[index];
+    Term* callee = callee_frame(goal, frame, rule.frame_size);
+    if (bindings_.unify(pattern, frame, rule.head.act, callee)) {
+      if (index + 1 < rules.size()) push(Choice::Kind::rule, goal, frame, mark, pattern, index + 1);
+      if (rule.condition == nullptr) return goal->next;
+      last_rule = &rule;
+      descend();
+      frame = callee;
+      return rule.condition;
+    }
+    bindings_.undo(mark);
+  }
+  return nullptr;
+}
+
+const Goal* Solver::invoke(const Goal* goal, Term*& frame, const Goal* body, std::initializer_list<Term> args) {
+  frame = callee_frame(goal, frame, args.size());
+  std::ranges::copy(args, frame);
+  descend();
+  return body;
+}
+
+bool Solver::provable(const Goal* goal, Term* frame) {
+  const Bindings::Scope scope(bindings_);
+  return first(goal, frame);
+}
+
+bool Solver::believes(Term term) {
+  if (term.is_ground() && is_literal(term.sense()) && mind_->rules.knowledge(term.functor()) == nullptr) {
+    for (const Link* link = candidates(Space::belief, term, nullptr); link != nullptr; link = link->next) {
+      if (link->fact->term == term) return true;
+    }
+    return false;
+  }
+  const Bindings::Scope scope(bindings_);
+  Term* frame = bindings_.frame(1);
+  frame[0] = term;
+  return first(one_, frame);
+}
+
+bool Solver::holds(Term formula) {
+  switch (formula.sense()) {
+    case Sense::conjunction:
+      return holds(formula.arg(0)) && holds(formula.arg(1));
+    case Sense::disjunction:
+      return holds(formula.arg(0)) || holds(formula.arg(1));
+    case Sense::negation:
+      return !holds(formula.arg(0));
+    default:
+      return believes(formula);
+  }
+}
+
+bool Solver::test(Desire& desire) {
+  desire.unwatch();
+  const Setting<Reader*> reading(reader_, &desire);
+  return holds(desire.formula);
+}
+
+void Solver::explore(const Rule& trigger, Reader& reader, Explorer& explorer) {
+  bindings_.restore({});
+  exhaust(trigger.condition, bindings_.frame(trigger_frame + trigger.frame_size) + trigger_frame, reader, explorer,
+          nullptr, nullptr);
+}
+
+void Solver::resume(const Suspension& suspension, std::span<const Term> scratch, const Fact& fact, Reader& reader,
+                    Explorer& explorer) {
+  bindings_.restore(scratch);
+  exhaust(suspension.goal, suspension.frame, reader, explorer, &suspension, &fact);
+}
+
+void Solver::exhaust(const Goal* goal, Term* frame, Reader& reader, Explorer& explorer, const Suspension* suspension,
+                     const Fact* fact) {
+  const Setting<Reader*> reading(reader_, &reader);
+  const Setting<Explorer*> exploring(explorer_, &explorer);
+  const Search search(*this);
+  Term* const cells = bindings_.scratch().data();
+  const auto noted = [&](std::size_t cell) { return cells[cell] ? cells[cell].pointer<const Fact>() : nullptr; };
+  bindings_.reset_work();
+  for (bool more = true; more;) {
+    try {
+      if (const Suspension* from = std::exchange(suspension, nullptr)) {
+        depth_ = from->depth;
+        goal = accept(goal, frame, from->pattern, *fact) ? goal->next : nullptr;
+      }
+      while (run(std::exchange(goal, nullptr), frame, search.base)) {
+        explorer.solved(cells + trigger_frame, noted(first_desire), noted(first_message));
+      }
+      more = false;
+    } catch (const LimitError& error) {
+      explorer.failed(error);
+      more = false;
+    } catch (const RuleError& error) {
+      explorer.failed(error);
+      goal = nullptr;
+      bindings_.exchange_work(bindings_.exchange_work(0) - 200);  // About what an exception costs.
+    }
+  }
+  bindings_.restore({});
+}
+
+}  // namespace tropism

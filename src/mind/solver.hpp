@@ -1,0 +1,163 @@
+// Solves conditions against a mind, left to right with backtracking.
+//
+// Calls and choices are kept in memory of its own, so recursive knowledge rules do not use the C++ stack. While a
+// reader is set, it is subscribed to everything that the solver looks up. The built-ins are in builtins.cpp.
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "mind/mind.hpp"
+
+namespace tropism {
+
+/// Knowledge rules that call one another.
+constexpr std::uint32_t max_call_depth = 1'000'000;
+/// `not`, `count`, `findall` and `forall` inside one another, also through rules. These do use the C++ stack.
+constexpr std::uint32_t max_nested_searches = 500;
+
+/// A search that stopped before going through the facts that match `pattern`. It can go on with any one of them.
+struct Suspension {
+  const Goal* goal;
+  Term* frame;
+  Term pattern;
+  std::uint32_t depth;
+};
+
+/// Hears what a trigger's condition comes to, in the order that the condition finds it.
+class Explorer {
+ public:
+  /// Returns who is to hear of each matching fact, now and later. The scratch memory is still as the search left it.
+  virtual Reader& suspended(const Suspension& suspension) = 0;
+  /// With the first desire and the first message that it matched, if any.
+  virtual void solved(Term* frame, const Fact* desire, const Fact* message) = 0;
+  virtual void failed(const RuleError& error) = 0;
+
+ protected:
+  ~Explorer() = default;
+};
+
+class Solver {
+ public:
+  explicit Solver(Bindings& bindings);
+
+  void enter(Mind& mind) {
+    mind_ = &mind;
+    bindings_.become(mind.name, mind.number);
+  }
+  [[nodiscard]] Mind& mind() const { return *mind_; }
+  [[nodiscard]] Bindings& bindings() const { return bindings_; }
+
+  /// Leaves the first solution's bindings in place. After a failure, the caller undoes what is left.
+  bool first(const Goal* goal, Term* frame) {
+    const Search search(*this);
+    return run(goal, frame, search.base);
+  }
+
+  /// Calls `visit` at each solution, while it returns true, and undoes all bindings afterwards.
+  template <class Visit>
+  void all(const Goal* goal, Term* frame, Visit visit) {
+    const Search search(*this);
+    const Bindings::Scope scope(bindings_);
+    while (run(std::exchange(goal, nullptr), frame, search.base) && visit()) {
+    }
+  }
+
+  /// Whether a ground desire, or a part of one, holds.
+  bool holds(Term formula);
+  /// As `holds`, and subscribes the desire to what decided it.
+  bool test(Desire& desire);
+
+  /// A chain that has all the stored facts that the pattern can match, oldest first.
+  const Link* candidates(Space space, Term pattern, Term* frame, bool any_order = false);
+
+  void explore(const Rule& trigger, Reader& reader, Explorer& explorer);
+  void resume(const Suspension& suspension, std::span<const Term> scratch, const Fact& fact, Reader& reader,
+              Explorer& explorer);
+
+  std::int64_t now = 0;
+  /// For explanations: the knowledge rule last entered, and the fact last matched.
+  const Rule* last_rule = nullptr;
+  std::vector<const Fact*>* matched = nullptr;
+
+ private:
+  struct Choice {
+    enum class Kind : std::uint8_t { goal, fact, rule, element, number };
+    Kind kind;
+    std::uint32_t depth;
+    const Goal* goal;
+    Term* frame;
+    Bindings::Mark mark;
+    Term term;  // the pattern, the rest of the list, or the last number
+    std::uint64_t position;
+  };
+
+  /// The extent of one search inside another.
+  struct Search {
+    explicit Search(Solver& its_solver)
+        : solver(its_solver), base(its_solver.choices_.size()), depth(its_solver.depth_) {
+      if (solver.searches_ > max_nested_searches) too_nested();
+      ++solver.searches_;
+    }
+    Search(const Search&) = delete;
+    Search& operator=(const Search&) = delete;
+    ~Search() {
+      solver.choices_.erase(solver.choices_.begin() + static_cast<std::ptrdiff_t>(base), solver.choices_.end());
+      solver.depth_ = depth;
+      --solver.searches_;
+    }
+    [[noreturn]] static void too_nested();
+
+    Solver& solver;
+    std::size_t base;
+    std::uint32_t depth;
+  };
+
+  // Each step returns the next goal, or null to backtrack. A call changes `frame`.
+  bool run(const Goal* goal, Term* frame, std::size_t base);
+  const Goal* retry(Term*& frame);
+  void push(Choice::Kind kind, const Goal* goal, Term* frame, Bindings::Mark mark, Term term = {},
+            std::uint64_t position = 0) {
+    choices_.push_back({kind, depth_, goal, frame, mark, term, position});
+  }
+  const Goal* literal(const Goal* goal, Term*& frame, Term pattern);
+  const Goal* formula(const Goal* goal, Term*& frame, Term term);
+  const Goal* desire(const Goal* goal, Term* frame);
+  const Link* facts_for(const Goal* goal, Term* frame, Term pattern);
+  const Goal* scan(const Goal* goal, Term* frame, Term pattern, const Link* link);
+  bool accept(const Goal* goal, Term* frame, Term pattern, const Fact& fact);
+  const Goal* call(const Goal* goal, Term*& frame, Term pattern, const RuleList& rules, std::size_t index);
+  const Goal* invoke(const Goal* goal, Term*& frame, const Goal* body, std::initializer_list<Term> args);
+  Term* callee_frame(const Goal* goal, Term* frame, std::size_t size);
+  void descend();
+  bool provable(const Goal* goal, Term* frame);
+  bool believes(Term term);
+  void exhaust(const Goal* goal, Term* frame, Reader& reader, Explorer& explorer, const Suspension* suspension,
+               const Fact* fact);
+
+  // builtins.cpp
+  const Goal* builtin(const Goal* goal, Term*& frame);
+  const Goal* member(const Goal* goal, Term* frame, Term list);
+  const Goal* between(const Goal* goal, Term* frame, std::int64_t low, Term high);
+  Term count(const Goal* inner, Term* frame);
+  Term findall(const Goal& goal, Term* frame);
+  Term over_list(Goal::Op op, Term list);
+  bool consistent(Term supposed);
+  bool is_contradictory();
+
+  Bindings& bindings_;
+  Terms& terms_;
+  Mind* mind_ = nullptr;
+  std::vector<Choice> choices_;
+  std::uint32_t depth_ = 0;
+  std::uint32_t searches_ = 0;
+  Reader* reader_ = nullptr;
+  Explorer* explorer_ = nullptr;
+  /// Ready-made bodies over slots 0, 1 and 2, for formulas whose shape is only known now.
+  std::deque<Goal> stock_;
+  const Goal* one_ = nullptr;
+  const Goal* both_ = nullptr;
+  const Goal* knows_ = nullptr;
+};
+
+}  // namespace tropism

@@ -1,0 +1,83 @@
+// An agent communication language as Pitt's ⟨Perf, Prot, reply⟩. The reply function is the arcs of the protocols;
+// `no_protocol` is a protocol like the others, made from the `reply` lines.
+#pragma once
+
+#include <deque>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "term/term.hpp"
+
+namespace tropism {
+
+enum class Role : std::uint8_t { initiator, participant };
+
+constexpr Role other(Role role) { return role == Role::initiator ? Role::participant : Role::initiator; }
+constexpr std::string_view name_of(Role role) { return role == Role::initiator ? "initiator" : "participant"; }
+
+enum class Outcome : std::uint8_t { none, success, failure };
+
+struct State;
+
+/// Its terms are patterns over one frame.
+struct Arc {
+  Role role = Role::initiator;
+  Term performative;  // none on an `after` arc
+  Term source;
+  Term content;  // the delay of an `after` arc
+  Term test;     // may be none
+  Term target;
+  const State* next = nullptr;
+  std::uint32_t slots = 0;
+  /// The act and its test as written, for refusals.
+  std::string text;
+};
+
+struct State {
+  Term name;
+  std::vector<Arc> arcs;
+  std::vector<Arc> timeouts;
+  /// A state that has an outcome and also arcs may be stayed in: nobody owes a reply there.
+  Outcome outcome = Outcome::none;
+  /// Under `no_protocol`, each performative is two states, one for each party that may have said it.
+  Role speaker = Role::initiator;
+  bool ended = false;
+};
+
+/// Where one side of a thread stands.
+struct Standing {
+  const State* state = nullptr;
+  Term term;
+};
+
+struct Protocol {
+  Term name;
+  bool is_no_protocol = false;
+  /// `start`, `broken`, then the rest.
+  std::deque<State> states;
+
+  [[nodiscard]] Standing start() const { return {&states.front(), states.front().name}; }
+  [[nodiscard]] Standing broken() const { return {&states[1], states[1].name}; }
+  [[nodiscard]] bool opens_with(Term performative) const;
+  /// Whether the performative opens the protocol and has no other use in it.
+  [[nodiscard]] bool only_opens_with(Term performative) const;
+  [[nodiscard]] bool lets(Role role, Term performative) const;
+};
+
+struct Performative {
+  Term name;
+  std::string category;
+};
+
+struct Language {
+  std::vector<Performative> performatives;
+  /// `no_protocol` first.
+  std::vector<const Protocol*> protocols;
+
+  [[nodiscard]] bool has_performative(std::string_view name) const;
+  [[nodiscard]] const Protocol* protocol(Term name) const;
+  [[nodiscard]] const Protocol& no_protocol() const { return *protocols.front(); }
+};
+
+}  // namespace tropism

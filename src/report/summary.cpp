@@ -1,0 +1,123 @@
+#include "report/summary.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "protocol/reply.hpp"
+#include "report/text.hpp"
+#include "term/print.hpp"
+
+namespace tropism {
+namespace {
+
+/// Keeps the first few lines of a kind, and counts the rest.
+class Listing {
+ public:
+  template <class Describe>
+  void add(Describe describe) {
+    if (++count_ <= most) (text_ += "  ") += safe(describe()) + '\n';
+  }
+  [[nodiscard]] std::string text(std::string_view noun) const {
+    return count_ <= most ? text_
+                          : fmt::format("{}  and {}\n", text_, counted(count_ - most, fmt::format("more {}", noun)));
+  }
+
+ private:
+  static constexpr std::uint64_t most = 10;
+  std::uint64_t count_ = 0;
+  std::string text_;
+};
+
+bool has_turn(const Thread& thread, Role role) {
+  const State& state = *thread.standing.state;
+  return !thread.has_ended() && state.outcome == Outcome::none &&
+         std::ranges::find(state.arcs, role, &Arc::role) != state.arcs.end();
+}
+
+/// Whether the peer's own side will be listed as owing the reply.
+bool peer_owes(const World& world, const Conversation& conversation, const Thread& thread) {
+  const Agent* peer = world.find(thread.peer);
+  const Conversation* theirs = peer == nullptr ? nullptr : peer->conversation(conversation.key);
+  return theirs != nullptr && has_turn(theirs->threads[theirs->local_thread(thread.number)], theirs->role);
+}
+
+void list_threads(const World& world, const Agent& agent, Listing& listing) {
+  for (const Conversation* conversation : agent.live_conversations()) {
+    for (const Thread& thread : conversation->threads) {
+      const Role role = conversation->role;
+      const auto place = [&] {
+        return fmt::format("in {} ({}: {})", conversation_label(*conversation), conversation->protocol->name.text(),
+                           brief(thread.standing.term));
+      };
+      // Where both may speak, as when the initiator may cancel, it is the participant that owes.
+      const bool owes = has_turn(thread, role) && !(has_turn(thread, other(role)) && role == Role::initiator &&
+                                                    peer_owes(world, *conversation, thread));
+      if (owes) {
+        listing.add([&] {
+          return fmt::format("{} owes {} a reply {}: {}", agent.label, brief(thread.peer), place(),
+                             allowed_replies(*thread.standing.state, role));
+        });
+      } else if (has_turn(thread, other(role)) && !peer_owes(world, *conversation, thread)) {
+        listing.add([&] {
+          return fmt::format("{} waits for {} {}: {}", agent.label, brief(thread.peer), place(),
+                             allowed_replies(*thread.standing.state, other(role)));
+        });
+      }
+    }
+  }
+}
+
+std::string hanging(const World& world) {
+  Listing threads;
+  Listing desires;
+  Listing actions;
+  for (const auto& agent : world.agents) {
+    if (agent->stopped) continue;
+    list_threads(world, *agent, threads);
+    agent->for_each_desire([&](const Desire& desire) {
+      desires.add([&] {
+        return fmt::format("{} desires {}, {}", agent->label, brief(desire.formula),
+                           desire.pursued > 0 ? "and is still pursuing it" : "which nothing serves");
+      });
+    });
+    for (const Intention* intention : agent->intentions()) {
+      if (intention->pause && intention->parent == nullptr)
+        actions.add([&] { return fmt::format("{} has not finished {}", agent->label, brief(intention->act)); });
+    }
+  }
+  const std::string all = threads.text("open thread") + desires.text("desire") + actions.text("action");
+  return all.empty() ? all : "Left hanging:\n" + all;
+}
+
+}  // namespace
+
+std::string tally_text(const Tally& tally) {
+  std::string text = counted(tally.messages(), "message");
+  constexpr std::array<std::pair<EventKind, std::string_view>, 6> nouns{{{EventKind::violation, "violation"},
+                                                                         {EventKind::error, "rule error"},
+                                                                         {EventKind::unmet, "unmet expect"},
+                                                                         {EventKind::late, "late message"},
+                                                                         {EventKind::timeout, "timeout"},
+                                                                         {EventKind::broken, "broken thread"}}};
+  for (const auto& [kind, noun] : nouns) {
+    if (tally[kind] > 0) text += ", " + counted(tally[kind], noun);
+  }
+  return text;
+}
+
+std::string summary(Run& run, Stop stop) {
+  const World& world = run.system().world();
+  std::string text =
+      fmt::format("{} after {}{}: {}, {}.\n", stop == Stop::finished ? "Finished" : "Stopped",
+                  counted(world.round, "round"), world.clock.now == 0 ? "" : ", at " + duration_text(world.clock.now),
+                  counted(world.agents.size(), "agent"), tally_text(world.recorder.tally));
+  if (stop == Stop::finished) text += hanging(world);
+  if (run.path().empty())
+    return stop == Stop::finished ? text : text + "Nothing was stored, so the run cannot be resumed.\n";
+  text += fmt::format("Stored in {}\n", safe(run.path().string()));
+  return stop == Stop::finished ? text
+                                : text + fmt::format("To go on: tropism resume {}\n", shell_word(run.path().string()));
+}
+
+}  // namespace tropism

@@ -1,0 +1,95 @@
+#include "report/text.hpp"
+
+#include <fmt/core.h>
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <array>
+
+namespace tropism {
+namespace {
+
+bool is_printable_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](char character) { return character >= ' ' && character <= '~'; });
+}
+
+/// Calls `visit` with each character and its bytes. A byte that is not UTF-8 comes as -1.
+template <class Visit>
+void for_each_character(std::string_view text, Visit visit) {
+  while (!text.empty()) {
+    utf8proc_int32_t character = -1;
+    const auto length =
+        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &character);
+    const auto bytes = static_cast<std::size_t>(std::max<utf8proc_ssize_t>(length, 1));
+    visit(character, text.substr(0, bytes));
+    text.remove_prefix(bytes);
+  }
+}
+
+}  // namespace
+
+std::size_t display_width(std::string_view text) {
+  if (is_printable_ascii(text)) return text.size();
+  std::size_t width = 0;
+  for_each_character(text, [&](utf8proc_int32_t character, std::string_view /*bytes*/) {
+    width += character < 0 ? 1 : static_cast<std::size_t>(utf8proc_charwidth(character));
+  });
+  return width;
+}
+
+void append_safe(std::string& out, std::string_view text) {
+  if (is_printable_ascii(text)) {
+    out += text;
+    return;
+  }
+  for_each_character(text, [&](utf8proc_int32_t character, std::string_view bytes) {
+    const bool reorders = (character >= 0x202A && character <= 0x202E) || (character >= 0x2066 && character <= 0x2069);
+    if (character < 0) {
+      out += "\uFFFD";
+    } else if (character == '\n') {
+      out += "\\n";
+    } else if (character != '\t' && (reorders || utf8proc_category(character) == UTF8PROC_CATEGORY_CC)) {
+      out += fmt::format("\\u{{{:x}}}", character);
+    } else {
+      out += bytes;
+    }
+  });
+}
+
+std::string safe(std::string_view text) {
+  std::string out;
+  append_safe(out, text);
+  return out;
+}
+
+void append_padded(std::string& out, std::string_view text, std::size_t width) {
+  append_safe(out, text);
+  out.append(width - std::min(width, display_width(text)), ' ');
+}
+
+std::string duration_text(std::int64_t milliseconds) {
+  constexpr std::array<std::pair<std::int64_t, const char*>, 4> units{
+      {{86'400'000, "d"}, {3'600'000, "h"}, {60'000, "m"}, {1000, "s"}}};
+  if (milliseconds == 0) return "0s";
+  for (const auto& [size, unit] : units) {
+    if (milliseconds % size == 0) return std::to_string(milliseconds / size) + unit;
+  }
+  if (milliseconds < 1000) return std::to_string(milliseconds) + "ms";
+  std::string text = fmt::format("{}.{:03}", milliseconds / 1000, milliseconds % 1000);
+  return text.erase(text.find_last_not_of('0') + 1) + 's';
+}
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+  std::string digits = std::to_string(count);
+  for (std::size_t at = digits.size(); at > 3; at -= 3) digits.insert(at - 3, ",");
+  return fmt::format("{} {}{}", digits, noun, count == 1 ? "" : "s");
+}
+
+std::string shell_word(std::string_view word) {
+  if (word.find_first_of(" \t\n'\"\\$`!*?[](){}<>|&;#~") == std::string_view::npos) return safe(word);
+  std::string quoted = "'";
+  for (const char character : word) quoted += character == '\'' ? std::string("'\\''") : std::string(1, character);
+  return safe(quoted + '\'');
+}
+
+}  // namespace tropism

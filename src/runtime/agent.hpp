@@ -1,0 +1,52 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runtime/mail.hpp"
+
+namespace tropism {
+
+struct Agent : Mind, Pooled {
+  Agent(const RuleSet& its_rules, Term its_name, Term its_number, std::uint32_t its_index);
+  Agent(const Agent&) = delete;
+  Agent& operator=(const Agent&) = delete;
+  ~Agent();
+
+  [[nodiscard]] Conversation* conversation(std::uint64_t key) const {
+    Conversation* const* found = conversations.find(key);
+    return found == nullptr ? nullptr : *found;
+  }
+  /// In the order of the agent's own numbers for them.
+  [[nodiscard]] std::vector<Conversation*> live_conversations() const;
+  /// Queued and running, oldest first.
+  [[nodiscard]] std::vector<Intention*> intentions() const;
+  /// `visit` differs from that of any earlier walk.
+  void mark(Terms& terms, std::uint64_t visit);
+
+  /// In order of creation.
+  std::uint32_t index;
+  bool has_work = false;
+  bool stopping = false;
+  bool stopped = false;
+  /// Which of the runtime's records are kept as facts too.
+  Spaces mirrored;
+  Mailbox mailbox;
+  List<Intention, Intention> queue;
+  List<Intention, Intention> running;
+  /// The live ones. It holds a reference to each.
+  KeyMap<Conversation*> conversations;
+  std::uint64_t conversation_count = 0;
+  /// To be forgotten after the next `trigger_all`.
+  Conversation* ended = nullptr;
+  SmallVector<Lease> expiring;
+  /// Its name as text.
+  std::string label;
+  std::uint64_t label_hash;
+};
+
+/// Appends `initiator:I`.
+void print_conversation(std::string& out, const Agent& initiator, std::uint64_t number);
+std::string conversation_label(const Conversation& conversation);
+
+}  // namespace tropism

@@ -1,0 +1,305 @@
+#include "runtime/conversations.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "protocol/reply.hpp"
+#include "term/print.hpp"
+
+namespace tropism {
+namespace {
+
+constexpr std::string_view not_live = "the conversation is no longer live, and nothing is allowed";
+
+Conversation* conversation_of(const Agent& agent, const Mail& mail) {
+  return agent.conversation(conversation_key(mail.initiator->label_hash, mail.number));
+}
+
+}  // namespace
+
+Conversation* Conversations::continued(const Context& context, Term performative, Term receivers,
+                                       const Protocol* named) {
+  if (receivers.sense() == Sense::nil) return nullptr;
+  return context.find([&](const Conversation& conversation) {
+    if (named != nullptr && (named != conversation.protocol || named->only_opens_with(performative))) return false;
+    bool all_parties = true;
+    bool all_ended = true;
+    for_each_receiver(receivers, [&](Term receiver) {
+      const std::uint32_t thread = conversation.thread_with(receiver);
+      all_parties = all_parties && thread != Conversation::no_thread;
+      all_ended = all_ended && all_parties && conversation.threads[thread].has_ended();
+    });
+    return all_parties && !(all_ended && conversation.protocol->is_no_protocol);
+  });
+}
+
+Ref<Conversation> Conversations::open(Agent& agent, const Protocol& protocol, Term receivers, Ref<Pursuit> pursuit) {
+  Ref<Conversation> conversation(new Conversation(protocol, Role::initiator));
+  conversation->initiator = &agent;
+  conversation->number = conversation->local_id = ++agent.conversation_count;
+  conversation->pursuit = std::move(pursuit);
+  for_each_receiver(receivers, [&](Term receiver) {
+    if (conversation->thread_with(receiver) == Conversation::no_thread) conversation->add_thread(receiver);
+  });
+  enter(agent, *conversation);
+  return conversation;
+}
+
+void Conversations::enter(Agent& agent, Conversation& conversation) {
+  conversation.live = true;
+  conversation.key = conversation_key(conversation.initiator->label_hash, conversation.number);
+  intrusive_ptr_add_ref(agent.conversations.insert(conversation.key, &conversation));
+  hold(conversation.pursuit.get());
+  if (agent.mirrored.has(Space::conversation)) world_.mirrors.show(agent, conversation);
+  if (agent.mirrored.has(Space::state)) {
+    for (Thread& thread : conversation.threads) world_.mirrors.show(agent, conversation, thread);
+  }
+}
+
+Ref<Conversation> Conversations::named(Agent& agent, Term name) const {
+  const std::string_view text = name.kind() == Kind::atom ? name.text() : std::string_view{};
+  const std::size_t colon = text.rfind(':');
+  std::uint64_t number = 0;
+  if (colon == std::string_view::npos || colon + 1 == text.size() ||
+      std::from_chars(text.begin() + colon + 1, text.end(), number).ptr != text.end()) {
+    throw RuleError(fmt::format("{} does not name a conversation", brief(name)));
+  }
+  if (Conversation* live = agent.conversation(conversation_key(hash_text(text.substr(0, colon)), number))) return live;
+  Ref<Conversation> gone(new Conversation(agent.rules.language->no_protocol(), Role::participant));
+  gone->name = name;
+  return gone;
+}
+
+void Conversations::move(Agent& agent, Conversation& conversation, Thread& thread, Standing to) {
+  thread.standing = to;
+  thread.timer.reset();
+  if (to.state->ended) {
+    conversation.succeeded = conversation.succeeded || to.state->outcome == Outcome::success;
+    note_ended(agent, conversation);
+  } else if (!to.state->timeouts.empty()) {
+    if (const auto timeout = first_timeout(world_.bindings, to)) {
+      thread.timer = world_.clock.set(timeout->delay, agent);
+      thread.timer->conversation = &conversation;
+      thread.timer->thread = thread.number;
+    }
+  }
+  if (agent.mirrored.has(Space::state)) world_.mirrors.show(agent, conversation, thread);
+  world_.recorder.moved(agent, conversation, thread);
+}
+
+void Conversations::note_ended(Agent& agent, Conversation& conversation) {
+  if (--conversation.unended == 0) conversation.next_ended = std::exchange(agent.ended, &conversation);
+}
+
+Move Conversations::refuse(EventKind kind, Agent& agent, const Intention& intention, Term receiver,
+                           std::string_view reason) {
+  world_.recorder.refused(kind, agent.name, conversation_label(*intention.conversation), agent.name, receiver,
+                          intention.act, intention.content, reason);
+  return {};
+}
+
+Move Conversations::send(Agent& agent, const Intention& intention, Term receiver) {
+  Conversation& conversation = *intention.conversation;
+  const Protocol& protocol = *conversation.protocol;
+  if (receiver == agent.name)
+    return refuse(EventKind::violation, agent, intention, receiver, "an agent cannot send to itself");
+  if (!conversation.live) return refuse(EventKind::late, agent, intention, receiver, not_live);
+  const std::uint32_t index = conversation.thread_with(receiver);
+  if (index == Conversation::no_thread || conversation.threads[index].absent) {
+    return refuse(EventKind::violation, agent, intention, receiver, "the receiver is not a party to this conversation");
+  }
+  if (intention.protocol != nullptr && intention.protocol != &protocol) {
+    return refuse(
+        EventKind::violation, agent, intention, receiver,
+        fmt::format("the conversation follows {}, not {}", protocol.name.text(), intention.protocol->name.text()));
+  }
+
+  Thread& thread = conversation.threads[index];
+  const Standing from = thread.standing;
+  const Standing to = reply(world_.bindings, from, conversation.role, intention.act, intention.content);
+  if (to.state == nullptr) {
+    const bool overtaken = thread.moved > intention.context.began && protocol.lets(conversation.role, intention.act);
+    return refuse(overtaken ? EventKind::late : EventKind::violation, agent, intention, receiver,
+                  explain_refusal(protocol, from, conversation.role));
+  }
+
+  if (thread.peer_agent == nullptr) thread.peer_agent = world_.find(receiver);
+  auto message = std::make_unique<Mail>(Mail::Kind::message);
+  message->opens = from.state == protocol.start().state;
+  message->overtaken = thread.overtaken;
+  message->thread = thread.number;
+  message->read = thread.read;
+  message->sender = &agent;
+  message->receiver = thread.peer_agent;
+  message->receiver_name = receiver;
+  message->initiator = conversation.initiator;
+  message->number = conversation.number;
+  message->protocol = &protocol;
+  message->performative = intention.act;
+  message->content = intention.content;
+  world_.recorder.sent(*message, to.term);
+  if (world_.observer != nullptr) world_.observer->sent(agent, intention, *message);
+  world_.post.push(std::move(message));
+
+  ++thread.sent;
+  move(agent, conversation, thread, to);
+  if (agent.mirrored.has(Space::done))
+    world_.mirrors.show_message(agent, conversation, agent.name, intention.act, receiver, intention.content);
+  return {&conversation, &thread, from.term};
+}
+
+Move Conversations::receive(Agent& agent, const Mail& message) {
+  if (message.opens) return receive_opening(agent, message);
+  Conversation* conversation = conversation_of(agent, message);
+  if (conversation == nullptr) {
+    world_.recorder.refused(EventKind::late, message, not_live);
+    return {};
+  }
+  Thread& thread = conversation->threads[conversation->local_thread(message.thread)];
+  ++thread.read;
+  thread.overtaken = thread.overtaken || message.overtaken || message.read < thread.sent;
+  const Role sender = other(conversation->role);
+  const Standing to = reply(world_.bindings, thread.standing, sender, message.performative, message.content);
+  if (to.state != nullptr) return accept(agent, *conversation, thread, message, to);
+  const std::string reason = explain_refusal(*conversation->protocol, thread.standing, sender);
+  if (thread.overtaken) {
+    world_.recorder.refused(EventKind::late, message, reason);
+  } else {
+    turn_away(EventKind::violation, message, reason);
+  }
+  return {};
+}
+
+Move Conversations::receive_opening(Agent& agent, const Mail& message) {
+  const Language& language = *agent.rules.language;
+  const Protocol* protocol =
+      &language == message.sender->rules.language ? message.protocol : language.protocol(message.protocol->name);
+  if (protocol == nullptr) {
+    turn_away(EventKind::violation, message,
+              fmt::format("{} does not speak the protocol {}", agent.label, message.protocol->name.text()));
+    return {};
+  }
+  const Standing to = reply(world_.bindings, protocol->start(), Role::initiator, message.performative, message.content);
+  if (to.state == nullptr) {
+    turn_away(EventKind::violation, message, explain_refusal(*protocol, protocol->start(), Role::initiator));
+    return {};
+  }
+  auto& conversation = *new Conversation(*protocol, Role::participant);
+  conversation.initiator = message.initiator;
+  conversation.number = message.number;
+  conversation.local_id = ++agent.conversation_count;
+  Thread& thread = conversation.add_thread(message.sender->name);
+  thread.peer_agent = message.sender;
+  thread.number = message.thread;
+  thread.read = 1;
+  enter(agent, conversation);
+  return accept(agent, conversation, thread, message, to);
+}
+
+Move Conversations::accept(Agent& agent, Conversation& conversation, Thread& thread, const Mail& message, Standing to) {
+  const Term from = thread.standing.term;
+  thread.moved = agent.tick();
+  move(agent, conversation, thread, to);
+  if (agent.mirrored.has(Space::done))
+    world_.mirrors.show_message(agent, conversation, thread.peer, message.performative, agent.name, message.content);
+  return {&conversation, &thread, from};
+}
+
+Move Conversations::interrupt(EventKind kind, Agent& agent, Conversation& conversation, Thread& thread, Standing to) {
+  const Term from = thread.standing.term;
+  thread.moved = agent.tick();
+  thread.overtaken = true;
+  move(agent, conversation, thread, to);
+  world_.recorder.interrupted(kind, agent, conversation, thread);
+  return {&conversation, &thread, from};
+}
+
+Move Conversations::time_out(Agent& agent, const Mail& notice) {
+  Conversation* conversation = conversation_of(agent, notice);
+  if (conversation == nullptr) return {};
+  Thread& thread = conversation->threads[conversation->local_thread(notice.thread)];
+  // The thread may have moved on while the notice lay in the mailbox.
+  const auto timeout = thread.timer && thread.timer->serial == notice.serial
+                           ? first_timeout(world_.bindings, thread.standing)
+                           : std::nullopt;
+  return timeout ? interrupt(EventKind::timeout, agent, *conversation, thread, timeout->next) : Move{};
+}
+
+Move Conversations::break_off(Agent& agent, const Mail& notice) {
+  Conversation* conversation = conversation_of(agent, notice);
+  if (conversation == nullptr) return {};
+  Thread& thread = conversation->threads[conversation->local_thread(notice.thread)];
+  return thread.has_ended()
+             ? Move{}
+             : interrupt(EventKind::broken, agent, *conversation, thread, conversation->protocol->broken());
+}
+
+void Conversations::turn_away(EventKind kind, const Mail& message, std::string_view reason) {
+  world_.recorder.refused(kind, message, reason);
+  post_break(message.sender, *message.initiator, message.number, message.thread);
+}
+
+void Conversations::post_break(Agent* receiver, Agent& initiator, std::uint64_t number, std::uint32_t thread) {
+  if (receiver == nullptr) return;
+  auto notice = std::make_unique<Mail>(Mail::Kind::broken);
+  notice->receiver = receiver;
+  notice->initiator = &initiator;
+  notice->number = number;
+  notice->thread = thread;
+  world_.post.push(std::move(notice));
+}
+
+void Conversations::withdraw(Agent& agent, Conversation& conversation) {
+  if (!conversation.live) return;
+  const auto is_unsent = [&](const Thread& thread) {
+    return thread.standing.state == conversation.protocol->start().state;
+  };
+  const bool never_began = std::ranges::all_of(conversation.threads, is_unsent);
+  for (Thread& thread : conversation.threads) {
+    if (!is_unsent(thread) || std::exchange(thread.absent, true)) continue;
+    Mirrors::hide(agent, thread.mirror);
+    if (!never_began) note_ended(agent, conversation);
+  }
+  if (!never_began) return;
+  conversation.unended = 0;
+  forget(agent, conversation);
+}
+
+bool Conversations::forget_now(Agent& agent) {
+  while (agent.ended != nullptr) forget(agent, *std::exchange(agent.ended, agent.ended->next_ended));
+  for (const Lease& lease : agent.expiring) world_.revision.release(lease);
+  agent.expiring.clear();
+  world_.revision.drop_achieved();
+  return true;
+}
+
+void Conversations::forget(Agent& agent, Conversation& conversation) {
+  const Ref<Conversation> last_hold(&conversation, false);
+  conversation.live = false;
+  agent.conversations.erase(agent.conversations.find(conversation.key));
+  Mirrors::hide(agent, conversation.mirror);
+  if (agent.mirrored.has(Space::state)) {
+    for (Thread& thread : conversation.threads) Mirrors::hide(agent, thread.mirror);
+  }
+  for (Fact* message : conversation.history) agent.facts.remove(*message);
+  conversation.history.clear();
+  for (const Lease& lease : conversation.leases) world_.revision.release(lease);
+  conversation.leases.clear();
+  conversation.listeners.clear();
+  let_go(std::exchange(conversation.pursuit, nullptr).get());
+}
+
+void Conversations::leave_all(Agent& agent) {
+  for (Conversation* conversation : agent.live_conversations()) {
+    for (Thread& thread : conversation->threads) {
+      if (thread.has_ended()) continue;
+      move(agent, *conversation, thread, conversation->protocol->broken());
+      post_break(world_.find(thread.peer), *conversation->initiator, conversation->number, thread.number);
+    }
+  }
+  forget_ended(agent);
+}
+
+}  // namespace tropism

@@ -1,0 +1,68 @@
+// The action level at run time: conversations begin, their threads move, and they are forgotten.
+// Every message passes the reply function in `send`, and again in `receive`.
+#pragma once
+
+#include "runtime/world.hpp"
+
+namespace tropism {
+
+/// A thread that has just moved. No conversation means that nothing did.
+struct Move {
+  Conversation* conversation = nullptr;
+  Thread* thread = nullptr;
+  /// The state that it left.
+  Term from;
+
+  explicit operator bool() const { return conversation != nullptr; }
+};
+
+/// Calls `visit` on a single receiver, or on each of a list.
+template <class Visit>
+void for_each_receiver(Term receivers, Visit visit) {
+  if (receivers.sense() != Sense::cons && receivers.sense() != Sense::nil) return visit(receivers);
+  for (; receivers.sense() == Sense::cons; receivers = receivers.arg(1)) visit(receivers.arg(0));
+}
+
+class Conversations {
+ public:
+  explicit Conversations(World& world) : world_(world) {}
+
+  /// The conversation that an act continues, if any.
+  static Conversation* continued(const Context& context, Term performative, Term receivers, const Protocol* named);
+  Ref<Conversation> open(Agent& agent, const Protocol& protocol, Term receivers, Ref<Pursuit> pursuit);
+  /// The one that `@ C` means. If it is not live, it is only a name.
+  Ref<Conversation> named(Agent& agent, Term name) const;
+
+  /// Sends the act to one of its receivers, or records why not.
+  Move send(Agent& agent, const Intention& intention, Term receiver);
+  Move receive(Agent& agent, const Mail& message);
+  Move time_out(Agent& agent, const Mail& notice);
+  Move break_off(Agent& agent, const Mail& notice);
+  /// Records a message that cannot be read, and breaks its sender's thread.
+  void turn_away(EventKind kind, const Mail& message, std::string_view reason);
+
+  /// Gives up the threads of an opening that will not be sent.
+  void withdraw(Agent& agent, Conversation& conversation);
+  /// Returns whether there was anything to forget.
+  bool forget_ended(Agent& agent) { return (agent.ended != nullptr || !agent.expiring.empty()) && forget_now(agent); }
+  /// Breaks the unended threads of an agent that stops.
+  void leave_all(Agent& agent);
+
+  /// Makes a conversation live.
+  void enter(Agent& agent, Conversation& conversation);
+
+ private:
+  void move(Agent& agent, Conversation& conversation, Thread& thread, Standing to);
+  void note_ended(Agent& agent, Conversation& conversation);
+  Move interrupt(EventKind kind, Agent& agent, Conversation& conversation, Thread& thread, Standing to);
+  Move refuse(EventKind kind, Agent& agent, const Intention& intention, Term receiver, std::string_view reason);
+  Move receive_opening(Agent& agent, const Mail& message);
+  Move accept(Agent& agent, Conversation& conversation, Thread& thread, const Mail& message, Standing to);
+  void post_break(Agent* receiver, Agent& initiator, std::uint64_t number, std::uint32_t thread);
+  bool forget_now(Agent& agent);
+  void forget(Agent& agent, Conversation& conversation);
+
+  World& world_;
+};
+
+}  // namespace tropism

@@ -1,0 +1,272 @@
+// The life of an intention: formed, executed, and concluded or abandoned.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "runtime/interpreter.hpp"
+#include "term/arithmetic.hpp"
+#include "term/print.hpp"
+
+namespace tropism {
+
+using Phase = Intention::Phase;
+
+void Interpreter::create(const RuleSet& rules, Term name, Term number) {
+  Agent* const creator = agent_;
+  Agent& agent = world_.add_agent(rules, name, number);
+  attend(agent);
+  if (world_.observer != nullptr) world_.observer->created(agent);
+  const Context context;
+  for (const auto& [fact, rule] : rules.initial) {
+    if (rule == nullptr) {
+      revision_.believe(fact);
+      continue;
+    }
+    const Bindings::Scope scope(bindings_);
+    Activation activation{*rule, bindings_.frame(rule->frame_size), context};
+    perform(activation);
+  }
+  revision_.drop_achieved();
+  world_.wake(agent);
+  if (creator != nullptr) attend(*creator);
+}
+
+void Interpreter::intend(const Intent& intent, Activation& activation) {
+  Term* const frame = activation.frame;
+  Ref<Intention> intention(new Intention(intent.kind, activation.context));
+  intention->act = bindings_.build(intent.act, frame);
+  if (activation.action != nullptr && (intention->depth = activation.action->depth + 1) > max_action_depth) {
+    throw LimitError(
+        fmt::format("actions are steps of one another more than {} deep, the limit on depth", max_action_depth));
+  }
+  if (intent.kind == ActKind::speech) {
+    address(*intention, intent, frame);
+  } else if (intent.target == Intent::Target::named) {
+    intention->context =
+        activation.context.inside(*conversations_.named(*agent_, bindings_.build(intent.conversation, frame)));
+  } else if (intent.target == Intent::Target::fresh) {
+    throw RuleError("only a speech act can open a conversation");
+  }
+  // A bad delay is the fault of the rule that gives it.
+  if (intent.kind == ActKind::wait) milliseconds(intention->act.arg(0));
+  for (const Rule* nested : intent.nested)
+    intention->nested.push_back({nested, SmallVector<Term>(frame, frame + nested->kept_slots)});
+  if (activation.action != nullptr) {
+    intention->parent = activation.action;
+    activation.action->step = intention.get();
+  }
+  intention->id = agent_->tick();
+  if (world_.observer != nullptr)
+    world_.observer->changed(*agent_, Space::intention, world_.mirrors.act(*intention), true);
+  enlist(*agent_, std::move(intention));
+}
+
+/// Decides which conversation a speech act belongs to.
+void Interpreter::address(Intention& intention, const Intent& intent, Term* frame) {
+  const Language& language = *agent_->rules.language;
+  intention.receivers = bindings_.build(intent.receivers, frame);
+  intention.content = bindings_.build(intent.content, frame);
+  intention.protocol = intent.named;
+  if (intent.protocol && intent.named == nullptr) {
+    const Term name = bindings_.build(intent.protocol, frame);
+    intention.protocol = language.protocol(name);
+    if (intention.protocol == nullptr) throw RuleError(fmt::format("the agent has no protocol {}", brief(name)));
+  }
+  if (intention.receivers.sense() == Sense::cons) {
+    Term rest = intention.receivers;
+    while (rest.sense() == Sense::cons) rest = rest.arg(1);
+    if (rest.sense() != Sense::nil)
+      throw RuleError(fmt::format("the receivers {} are not a proper list", brief(intention.receivers)));
+  }
+
+  if (intent.target == Intent::Target::named) {
+    intention.conversation = conversations_.named(*agent_, bindings_.build(intent.conversation, frame));
+  } else if (intent.target == Intent::Target::implied) {
+    intention.conversation =
+        Conversations::continued(intention.context, intention.act, intention.receivers, intention.protocol);
+  }
+  if (intention.conversation) return;
+  intention.opens = true;
+  intention.conversation =
+      conversations_.open(*agent_, intention.protocol != nullptr ? *intention.protocol : language.no_protocol(),
+                          intention.receivers, intention.context.pursuit);
+  if (intent.conversation) frame[intent.conversation.slot_index()] = world_.mirrors.name(*intention.conversation);
+}
+
+void Interpreter::enlist(Agent& agent, Ref<Intention> intention) {
+  hold(intention->context.pursuit.get());
+  if (agent.mirrored.has(Space::intention)) world_.mirrors.show(agent, *intention);
+  auto& list = intention->phase == Phase::queued ? agent.queue : agent.running;
+  list.push_back(*intention.detach());
+}
+
+void Interpreter::speak(Intention& intention) {
+  Conversation& conversation = *intention.conversation;
+  moves_.clear();
+  bool all_sent = true;
+  KeyMap<Term> addressed;
+  for_each_receiver(intention.receivers, [&](Term receiver) {
+    if (receiver != intention.receivers) {
+      if (addressed.find(key_of(receiver), [&](Term other) { return other == receiver; }) != nullptr) return;
+      addressed.insert(key_of(receiver), receiver);
+    }
+    const Move move = conversations_.send(*agent_, intention, receiver);
+    if (move) moves_.push_back(move);
+    all_sent = all_sent && move;
+  });
+  if (intention.opens && (!all_sent || moves_.empty())) conversations_.withdraw(*agent_, conversation);
+  if (moves_.empty()) return conclude(intention, false);
+
+  for (Nested& nested : intention.nested)
+    conversation.listeners.push_back({std::move(nested), intention.context, intention.id});
+  intention.nested.clear();
+  if (intention.opens && intention.parent != nullptr) {
+    conversation.step = &intention;
+  } else {
+    conclude(intention, all_sent);
+  }
+  for (const Move& move : moves_) process_message(move, Occasion::sent, intention.act, intention.content);
+  if (conversation.unended == 0 && conversation.step != nullptr) conclude(*conversation.step, conversation.succeeded);
+}
+
+void Interpreter::act(Intention& intention) {
+  if (intention.kind == ActKind::wait) {
+    intention.timer = world_.clock.set(milliseconds(intention.act.arg(0)), *agent_);
+    intention.timer->wait = &intention;
+    return;
+  }
+  if (intention.kind != ActKind::declared && intention.kind != ActKind::variable)
+    return conclude(intention, act_builtin(intention));
+  const Rule* rule = agent_->rules.action(intention.act.functor());
+  const Bindings::Scope scope(bindings_);
+  Term* frame = rule == nullptr ? nullptr : match_head(*rule, {{}, intention.act, {}, {}});
+  if (frame == nullptr) return conclude(intention, false);
+  continue_action(intention, *rule, frame);
+}
+
+bool Interpreter::act_builtin(Intention& intention) {
+  if (intention.kind == ActKind::spawn) return spawn(intention.act.arg(0), intention.act.arg(1));
+  if (intention.kind == ActKind::stop) {
+    if (!std::exchange(agent_->stopping, true)) world_.stopping.push_back(agent_);
+    return true;
+  }
+  std::string text;
+  for (const Term arg : intention.act.args()) {
+    if (arg.kind() == Kind::string) {
+      text += arg.text();
+    } else {
+      print(text, arg);
+    }
+  }
+  world_.recorder.note(EventKind::print, agent_->label, text);
+  return true;
+}
+
+bool Interpreter::spawn(Term name, Term plan) {
+  const auto& plans = world_.program.spawnable;
+  const auto found = std::ranges::find(plans, plan, &std::pair<Term, const RuleSet*>::first);
+  const bool is_list = name.sense() == Sense::cons || name.sense() == Sense::nil;
+  if (found == plans.end() || is_list || world_.find(name) != nullptr || world_.agents.size() >= max_agents)
+    return false;
+  create(*found->second, name, {});
+  return true;
+}
+
+void Interpreter::continue_action(Intention& action, const Rule& rule, Term* frame) {
+  Activation activation{rule, frame, action.context, 0, &action};
+  if (action.pause) {
+    activation.next_effect = action.pause->next_effect;
+    activation.pending = std::move(action.pause->pending);
+  }
+  const Ending ending = perform(activation);
+  if (action.phase == Phase::over) return;
+  if (ending != Ending::paused) return conclude(action, ending == Ending::done);
+  if (!action.pause) action.pause = std::make_unique<Pause>();
+  action.pause->rule = &rule;
+  action.pause->next_effect = activation.next_effect;
+  action.pause->frame.assign(frame, frame + rule.frame_size);
+  action.pause->pending = std::move(activation.pending);
+}
+
+/// A loop and not a recursion, since the end of one step can end a whole chain of actions.
+void Interpreter::resume_actions() {
+  while (!resumable_.empty()) {
+    const auto [action, succeeded] = std::move(resumable_.front());
+    resumable_.pop_front();
+    if (action->phase == Phase::over) continue;
+    if (succeeded) {
+      const Bindings::Scope scope(bindings_);
+      Term* frame = bindings_.frame(action->pause->frame.size());
+      std::ranges::copy(action->pause->frame, frame);
+      continue_action(*action, *action->pause->rule, frame);
+    } else {
+      conclude(*action, false);
+    }
+    revision_.drop_achieved();
+  }
+}
+
+void Interpreter::conclude(Intention& intention, bool succeeded) {
+  const Ref<Intention> keep(&intention);
+  if (world_.observer != nullptr) world_.observer->concluded(*agent_, intention, succeeded);
+  if (intention.parent != nullptr) resumable_.emplace_back(intention.parent, succeeded);
+  retire(intention);
+  if (intention.kind == ActKind::speech) return;
+  if (succeeded && (intention.kind == ActKind::declared || intention.kind == ActKind::variable)) note_done(intention);
+  react_to_action(intention, succeeded);
+  revision_.drop_achieved();
+}
+
+void Interpreter::note_done(const Intention& action) {
+  const Term done = world_.terms.wrap(world_.terms.symbol(Sense::done), {action.act});
+  Conversation* conversation = action.home();
+  if (conversation == nullptr) return revision_.believe(done);
+  (conversation->live ? conversation->leases : agent_->expiring).push_back(revision_.lease(done));
+}
+
+void Interpreter::abandon(Intention& intention) {
+  if (intention.phase == Phase::over) return;
+  if (intention.parent != nullptr) resumable_.emplace_back(intention.parent, false);
+  for (Ref<Intention> dropped(&intention); dropped;) {
+    const Ref<Intention> step(dropped->step);
+    if (dropped->opens && dropped->phase == Phase::queued) {
+      conversations_.withdraw(*agent_, *dropped->conversation);
+    } else if (dropped->opens) {
+      for (Listener& listener : dropped->conversation->listeners) {
+        if (listener.intention == dropped->id) listener.nested.rule = nullptr;
+      }
+    }
+    retire(*dropped);
+    dropped = step;
+  }
+}
+
+/// Takes it out of the agent's mind.
+void Interpreter::retire(Intention& intention) {
+  const Ref<Intention> last_hold(&intention, false);
+  if (world_.observer != nullptr)
+    world_.observer->changed(*agent_, Space::intention, world_.mirrors.act(intention), false);
+  intention.phase = Phase::over;
+  intention.unlink();
+  intention.timer.reset();
+  Mirrors::hide(*agent_, intention.mirror);
+  if (intention.parent != nullptr) std::exchange(intention.parent, nullptr)->step = nullptr;
+  if (intention.step != nullptr) std::exchange(intention.step, nullptr)->parent = nullptr;
+  if (intention.opens && intention.conversation->step == &intention) intention.conversation->step = nullptr;
+  let_go(intention.context.pursuit.get());
+}
+
+void Interpreter::stop(Agent& agent) {
+  attend(agent);
+  agent.stopped = true;
+  for (auto* list : {&agent.running, &agent.queue}) {
+    while (!list->empty()) abandon(list->front());
+  }
+  resumable_.clear();
+  conversations_.leave_all(agent);
+  while (const std::unique_ptr<Mail> mail = agent.mailbox.pop()) {
+    if (mail->kind == Mail::Kind::message) conversations_.turn_away(EventKind::late, *mail, "the receiver has stopped");
+  }
+}
+
+}  // namespace tropism

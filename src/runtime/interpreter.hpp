@@ -1,0 +1,110 @@
+// The intentional level at run time: one agent's cycle. The loop itself is in control_loop.cpp; what it calls is in
+// tropisms.cpp (finding the rules on an event), effects.cpp (carrying one out) and intentions.cpp (their life).
+#pragma once
+
+#include <deque>
+
+#include "runtime/conversations.hpp"
+
+namespace tropism {
+
+class Interpreter {
+ public:
+  explicit Interpreter(World& world);
+
+  /// Makes an agent, in its initial state.
+  void create(const RuleSet& rules, Term name, Term number);
+  /// Returns whether the agent has work left.
+  bool cycle(Agent& agent);
+  /// Drops its intentions, and breaks its threads.
+  void stop(Agent& agent);
+
+  Conversations& conversations() { return conversations_; }
+  /// Adds an intention to the agent's queue, or to those running.
+  void enlist(Agent& agent, Ref<Intention> intention);
+
+ private:
+  /// A rule under way.
+  struct Activation {
+    const Rule& rule;
+    Term* frame;
+    const Context& context;
+    /// The key of the conversation whose message it reacts to, or 0.
+    std::uint64_t origin = 0;
+    Intention* action = nullptr;
+    std::uint32_t next_effect = 0;
+    SmallVector<PendingBinding> pending{};
+  };
+  enum class Ending : std::uint8_t { done, failed, paused };
+
+  /// What the head of a tropism is matched against.
+  struct Stimulus {
+    Term agent;
+    Term act;
+    Term receiver;  // none, for an own action
+    Term content;
+    Conversation* conversation = nullptr;
+    bool succeeded = true;
+  };
+
+  void attend(Agent& agent) {
+    agent_ = &agent;
+    world_.solver.enter(agent);
+  }
+
+  // control_loop.cpp
+  void read_one();
+  bool trigger_all();
+  bool execute_one();
+  bool filter(Instance& instance);
+  void fire(const Instance& instance);
+  void settle() {
+    revision_.drop_achieved();
+    if (!resumable_.empty()) resume_actions();
+  }
+
+  // tropisms.cpp
+  void process_message(const Move& move, Occasion occasion, Term performative, Term content);
+  void process_ending(const Move& move);
+  void react(Conversation& conversation, Occasion occasion, const Stimulus& stimulus);
+  void react_to_action(Intention& intention, bool succeeded);
+  Term* match_head(const Rule& rule, const Stimulus& stimulus, std::span<const Term> kept = {});
+
+  // effects.cpp
+  Ending perform(Activation& activation);
+  Ending run_effects(Activation& activation);
+  bool test(const Effect& branch, Term* frame);
+  void collect(const Effect& each, Activation& activation);
+  static bool take_solution(Activation& activation);
+  void drop_intentions(const Effect& effect, Term* frame);
+
+  // intentions.cpp
+  void intend(const Intent& intent, Activation& activation);
+  void address(Intention& intention, const Intent& intent, Term* frame);
+  void speak(Intention& intention);
+  void act(Intention& intention);
+  bool act_builtin(Intention& intention);
+  bool spawn(Term name, Term plan);
+  void continue_action(Intention& action, const Rule& rule, Term* frame);
+  void resume_actions();
+  void conclude(Intention& intention, bool succeeded);
+  void note_done(const Intention& action);
+  void abandon(Intention& intention);
+  void retire(Intention& intention);
+
+  World& world_;
+  Bindings& bindings_;
+  Revision& revision_;
+  Conversations conversations_;
+  Agent* agent_ = nullptr;
+  std::vector<Instance*> due_;
+  std::vector<Move> moves_;
+  /// Actions whose step is over, and whether it succeeded.
+  std::deque<std::pair<Ref<Intention>, bool>> resumable_;
+  Term timeout_;
+  Term ended_;
+  const Symbol* success_;
+  const Symbol* failure_;
+};
+
+}  // namespace tropism

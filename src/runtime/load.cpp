@@ -1,0 +1,357 @@
+// Reads what save.cpp wrote.
+#include <algorithm>
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <map>
+#include <ranges>
+
+#include "mind/agenda.hpp"
+#include "runtime/system.hpp"
+
+namespace tropism {
+namespace {
+
+using Place = std::pair<std::uint32_t, std::uint32_t>;
+
+void index_rule(const Rule& rule, std::map<Place, const Rule*>& rules) {
+  rules[{rule.span.file, rule.span.begin}] = &rule;
+  for (const Effect& effect : rule.effects) {
+    if (effect.intent == nullptr) continue;
+    for (const Rule* nested : effect.intent->nested) index_rule(*nested, rules);
+  }
+}
+
+class Loader : Unpacker {
+ public:
+  Loader(std::string_view bytes, World& world, Interpreter& interpreter)
+      : Unpacker(bytes, world.terms), world_(world), interpreter_(interpreter) {}
+
+  void load() {
+    world_.round = number();
+    world_.solver.now = world_.clock.now = time();
+    world_.clock.timers_set = number();
+    require(count() == event_names.size());
+    for (std::uint64_t& tally : world_.recorder.tally.counts) tally = number();
+
+    std::map<Place, const RuleSet*> rule_sets;
+    for (const Family& family : world_.program.families)
+      rule_sets[{family.rules->span.file, family.rules->span.begin}] = family.rules;
+    for (const auto& [name, rules] : world_.program.spawnable) rule_sets[{rules->span.file, rules->span.begin}] = rules;
+    repeat([&] {
+      const RuleSet& rules = *at(rule_sets, place());
+      const Term name = ground();
+      world_.add_agent(rules, name, term());
+    });
+    for (const auto& agent : world_.agents) whole(*agent);
+    expect_end();
+    std::ranges::sort(timers_, {}, &Timer::serial);
+    for (Timer* timer : timers_) timer->start();
+  }
+
+ private:
+  template <class Read>
+  void repeat(Read read) {
+    for (std::uint32_t left = count(); left > 0; --left) read();
+  }
+  template <class Map>
+  static typename Map::mapped_type at(const Map& map, const typename Map::key_type& key) {
+    const auto found = map.find(key);
+    require(found != map.end());
+    return found->second;
+  }
+  Place place() { return {below(UINT32_MAX), below(UINT32_MAX)}; }
+  std::int64_t time() {
+    const auto value = static_cast<std::int64_t>(number());
+    require(value >= 0);
+    return value;
+  }
+  Agent* agent_or_none() {
+    const std::uint32_t index = below(world_.agents.size() + 1);
+    return index == 0 ? nullptr : world_.agents[index - 1].get();
+  }
+  Agent& some_agent() {
+    Agent* agent = agent_or_none();
+    require(agent != nullptr);
+    return *agent;
+  }
+  static const Protocol& protocol_of(const Agent& agent, Term name) {
+    const Protocol* protocol = agent.rules.language->protocol(name);
+    require(protocol != nullptr);
+    return *protocol;
+  }
+
+  void whole(Agent& agent) {
+    agent_ = &agent;
+    conversations_.clear();
+    if (!desires_.empty()) desires_ = {};
+    if (!intentions_.empty()) intentions_ = {};
+    world_.solver.enter(agent);
+    agent.clock = number();
+    agent.conversation_count = number();
+    if (flag()) world_.wake(agent);
+    agent.stopped = flag();
+    while (const std::uint64_t age = number()) {
+      Fact& belief = agent.facts.add(Space::belief, ground(), age);
+      belief.detail = number();
+    }
+    std::vector<Conversation*> live;
+    repeat([&] {
+      live.push_back(conversation());
+      require(live.back() != nullptr && live.back()->initiator != nullptr && !live.back()->live);
+      interpreter_.conversations().enter(agent, *live.back());
+      if (live.back()->unended == 0) live.back()->next_ended = std::exchange(agent.ended, live.back());
+    });
+    desires();
+    for (Conversation* each : live) while_live(*each);
+    repeat([&] { agent.expiring.push_back({ground(), number()}); });
+    repeat([&] { intention(); });
+    instances();
+    while (flag()) agent.mailbox.push(mail());
+    // A desire must know what it waits for. It is dropped only when the run tests it, which may be due.
+    agent.for_each_desire([&](Desire& desire) {
+      const bool faulted = std::exchange(desire.faulted, true);
+      const bool is_due = world_.revision.is_achieved(desire);
+      desire.faulted = faulted;
+      if (is_due && !std::exchange(desire.unsettled, true)) agent.unsettled.emplace_back(&desire);
+    });
+  }
+
+  void desires() {
+    while (const std::uint64_t age = number()) {
+      Ref<Desire> desire(new Desire(*agent_, ground(), age));
+      if (const Conversation* origin = conversation()) desire->origin = origin->key;
+      desire->faulted = flag();
+      desires_[age] = &agent_->add_desire(std::move(desire));
+    }
+  }
+
+  Conversation* conversation() {
+    const std::uint32_t known = below(conversations_.size() + 2);
+    if (known <= conversations_.size()) return known == 0 ? nullptr : conversations_[known - 1].get();
+    const Protocol& protocol = protocol_of(*agent_, ground());
+    Conversation& made =
+        *conversations_.emplace_back(new Conversation(protocol, flag() ? Role::participant : Role::initiator));
+    made.initiator = agent_or_none();
+    if (made.initiator == nullptr) {
+      made.name = ground();
+      require(made.name.kind() == Kind::atom);
+      return &made;
+    }
+    made.number = number();
+    made.local_id = number();
+    repeat([&] { thread(made); });
+    return &made;
+  }
+
+  void thread(Conversation& conversation) {
+    Thread& thread = conversation.add_thread(ground());
+    const auto& states = conversation.protocol->states;
+    thread.peer_agent = world_.find(thread.peer);
+    thread.standing.term = ground();
+    const std::uint32_t kind = below(4);
+    const auto state = kind < 2 ? states.begin() + kind
+                                : std::find_if(
+                                      states.begin() + 2, states.end(),
+                                      [&](const State& each) {
+                                        return each.name.text() == thread.standing.term.functor()->name() &&
+                                               static_cast<unsigned>(each.speaker) == kind - 2;
+                                      });
+    require(state != states.end());
+    thread.standing.state = &*state;
+    thread.moved = number();
+    for (std::uint32_t* value : {&thread.sent, &thread.read, &thread.number}) *value = below(std::uint64_t{1} << 32U);
+    require(conversation.local_thread(thread.number) + 1 == conversation.threads.size());
+    thread.overtaken = flag();
+    thread.absent = flag();
+    thread.timer = timer();
+    if (thread.timer) {
+      thread.timer->conversation = &conversation;
+      thread.timer->thread = thread.number;
+    }
+    if (!thread.has_ended()) return;
+    --conversation.unended;
+    conversation.succeeded = conversation.succeeded || state->outcome == Outcome::success;
+  }
+
+  std::unique_ptr<Timer> timer() {
+    const std::uint64_t serial = number();
+    if (serial == 0) return nullptr;
+    auto made = std::make_unique<Timer>(world_.clock.deadlines, time(), serial, *agent_);
+    if (flag()) timers_.push_back(made.get());
+    return made;
+  }
+
+  void while_live(Conversation& conversation) {
+    conversation.pursuit = pursuit();
+    hold(conversation.pursuit.get());
+    repeat([&] { conversation.leases.push_back({ground(), number()}); });
+    repeat([&] {
+      const Term message = ground();
+      Mirrors::show_message(*agent_, conversation, message, number());
+    });
+    repeat([&] { conversation.listeners.push_back({nested(), context(), number()}); });
+  }
+
+  Ref<Pursuit> pursuit() {
+    Ref<Pursuit> chain;
+    while (const std::uint64_t age = number()) chain = new Pursuit(*at(desires_, age), std::move(chain));
+    return chain;
+  }
+
+  Context context() {
+    Context context;
+    context.conversation = conversation();
+    if (context.conversation) {
+      for (Ref<Reaction>* end = &context.outer; Conversation* outer = conversation(); end = &(*end)->outer)
+        *end = new Reaction(outer, nullptr);
+    }
+    context.pursuit = pursuit();
+    context.began = number();
+    return context;
+  }
+
+  const Rule& rule() {
+    const auto [rules, is_new] = rules_.try_emplace(&agent_->rules);
+    if (is_new) {
+      for (const Rule* each : agent_->rules.all) index_rule(*each, rules->second);
+    }
+    return *at(rules->second, place());
+  }
+
+  std::uint32_t slot(const Rule& rule, Term name, std::size_t limit) {
+    const std::uint64_t offset = number();
+    const auto slots = std::span(rule.outline->slots).first(limit);
+    const auto found =
+        std::ranges::find_if(slots, [&](const Slot& each) { return each.name == name && each.offset == offset; });
+    require(found != slots.end());
+    return static_cast<std::uint32_t>(found - slots.begin());
+  }
+
+  SmallVector<Term> frame(const Rule& rule, std::size_t size) {
+    SmallVector<Term> cells(size);
+    while (const Term name = term()) {
+      const std::uint32_t index = slot(rule, name, size);
+      cells[index] = term();
+    }
+    return cells;
+  }
+
+  Nested nested() {
+    const Rule& waiting = rule();
+    return {&waiting, frame(waiting, waiting.kept_slots)};
+  }
+
+  std::unique_ptr<Pause> pause() {
+    auto made = std::make_unique<Pause>();
+    const Rule& action = *(made->rule = &rule());
+    made->frame = frame(action, action.frame_size);
+    const std::uint64_t offset = number();
+    const auto step = std::ranges::find_if(action.effects, [&](const Effect& effect) {
+      return effect.op == Effect::Op::intend && effect.span.begin == offset;
+    });
+    require(step != action.effects.end());
+    made->next_effect = static_cast<std::uint32_t>(step - action.effects.begin()) + 1;
+    while (const std::uint32_t kind = below(4)) {
+      if (kind == 3) {
+        made->pending.push_back({slot(action, term(), action.frame_size), term()});
+      } else {
+        made->pending.push_back({kind == 1 ? PendingBinding::end_of_loop : PendingBinding::end_of_solution, {}});
+      }
+    }
+    return made;
+  }
+
+  void intention() {
+    const auto kind = static_cast<ActKind>(below(static_cast<unsigned>(ActKind::stop) + 1));
+    Ref<Intention> made(new Intention(kind, context()));
+    made->id = number();
+    made->phase = flag() ? Intention::Phase::running : Intention::Phase::queued;
+    if (const std::uint64_t parent = number()) {
+      made->parent = at(intentions_, parent);
+      require(made->parent->pause != nullptr);
+      made->parent->step = made.get();
+      made->depth = made->parent->depth + 1;
+    }
+    made->act = ground();
+    if (kind == ActKind::speech) {
+      made->receivers = ground();
+      made->content = ground();
+      if (const Term name = term()) made->protocol = &protocol_of(*agent_, name);
+      made->conversation = conversation();
+      require(made->conversation != nullptr);
+      made->opens = flag();
+      if (made->phase == Intention::Phase::running) made->conversation->step = made.get();
+    }
+    repeat([&] { made->nested.push_back(nested()); });
+    made->timer = timer();
+    if (made->timer) made->timer->wait = made.get();
+    if (flag()) made->pause = pause();
+    if (made->phase == Intention::Phase::running) intentions_[made->id] = made.get();
+    interpreter_.enlist(*agent_, std::move(made));
+  }
+
+  void instances() {
+    Agenda* agenda = agent_->agenda.get();
+    if (agenda == nullptr) return;
+    const RuleList& triggers = agent_->rules.triggers;
+    for (std::uint32_t trigger = 0; trigger < triggers.size(); ++trigger) agenda->derivation(trigger).faulted = flag();
+    while (const std::uint32_t position = below(triggers.size() + 1)) {
+      Instance::Values values;
+      repeat([&] { values.push_back(term()); });
+      require(values.size() == triggers[position - 1]->named.size());
+      const std::uint64_t desire = number();
+      const Conversation* home = conversation();
+      Instance& instance = agenda->instance(position - 1, values, desire == 0 ? nullptr : at(desires_, desire),
+                                            home == nullptr ? 0 : home->key);
+      instance.fired = true;
+      instance.newest_message = number();
+      instance.fired_for = number();
+      agenda->note_lapsed(instance);  // until the next trigger_all finds it again
+    }
+  }
+
+  std::unique_ptr<Mail> mail() {
+    auto made = std::make_unique<Mail>(static_cast<Mail::Kind>(below(4)));
+    made->receiver = agent_;
+    made->serial = number();
+    if (made->kind == Mail::Kind::waited) {
+      if (const std::uint64_t id = number()) made->wait = at(intentions_, id);
+      return made;
+    }
+    made->initiator = &some_agent();
+    made->number = number();
+    made->thread = below(UINT32_MAX);
+    if (made->kind != Mail::Kind::message) return made;
+    made->sender = &some_agent();
+    made->protocol = &protocol_of(*made->sender, ground());
+    made->performative = ground();
+    made->content = ground();
+    made->read = below(std::uint64_t{1} << 32U);
+    made->opens = flag();
+    made->overtaken = flag();
+    return made;
+  }
+
+  World& world_;
+  Interpreter& interpreter_;
+  Agent* agent_ = nullptr;
+  std::vector<Ref<Conversation>> conversations_;
+  boost::unordered_flat_map<std::uint64_t, Desire*> desires_;
+  boost::unordered_flat_map<std::uint64_t, Intention*> intentions_;
+  std::map<const RuleSet*, std::map<Place, const Rule*>> rules_;
+  std::vector<Timer*> timers_;
+};
+
+}  // namespace
+
+void System::load(std::string_view snapshot) { Loader(snapshot, world_, interpreter_).load(); }
+
+void System::assume_sides_reported() {
+  for (const auto& agent : world_.agents) {
+    agent->conversations.for_each([](Conversation* conversation) {
+      for (Thread& thread : conversation->threads)
+        thread.reported = thread.standing.state != conversation->protocol->start().state;
+    });
+  }
+}
+
+}  // namespace tropism

@@ -1,0 +1,26 @@
+// A view of each step of each cycle, for tracing and for explanations. A run with no observer pays one test a step.
+#pragma once
+
+#include "runtime/agent.hpp"
+
+namespace tropism {
+
+class Observer : public MindObserver {
+ public:
+  void changed(const Mind& /*mind*/, Space /*space*/, Term /*term*/, bool /*added*/) override {}
+  virtual void created(const Agent& /*agent*/) {}
+  virtual void cycle_began(const Agent& /*agent*/) {}
+  virtual void cycle_ended(Agent& /*agent*/) {}
+  virtual void reading(const Agent& /*agent*/, const Mail& /*mail*/) {}
+  virtual void firing(Agent& /*agent*/, const Instance& /*instance*/) {}
+  virtual void executing(const Agent& /*agent*/, const Intention& /*intention*/) {}
+  virtual void sent(const Agent& /*agent*/, const Intention& /*intention*/, const Mail& /*message*/) {}
+  virtual void concluded(const Agent& /*agent*/, const Intention& /*intention*/, bool /*succeeded*/) {}
+  /// The frame holds the rule's bindings until the next call, or the end of the cycle.
+  virtual void running(const Agent& /*agent*/, const Rule& /*rule*/, const Term* /*frame*/) {}
+
+ protected:
+  ~Observer() = default;
+};
+
+}  // namespace tropism

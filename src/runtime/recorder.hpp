@@ -1,0 +1,67 @@
+// Puts what happens into words for the sink, and counts it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "compile/program.hpp"
+#include "runtime/agent.hpp"
+#include "runtime/event.hpp"
+
+namespace tropism {
+
+class Recorder final : public Faults {
+ public:
+  Recorder(const Program& program, const Clock& clock, Sink& sink) : program_(program), clock_(clock), sink_(&sink) {}
+
+  void redirect(Sink& sink) { sink_ = &sink; }
+
+  /// Gives the message its seq.
+  void sent(Mail& message, Term state) {
+    message.serial = ++tally[EventKind::sent];
+    if (sink_->wants_messages) describe_sent(message, state);
+  }
+  /// `where` is the agent at which it was stopped.
+  void refused(EventKind kind, Term where, std::string_view conversation, Term sender, Term receiver, Term performative,
+               Term content, std::string_view reason);
+  void refused(EventKind kind, const Mail& message, std::string_view reason);
+  /// A timeout or a break.
+  void interrupted(EventKind kind, const Agent& agent, const Conversation& conversation, const Thread& thread);
+  /// A print or an unmet `expect`.
+  void note(EventKind kind, std::string_view agent, std::string_view text);
+  void rule_error(Mind& mind, const Rule& rule, const RuleError& error) override;
+
+  void moved(const Agent& agent, Conversation& conversation, Thread& thread) {
+    if (sink_->wants_sides) track(agent, conversation, thread);
+  }
+  /// Reports the open sides that have moved since the last call.
+  void report_open_sides();
+
+  Tally tally;
+
+ private:
+  struct Unreported {
+    const Agent* agent;
+    Ref<Conversation> conversation;
+    std::uint32_t thread;
+  };
+
+  void describe_sent(const Mail& message, Term state);
+  void emit(Event event);
+  void track(const Agent& agent, Conversation& conversation, Thread& thread);
+  void report(const Agent& agent, const Conversation& conversation, Thread& thread);
+  static std::string_view text_of(Term term, std::string& room);
+  std::string_view label_of(const Agent& initiator, std::uint64_t number);
+
+  const Program& program_;
+  const Clock& clock_;
+  Sink* sink_;
+  std::vector<Unreported> unreported_;
+  std::size_t tidy_at_ = 0;
+  std::string conversation_;
+  std::string peer_;
+  std::string content_;
+  std::string state_;
+};
+
+}  // namespace tropism

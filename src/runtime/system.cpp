@@ -1,0 +1,122 @@
+#include "runtime/system.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "term/print.hpp"
+
+namespace tropism {
+
+System::System(Program& program, Sink& sink, Observer* observer) : world_(program, sink), interpreter_(world_) {
+  program.terms.pin_all();
+  observe(observer);
+}
+
+void System::start() {
+  for (const auto& [rules, names, first_number] : world_.program.families) {
+    for (std::size_t index = 0; index < names.size(); ++index) {
+      interpreter_.create(*rules, names[index], world_.terms.integer(first_number + static_cast<std::int64_t>(index)));
+    }
+  }
+}
+
+void System::round() {
+  if (world_.next_round.empty()) advance_clock();
+  ++world_.round;
+  this_round_.swap(world_.next_round);
+  world_.next_round.clear();
+  // Those that kept their work are in order already, and come first.
+  if (const auto woken = std::ranges::is_sorted_until(this_round_); woken != this_round_.end()) {
+    constexpr std::size_t few = 32;
+    std::sort(this_round_.size() <= few ? this_round_.begin() : woken, this_round_.end());
+    if (this_round_.size() > few) std::inplace_merge(this_round_.begin(), woken, this_round_.end());
+  }
+  for (const std::uint32_t index : this_round_) step(*world_.agents[index]);
+  cycles_ += this_round_.size();
+
+  for (Agent* agent : world_.stopping) interpreter_.stop(*agent);
+  world_.stopping.clear();
+  deliver();
+  if (world_.terms.wants_sweep()) sweep();
+}
+
+void System::step(Agent& agent) {
+  agent.has_work = false;
+  if (world_.observer != nullptr) world_.observer->cycle_began(agent);
+  if (interpreter_.cycle(agent) && !agent.stopping) world_.wake(agent);
+  if (world_.observer != nullptr) world_.observer->cycle_ended(agent);
+}
+
+void System::advance_clock() {
+  const auto due = world_.clock.deadlines.begin();
+  world_.solver.now = world_.clock.now = due->first;
+  due->second.clear_and_dispose([&](const Timer* timer) {
+    auto notice = std::make_unique<Mail>(timer->wait != nullptr ? Mail::Kind::waited : Mail::Kind::timeout);
+    notice->serial = timer->serial;
+    notice->wait = timer->wait;
+    if (timer->conversation != nullptr) {
+      notice->initiator = timer->conversation->initiator;
+      notice->number = timer->conversation->number;
+      notice->thread = timer->thread;
+    }
+    timer->agent.mailbox.push(std::move(notice));
+    world_.wake(timer->agent);
+  });
+  world_.clock.deadlines.erase(due);
+}
+
+void System::deliver() {
+  while (std::unique_ptr<Mail> mail = world_.post.pop()) {
+    if (mail->receiver == nullptr) mail->receiver = world_.find(mail->receiver_name);
+    if (Agent* receiver = mail->receiver; receiver != nullptr && !receiver->stopped) {
+      receiver->mailbox.push(std::move(mail));
+      world_.wake(*receiver);
+    } else if (mail->kind == Mail::Kind::message) {
+      interpreter_.conversations().turn_away(
+          receiver == nullptr ? EventKind::violation : EventKind::late, *mail,
+          receiver == nullptr ? "there is no such agent" : "the receiver has stopped");
+    }
+  }
+}
+
+void System::sweep() {
+  ++sweeps_;
+  for (const auto& agent : world_.agents) agent->mark(world_.terms, sweeps_);
+  world_.terms.sweep();
+}
+
+void System::finish() {
+  for (const Rule* expectation : world_.program.expectations) test(*expectation);
+}
+
+void System::test(const Rule& expectation) {
+  const Sources& sources = world_.program.sources;
+  const auto unmet = [&](std::string_view agent, std::string_view why) {
+    world_.recorder.note(
+        EventKind::unmet, agent,
+        fmt::format("{}: {}: {}", sources.place(expectation.span), why, sources.text(expectation.span)));
+  };
+  bool any = false;
+  const auto test_agent = [&](Agent& agent) {
+    bool holds = false;
+    try {
+      const Bindings::Scope scope(world_.bindings);
+      if (!world_.bindings.match(expectation.head.agent, world_.bindings.frame(expectation.frame_size), agent.name))
+        return;
+      ask(agent, expectation, [&](const Term* /*frame*/) { return !(holds = true); });
+    } catch (const RuleError& error) {
+      world_.recorder.rule_error(agent, expectation, error);
+    }
+    any = true;
+    if (!holds) unmet(agent.label, "does not hold");
+  };
+  if (!expectation.head.agent.is_ground()) {
+    for (const auto& agent : world_.agents) test_agent(*agent);
+  } else if (Agent* agent = world_.find(expectation.head.agent)) {
+    test_agent(*agent);
+  }
+  if (!any) unmet(to_string(expectation.head.agent), "no agent matches");
+}
+
+}  // namespace tropism

@@ -1,0 +1,64 @@
+// A running system: rounds of cycles, on a virtual clock. It does no I/O, and is a function of its program.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "runtime/interpreter.hpp"
+#include "term/packing.hpp"
+
+namespace tropism {
+
+class System {
+ public:
+  /// It has no agents until `start` or `load`.
+  System(Program& program, Sink& sink, Observer* observer = nullptr);
+
+  void start();
+  [[nodiscard]] bool has_work() const { return !world_.next_round.empty() || !world_.clock.deadlines.empty(); }
+  /// Runs a cycle of every agent that has work, after moving the clock on if none has. Needs `has_work`.
+  void round();
+  /// Tests the `expect`s, at the end of the run.
+  void finish();
+
+  /// The whole logical state, between two rounds.
+  [[nodiscard]] std::string save() const;
+  /// Throws SnapshotError.
+  void load(std::string_view snapshot);
+  /// For a resumed run: the sink has heard of every side that is open now.
+  void assume_sides_reported();
+
+  /// Calls `visit` with the frame at each solution of a query, while it returns true. Throws RuleError.
+  template <class Visit>
+  void ask(Agent& agent, const Rule& query, Visit visit) {
+    world_.solver.enter(agent);
+    const Bindings::Scope scope(world_.bindings);
+    Term* frame = world_.bindings.frame(query.frame_size);
+    world_.bindings.reset_work();
+    if (!world_.bindings.match(query.head.agent, frame, agent.name)) return;
+    world_.mirrors.extend(agent, query.outline->reads);
+    world_.solver.all(query.condition, frame, [&] { return visit(frame); });
+  }
+
+  void observe(Observer* observer) { world_.revision.observer = world_.observer = observer; }
+  World& world() { return world_; }
+  [[nodiscard]] const World& world() const { return world_; }
+  /// The cycles that this object has run, and a rough count of the words in its state.
+  [[nodiscard]] std::uint64_t cycles() const { return cycles_; }
+  [[nodiscard]] std::uint64_t weight() const { return world_.terms.weight() + (8 * world_.agents.size()); }
+
+ private:
+  void step(Agent& agent);
+  void advance_clock();
+  void deliver();
+  void sweep();
+  void test(const Rule& expectation);
+
+  World world_;
+  Interpreter interpreter_;
+  std::vector<std::uint32_t> this_round_;
+  std::uint64_t cycles_ = 0;
+  std::uint64_t sweeps_ = 0;
+};
+
+}  // namespace tropism

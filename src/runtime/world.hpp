@@ -1,0 +1,58 @@
+// What all agents share: the directory, the clock, the post, and the means to reason and to record.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "runtime/mirrors.hpp"
+#include "runtime/observer.hpp"
+#include "runtime/recorder.hpp"
+
+namespace tropism {
+
+struct World {
+  World(Program& its_program, Sink& sink)
+      : program(its_program),
+        terms(its_program.terms),
+        recorder(its_program, clock, sink),
+        bindings(terms),
+        solver(bindings),
+        revision(solver, recorder),
+        mirrors(terms) {}
+
+  [[nodiscard]] Agent* find(Term name) const {
+    Agent* const* found = directory.find(key_of(name), [&](const Agent* agent) { return agent->name == name; });
+    return found == nullptr ? nullptr : *found;
+  }
+
+  Agent& add_agent(const RuleSet& rules, Term name, Term number) {
+    Agent& agent =
+        *agents.emplace_back(std::make_unique<Agent>(rules, name, number, static_cast<std::uint32_t>(agents.size())));
+    directory.insert(key_of(name), &agent);
+    return agent;
+  }
+
+  /// It will run a cycle in the next round.
+  void wake(Agent& agent) {
+    if (!std::exchange(agent.has_work, true)) next_round.push_back(agent.index);
+  }
+
+  Program& program;
+  Terms& terms;
+  Clock clock;
+  std::uint64_t round = 0;
+  std::vector<std::unique_ptr<Agent>> agents;
+  KeyMap<Agent*> directory;
+  std::vector<std::uint32_t> next_round;
+  std::vector<Agent*> stopping;
+  /// What has been sent in this round.
+  Mailbox post;
+  Recorder recorder;
+  Bindings bindings;
+  Solver solver;
+  Revision revision;
+  Mirrors mirrors;
+  Observer* observer = nullptr;
+};
+
+}  // namespace tropism

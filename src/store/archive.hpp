@@ -1,0 +1,89 @@
+// Reads a stored run, as it stood when it was opened. It never writes, and it checks all that it reads.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "store/decoder.hpp"
+#include "store/encoder.hpp"
+#include "store/sqlite.hpp"
+
+namespace tropism {
+
+class Archive {
+ public:
+  /// Throws InputError if the file is no run of this or an earlier version, and StoreError if it is damaged.
+  explicit Archive(const std::filesystem::path& path);
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] const ProgramText& text() const { return text_; }
+  [[nodiscard]] const Words& words() const { return words_; }
+  [[nodiscard]] const Progress& progress() const { return progress_; }
+  [[nodiscard]] const Horizon& horizon() const { return horizon_; }
+  [[nodiscard]] Layout layout() const { return layout_; }
+  Database& database() { return database_; }
+
+  /// The latest by which no more than so many messages had been sent.
+  std::optional<Snapshot> snapshot_before(std::uint64_t messages);
+  /// The one from which a pruned run starts.
+  Snapshot first_snapshot();
+
+  /// The ended sides in the order they ended, then the open ones.
+  void for_each_side(bool only_open, const std::function<void(const Side&)>& visit);
+
+  /// Turns a failure to decode into a report of damage.
+  template <class Decode>
+  decltype(auto) decoding(Decode decode) const {
+    try {
+      return decode();
+    } catch (const std::exception& error) {
+      database_.damaged(error.what());
+    }
+  }
+
+ private:
+  void read_program();
+  std::optional<Snapshot> read_snapshot(Statement& row);
+
+  std::filesystem::path path_;
+  Database database_;
+  ProgramText text_;
+  Words words_;
+  Layout layout_;
+  Progress progress_;
+  Horizon horizon_;
+};
+
+/// Which blocks a cursor reads. It may give events outside the range, from the blocks at its ends.
+struct EventRange {
+  std::uint64_t from_event = 0;
+  std::uint64_t from_seq = 0;
+  std::int64_t from_time = 0;
+  std::string conversation;
+};
+
+class EventCursor {
+ public:
+  EventCursor(Archive& archive, EventRange range);
+
+  /// Null at the end. The event lasts until the next call.
+  const Event* next();
+
+ private:
+  bool next_block();
+
+  Archive& archive_;
+  EventRange range_;
+  Statement blocks_;
+  Statement filter_;
+  Statement events_;
+  Decoder decoder_;
+  Block block_;
+  std::size_t size_ = 0;
+  std::size_t index_ = 0;
+  /// Where the next block must begin, if that is known.
+  std::optional<std::uint64_t> expected_;
+  bool done_ = false;
+};
+
+}  // namespace tropism

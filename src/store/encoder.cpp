@@ -1,0 +1,150 @@
+#include "store/encoder.hpp"
+
+#include <utility>
+
+#include "store/json_text.hpp"
+#include "term/print.hpp"
+
+namespace tropism {
+namespace {
+
+constexpr std::size_t block_bytes = std::size_t{128} << 10U;
+constexpr unsigned filter_probes = 4;
+constexpr std::size_t filter_bytes_each = 2;
+
+template <class Visit>
+void for_each_bit(std::uint64_t hash, std::size_t bytes, Visit visit) {
+  for (unsigned probe = 0; probe < filter_probes; ++probe, hash = mix(hash, 0)) {
+    const std::uint64_t bit = ((hash >> 32U) * bytes * 8) >> 32U;
+    visit(bit / 8, static_cast<unsigned char>(1U << (bit % 8)));
+  }
+}
+
+void append_integer(std::string& out, std::integral auto value) {
+  print_integer(out, static_cast<std::int64_t>(value));
+  out += ',';
+}
+
+void append_texts(std::string& out, std::initializer_list<std::string_view> texts) {
+  for (const std::string_view text : texts) {
+    append_json_string(out, text);
+    out += ',';
+  }
+  out.back() = ']';
+}
+
+/// The initiator's number for a conversation; negative unless the initiator is `first`, the party that a row names
+/// first.
+void append_number_of(std::string& out, std::string_view conversation, std::string_view first) {
+  const std::size_t colon = conversation.rfind(':');
+  if (conversation.substr(0, colon) != first) out += '-';
+  (out += conversation.substr(colon + 1)) += ',';
+}
+
+}  // namespace
+
+std::uint64_t Block::checksum(std::string_view its_events) const {
+  return mix(mix(mix(hash_text(its_events), first_event), first_seq), last_seq);
+}
+
+bool may_hold(std::string_view filter, std::string_view conversation) {
+  if (filter.empty()) return false;
+  bool all = true;
+  for_each_bit(hash_text(conversation), filter.size(), [&](std::size_t byte, unsigned char bit) {
+    all = all && (static_cast<unsigned char>(filter[byte]) & bit) != 0;
+  });
+  return all;
+}
+
+Encoder::Encoder(Words words, std::uint64_t events) : words_(std::move(words)), events_(events) {
+  for (std::uint32_t position = 0; position < words_.size(); ++position)
+    positions_.insert(hash_text(words_[position]), position);
+}
+
+void Encoder::append_word(std::string& out, std::string_view word) const {
+  const std::uint32_t* position = positions_.find(hash_text(word));
+  if (position == nullptr) throw std::logic_error("a word that the program does not have");
+  append_integer(out, *position);
+}
+
+void Encoder::add(const Event& event) {
+  std::string& out = block_.events;
+  if (out.empty()) {
+    block_.first_event = events_;
+    block_.first_seq = event.seq;
+  }
+  ++events_;
+  block_.last_seq = event.seq;
+  block_.last_time = event.time;
+  out += out.empty() ? "[[" : ",[";
+  if (event.kind != EventKind::sent) {
+    append_json_string(out, name_of(event.kind));
+    out += ',';
+  }
+  append_integer(out, event.seq - block_.first_seq);
+  append_integer(out, event.time);
+  if (event.kind == EventKind::sent) {
+    append_number_of(out, event.conversation, event.sender);
+    append_word(out, event.protocol);
+    append_word(out, event.performative);
+    append_texts(out, {event.sender, event.receiver, event.content, event.state});
+  } else {
+    append_texts(out, {event.agent, event.conversation, event.sender, event.receiver, event.performative, event.content,
+                       event.state, event.text});
+  }
+  if (!event.conversation.empty()) {
+    const std::uint64_t hash = hash_text(event.conversation);
+    if (conversations_.empty() || conversations_.back() != hash) conversations_.push_back(hash);
+  }
+  if (out.size() >= block_bytes) seal_block();
+}
+
+void Encoder::append_side(std::string& out, const Side& side) const {
+  out += '[';
+  append_number_of(out, side.conversation, side.agent);
+  append_integer(out, side.local_id);
+  append_word(out, side.protocol);
+  append_integer(out, static_cast<int>(side.status));
+  append_texts(out, {side.agent, side.peer, side.state});
+}
+
+void Encoder::add(const Side& side) {
+  if (side.status == Status::open || side.known)
+    batch_.open_sides.push_back({side.agent_number, side.local_id, side.thread, {}});
+  if (side.status == Status::open) return append_side(batch_.open_sides.back().side, side);
+  sides_ += sides_.empty() ? '[' : ',';
+  append_side(sides_, side);
+  if (sides_.size() >= block_bytes) seal_sides();
+}
+
+void Encoder::seal_block() {
+  if (block_.events.empty()) return;
+  block_.events += ']';
+  block_.filter.assign(filter_bytes_each * conversations_.size(), '\0');
+  for (const std::uint64_t hash : conversations_) {
+    for_each_bit(hash, block_.filter.size(), [&](std::size_t byte, unsigned char bit) {
+      block_.filter[byte] = static_cast<char>(static_cast<unsigned char>(block_.filter[byte]) | bit);
+    });
+  }
+  conversations_.clear();
+  sealed_bytes_ += block_.events.size();
+  batch_.blocks.push_back(std::exchange(block_, {}));
+  block_.events.reserve(batch_.blocks.back().events.size() + 256);
+}
+
+void Encoder::seal_sides() {
+  if (sides_.empty()) return;
+  sides_ += ']';
+  sealed_bytes_ += sides_.size();
+  batch_.ended_sides.push_back(std::exchange(sides_, {}));
+  sides_.reserve(batch_.ended_sides.back().size() + 256);
+}
+
+Batch Encoder::take() {
+  seal_block();
+  seal_sides();
+  sealed_bytes_ = 0;
+  return std::exchange(batch_, {});
+}
+
+}  // namespace tropism

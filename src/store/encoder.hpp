@@ -1,0 +1,75 @@
+// Events and sides become JSON arrays, a few thousand to a row. A row for each would be ten times slower.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/event.hpp"
+#include "store/format.hpp"
+#include "term/key_map.hpp"
+
+namespace tropism {
+
+struct Block {
+  std::uint64_t first_event = 0;
+  /// The seq of its first and last events.
+  std::uint64_t first_seq = 0;
+  std::uint64_t last_seq = 0;
+  std::int64_t last_time = 0;
+  std::string filter;
+  std::string events;
+
+  [[nodiscard]] std::uint64_t checksum(std::string_view its_events) const;
+};
+
+/// A Bloom filter on a block's conversations, so that finding one conversation reads few blocks.
+bool may_hold(std::string_view filter, std::string_view conversation);
+
+struct OpenSide {
+  std::uint32_t agent_number;
+  std::uint64_t local_id;
+  std::uint32_t thread;
+  /// Empty if it is no longer open.
+  std::string side;
+};
+
+/// Whole rounds, to be committed together.
+struct Batch {
+  std::vector<Block> blocks;
+  std::vector<std::string> ended_sides;
+  std::vector<OpenSide> open_sides;
+  std::optional<Snapshot> snapshot;
+  Progress progress;
+};
+
+class Encoder {
+ public:
+  /// `events` have gone before.
+  Encoder(Words words, std::uint64_t events);
+
+  void add(const Event& event);
+  void add(const Side& side);
+
+  [[nodiscard]] std::uint64_t events() const { return events_; }
+  /// Added since the last `take`.
+  [[nodiscard]] std::size_t bytes() const { return sealed_bytes_ + block_.events.size() + sides_.size(); }
+  Batch take();
+
+ private:
+  void append_word(std::string& out, std::string_view word) const;
+  void append_side(std::string& out, const Side& side) const;
+  void seal_block();
+  void seal_sides();
+
+  Words words_;
+  KeyMap<std::uint32_t> positions_;
+  std::uint64_t events_;
+  Batch batch_;
+  Block block_;
+  std::vector<std::uint64_t> conversations_;
+  std::string sides_;
+  std::size_t sealed_bytes_ = 0;
+};
+
+}  // namespace tropism

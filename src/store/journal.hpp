@@ -1,0 +1,45 @@
+// Writes a run. A commit has reached the disk when it returns.
+#pragma once
+
+#include <span>
+
+#include "store/encoder.hpp"
+#include "store/run_file.hpp"
+#include "store/sqlite.hpp"
+
+namespace tropism {
+
+class Journal {
+ public:
+  /// Makes the file for a new run, and sets the destination's path.
+  static RunLock create(Destination& destination, const Program& program, Layout layout);
+
+  /// The caller holds the run's lock.
+  explicit Journal(const std::filesystem::path& path);
+  Journal(const Journal&) = delete;
+  Journal& operator=(const Journal&) = delete;
+  ~Journal();
+
+  void commit(std::span<const Batch> batches);
+
+  // The parts of a commit, for one who rewrites a run in a transaction of its own.
+  Database& database() { return database_; }
+  void add(const Block& block);
+  void add_ended_sides(std::string_view sides);
+  void add(const Snapshot& snapshot);
+
+ private:
+  void write_open_sides(std::span<const Batch> batches);
+
+  Database database_;
+  Statement add_block_;
+  Statement add_filter_;
+  Statement add_events_;
+  Statement add_ended_;
+  Statement add_open_;
+  Statement remove_open_;
+  Statement add_snapshot_;
+  Statement set_progress_;
+};
+
+}  // namespace tropism

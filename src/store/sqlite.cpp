@@ -1,0 +1,94 @@
+#include "store/sqlite.hpp"
+
+#include <fmt/core.h>
+#include <sqlite3.h>
+
+#include <system_error>
+
+namespace tropism {
+namespace {
+
+/// Long enough for a backup, or for someone's forgotten transaction to be noticed.
+constexpr int patience_ms = 120'000;
+
+}  // namespace
+
+Database::Database(const std::filesystem::path& path, Access access, std::string shown)
+    : handle_(nullptr, sqlite3_close), shown_(std::move(shown)), access_(access) {
+  sqlite3* opened = nullptr;
+  const int flags = SQLITE_OPEN_NOMUTEX | (access == Access::read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE);
+  // An absolute path is never taken for a URI or for ":memory:".
+  const int status = sqlite3_open_v2(std::filesystem::absolute(path).c_str(), &opened, flags, nullptr);
+  handle_.reset(opened);
+  if (status != SQLITE_OK) fail();
+  sqlite3_busy_timeout(opened, patience_ms);
+}
+
+void Database::execute(const char* sql) {
+  if (sqlite3_exec(handle(), sql, nullptr, nullptr, nullptr) != SQLITE_OK) fail();
+}
+
+void Database::attempt(const char* sql) noexcept {
+  sqlite3_busy_timeout(handle(), 0);
+  sqlite3_exec(handle(), sql, nullptr, nullptr, nullptr);
+  sqlite3_busy_timeout(handle(), patience_ms);
+}
+
+void Database::fail() const {
+  const int code = sqlite3_errcode(handle());
+  std::string reason = sqlite3_errmsg(handle());
+  // A missing table or column is a plain SQLITE_ERROR.
+  if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR) damaged(reason);
+  if (code == SQLITE_FULL) reason = "the disk is full";
+  if (code == SQLITE_BUSY) reason = "another program has kept it locked for two minutes";
+  if (code == SQLITE_READONLY) reason = "the file or its folder is read-only";
+  if (const int cause = sqlite3_system_errno(handle());
+      cause != 0 && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN)) {
+    reason += fmt::format(" ({})", std::generic_category().message(cause));
+  }
+  throw StoreError(fmt::format("cannot {} {}: {}", access_ == Access::read ? "read" : "write", shown_, reason));
+}
+
+void Database::damaged(std::string_view what) const {
+  throw StoreError(fmt::format("{} is damaged or cut short: {}", shown_, what));
+}
+
+Statement::Statement(Database& database, const char* sql) : database_(database), handle_(nullptr, sqlite3_finalize) {
+  sqlite3_stmt* prepared = nullptr;
+  if (sqlite3_prepare_v2(database.handle(), sql, -1, &prepared, nullptr) != SQLITE_OK) database.fail();
+  handle_.reset(prepared);
+}
+
+bool Statement::step() {
+  const int status = sqlite3_step(handle_.get());
+  if (status != SQLITE_ROW && status != SQLITE_DONE) database_.fail();
+  return status == SQLITE_ROW;
+}
+
+void Statement::reset() { sqlite3_reset(handle_.get()); }
+
+void Statement::bind_integer(int index, std::int64_t value) {
+  if (sqlite3_bind_int64(handle_.get(), index, value) != SQLITE_OK) database_.fail();
+}
+
+// A null pointer would be bound as NULL.
+void Statement::bind(int index, std::string_view text) {
+  if (sqlite3_bind_text64(handle_.get(), index, text.empty() ? "" : text.data(), text.size(), SQLITE_STATIC,
+                          SQLITE_UTF8) != SQLITE_OK)
+    database_.fail();
+}
+
+void Statement::bind(int index, Blob blob) {
+  if (sqlite3_bind_blob64(handle_.get(), index, blob.bytes.empty() ? "" : blob.bytes.data(), blob.bytes.size(),
+                          SQLITE_STATIC) != SQLITE_OK)
+    database_.fail();
+}
+
+std::int64_t Statement::integer(int column) const { return sqlite3_column_int64(handle_.get(), column); }
+
+std::string_view Statement::bytes(int column) const {
+  const void* data = sqlite3_column_blob(handle_.get(), column);
+  return {static_cast<const char*>(data), static_cast<std::size_t>(sqlite3_column_bytes(handle_.get(), column))};
+}
+
+}  // namespace tropism

@@ -1,0 +1,98 @@
+// SQLite behind exceptions and destructors.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace tropism {
+
+/// The store failed. What was committed before is unharmed.
+class StoreError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct Blob {
+  std::string_view bytes;
+};
+
+class Database {
+ public:
+  enum class Access : std::uint8_t { read, write };
+
+  /// `shown` is the name that errors give it.
+  Database(const std::filesystem::path& path, Access access, std::string shown);
+
+  void execute(const char* sql);
+  /// For what is only worth trying: a failure is not an error, and does not wait for other connections.
+  void attempt(const char* sql) noexcept;
+  [[noreturn]] void fail() const;
+  [[noreturn]] void damaged(std::string_view what) const;
+  [[nodiscard]] sqlite3* handle() const { return handle_.get(); }
+
+ private:
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
+  std::string shown_;
+  Access access_;
+};
+
+class Statement {
+ public:
+  Statement(Database& database, const char* sql);
+
+  /// Starts again with these values, which must outlive the last step.
+  template <class... Values>
+  Statement& with(const Values&... values) {
+    reset();
+    [[maybe_unused]] int index = 0;
+    (bind(++index, values), ...);
+    return *this;
+  }
+  /// Whether there is another row.
+  bool step();
+  void run() { step(); }
+
+  [[nodiscard]] std::int64_t integer(int column) const;
+  [[nodiscard]] std::uint64_t count(int column) const { return static_cast<std::uint64_t>(integer(column)); }
+  /// Of a text or a blob, until the next step.
+  [[nodiscard]] std::string_view bytes(int column) const;
+
+ private:
+  void reset();
+  void bind_integer(int index, std::int64_t value);
+  void bind(int index, std::integral auto value) { bind_integer(index, static_cast<std::int64_t>(value)); }
+  void bind(int index, std::string_view text);
+  void bind(int index, Blob blob);
+
+  Database& database_;
+  std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle_;
+};
+
+/// A write transaction. Unless it is committed, it is rolled back.
+class Transaction {
+ public:
+  explicit Transaction(Database& database) : database_(database) { database.execute("BEGIN IMMEDIATE"); }
+  Transaction(const Transaction&) = delete;
+  Transaction& operator=(const Transaction&) = delete;
+  ~Transaction() {
+    if (!committed_) database_.attempt("ROLLBACK");
+  }
+  void commit() {
+    database_.execute("COMMIT");
+    committed_ = true;
+  }
+
+ private:
+  Database& database_;
+  bool committed_ = false;
+};
+
+}  // namespace tropism

@@ -1,0 +1,155 @@
+// Unification. A rule's variables are the cells of a frame; frames and open compounds live in scratch memory, which
+// is given back, and whose bindings are undone, by returning to a mark.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <utility>
+
+#include "term/terms.hpp"
+
+namespace tropism {
+
+/// Steps that one run of a rule may take, so that no rule holds up a round for ever.
+constexpr std::int64_t max_work = 50'000'000;
+
+class Bindings {
+ public:
+  struct Mark {
+    Term* top;
+    Term** trail;
+  };
+
+  /// Undoes all that happened in its lifetime.
+  class Scope {
+   public:
+    explicit Scope(Bindings& bindings) : bindings_(bindings), mark_(bindings.mark()) {}
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope() { bindings_.undo(mark_); }
+
+   private:
+    Bindings& bindings_;
+    Mark mark_;
+  };
+
+  explicit Bindings(Terms& terms);
+
+  [[nodiscard]] Terms& terms() const { return terms_; }
+  /// Gives `self`, and the number of a member of a family, their values.
+  void become(Term name, Term number) {
+    self_ = name;
+    member_number_ = number;
+  }
+  [[nodiscard]] Term self() const { return self_; }
+
+  Term* frame(std::size_t size) {
+    Term* cells = allocate(size);
+    for (std::size_t index = 0; index < size; ++index) cells[index] = Term{};
+    return cells;
+  }
+  [[nodiscard]] Mark mark() const { return {top_, trail_top_}; }
+  void undo(Mark mark) {
+    while (trail_top_ != mark.trail) **--trail_top_ = Term{};
+    top_ = mark.top;
+  }
+  /// Gives the memory back but keeps the bindings, which must have been settled.
+  void commit(Mark mark) {
+    trail_top_ = mark.trail;
+    top_ = mark.top;
+  }
+  void bind(Term& cell, Term value) {
+    cell = value;
+    *trail_top_++ = &cell;
+  }
+
+  /// All the scratch memory in use. It always starts at one address, so a copy of it can be put back as it is.
+  [[nodiscard]] std::span<Term> scratch() const { return {memory_.get(), top_}; }
+  void restore(std::span<const Term> copy);
+
+  /// Follows bindings, giving a ground term, an open compound, or a variable. `~~p` gives `p`.
+  Term resolve(Term term, Term* frame) {
+    if (term.tag() == Term::Tag::slot && frame[term.slot_index()].is_ground()) return frame[term.slot_index()];
+    if (term.is_ground() || (term.is_open() && term.sense() != Sense::complement)) return term;
+    return term == Term::self() ? self_ : chase(term, frame);
+  }
+
+  /// Unification where one side is known to be ground. A failure may leave bindings for the caller to undo.
+  bool match(Term pattern, Term* frame, Term ground) {
+    if (pattern.is_ground()) return pattern == ground;
+    if (pattern.tag() == Term::Tag::slot) {
+      Term& cell = frame[pattern.slot_index()];
+      if (cell.is_ground()) return cell == ground;
+      if (!cell) {
+        bind(cell, ground);
+        return true;
+      }
+    }
+    if (pattern == Term::anonymous()) return true;
+    return pattern == Term::self() ? ground == self_ : match_structure(pattern, frame, ground);
+  }
+  bool unify(Term left, Term* left_frame, Term right, Term* right_frame);
+
+  /// The ground term that a pattern stands for, with its arithmetic worked out. Throws RuleError if there is none.
+  Term build(Term pattern, Term* frame) {
+    if (pattern.is_ground()) return pattern;
+    if (pattern.tag() == Term::Tag::slot && frame[pattern.slot_index()].is_ground()) return frame[pattern.slot_index()];
+    return construct(pattern, frame, true);
+  }
+  /// As `build`, but gives no term where a variable is unbound.
+  Term try_build(Term pattern, Term* frame) { return pattern.is_ground() ? pattern : construct(pattern, frame, false); }
+  /// A term that no longer needs its frame. It may hold variables.
+  Term instantiate(Term pattern, Term* frame);
+  /// A compound of such terms.
+  Term make(const Symbol* functor, std::span<const Term> args);
+  Term make(Sense sense, std::initializer_list<Term> args) { return make(terms_.symbol(sense), args); }
+  Term fresh_variable() { return Term::reference(frame(1)); }
+  /// A cell's value in a form that outlives the scratch memory: ground, unbound or `Term::partial()`.
+  Term settled(Term cell) { return cell.is_ground() || !cell ? cell : settle(cell); }
+
+  void reset_work() { work_ = max_work; }
+  void spend(std::int64_t steps = 1) {
+    if ((work_ -= steps) < 0) [[unlikely]] {
+      out_of_work();
+    }
+  }
+  /// Sets the work left, and returns what was left before.
+  std::int64_t exchange_work(std::int64_t work) { return std::exchange(work_, work); }
+
+ private:
+  class Descent;
+  struct Unmap {
+    void operator()(void* memory) const;
+  };
+
+  Term* allocate(std::size_t size) {
+    if (size > static_cast<std::size_t>(end_ - top_)) [[unlikely]] {
+      out_of_memory();
+    }
+    return std::exchange(top_, top_ + size);
+  }
+  Term chase(Term term, Term* frame);
+  bool match_structure(Term pattern, Term* frame, Term ground);
+  bool bind_variable(Term variable, Term value, Term* frame);
+  bool occurs(Term variable, Term term);
+  Term construct(Term pattern, Term* frame, bool insist);
+  Term evaluate(Term expression, Term* frame);
+  Term construct_list(Term list, Term* frame, bool insist);
+  Term settle(Term cell);
+  [[noreturn]] static void out_of_work();
+  [[noreturn]] static void out_of_memory();
+
+  Terms& terms_;
+  std::unique_ptr<Term, Unmap> memory_;
+  // A cell is bound at most once between undoings, so a trail as long as the memory cannot overflow.
+  std::unique_ptr<Term*, Unmap> trail_;
+  Term* top_;
+  Term* end_;
+  Term** trail_top_;
+  Term self_;
+  Term member_number_;
+  std::int64_t work_ = max_work;
+  std::uint32_t depth_ = 0;
+};
+
+}  // namespace tropism

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace tropism {
+
+/// A mistake of the running program. It costs one rule, never the run.
+class RuleError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// A rule error that backtracking must not retry, as it would only meet the limit again.
+class LimitError : public RuleError {
+ public:
+  using RuleError::RuleError;
+};
+
+}  // namespace tropism

@@ -1,0 +1,122 @@
+#include "term/shape.hpp"
+
+#include <array>
+
+namespace tropism {
+namespace {
+
+enum Code : std::uint8_t { end, skip, value, descend };
+
+constexpr unsigned max_levels = 5;
+// Leaves room to close every level.
+constexpr unsigned max_bits = 64 - (2 * (max_levels + 2));
+
+template <class Resolve>
+class Prober {
+ public:
+  explicit Prober(Resolve resolve) : resolve_(resolve) {}
+
+  Probe run(Term pattern) {
+    std::uint64_t hash = 0;
+    if (walk(pattern, 0, hash)) return {Shape::whole, mix(hash, 0), true};
+    return {static_cast<Shape>(state_.codes), mix(state_.key, state_.codes), state_.exact};
+  }
+
+ private:
+  struct State {
+    std::uint64_t codes = 0;
+    std::uint64_t key = 0;
+    unsigned bits = 0;
+    bool exact = true;
+  };
+
+  bool emit(Code code) {
+    if (code != end && state_.bits >= max_bits) return state_.exact = false;
+    state_.codes |= std::uint64_t{code} << state_.bits;
+    state_.bits += 2;
+    return true;
+  }
+
+  /// Whether the term is ground; if so, `hash` is the one it has or would have in the table.
+  bool walk(Term pattern, unsigned level, std::uint64_t& hash) {
+    const Term term = resolve_(pattern);
+    if (term.is_ground()) {
+      hash = term.hash();
+    } else if (!term.is_open() || level == max_levels || state_.bits >= max_bits) {
+      if (term != Term::anonymous()) note_variable(term);
+      emit(skip);
+      return false;
+    } else if (!walk_compound(term, level, hash)) {
+      return false;
+    }
+    if (emit(value)) state_.key = mix(state_.key, hash);
+    return true;
+  }
+
+  bool walk_compound(Term term, unsigned level, std::uint64_t& hash) {
+    const State before = state_;
+    hash = term.node()->functor->hash;
+    emit(descend);
+    state_.key = mix(state_.key, hash);
+    bool ground = true;
+    for (const Term arg : term.args()) {
+      std::uint64_t arg_hash = 0;
+      ground = walk(arg, level + 1, arg_hash) && ground;
+      hash = mix(hash, arg_hash);
+    }
+    if (ground) {
+      state_ = before;
+    } else {
+      // Trailing skips say nothing.
+      while ((state_.codes >> (state_.bits - 2) & 3U) == skip)
+        state_.codes &= ~(std::uint64_t{3} << (state_.bits -= 2));
+      emit(end);
+    }
+    return ground;
+  }
+
+  /// A key cannot say that two positions are equal, nor what lies below a skipped compound.
+  void note_variable(Term term) {
+    const std::uint64_t bit = std::uint64_t{1} << (std::bit_cast<std::uint64_t>(term) >> 3U & 63U);
+    if (term.is_open() || (variables_ & bit) != 0) state_.exact = false;
+    variables_ |= bit;
+  }
+
+  Resolve resolve_;
+  State state_;
+  std::uint64_t variables_ = 0;
+};
+
+/// Consumes the codes of one position. False if the term lacks a position that the shape has.
+bool follow(std::uint64_t& codes, Term term, std::uint64_t& key) {
+  const auto code = static_cast<Code>(codes & 3U);
+  codes >>= 2U;
+  if (code == value) key = mix(key, term.hash());
+  if (code != descend) return true;
+  key = mix(key, term.functor()->hash);
+  for (std::uint32_t index = 0; (codes & 3U) != end; ++index) {
+    if (index == term.arity() || !follow(codes, term.arg(index), key)) return false;
+  }
+  codes >>= 2U;
+  return true;
+}
+
+}  // namespace
+
+Probe probe(Bindings& bindings, Term pattern, Term* frame) {
+  return Prober([&](Term term) { return bindings.resolve(term, frame); }).run(pattern);
+}
+
+Probe probe(Term pattern) {
+  // What `~P` matches depends on what P comes to be.
+  return Prober([](Term term) { return term.is_open() && term.sense() == Sense::complement ? Term{} : term; })
+      .run(pattern);
+}
+
+std::uint64_t key_of_part(Shape shape, Term ground) {
+  auto codes = static_cast<std::uint64_t>(shape);
+  std::uint64_t key = 0;
+  return follow(codes, ground, key) ? mix(key, static_cast<std::uint64_t>(shape)) : 0;
+}
+
+}  // namespace tropism

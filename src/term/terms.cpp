@@ -1,0 +1,230 @@
+#include "term/terms.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <ranges>
+#include <utility>
+
+#include "term/characters.hpp"
+#include "term/pool.hpp"
+#include "term/rule_error.hpp"
+
+namespace tropism {
+namespace {
+
+// Sweeping this early keeps a small system's table in the processor's cache.
+constexpr std::size_t least_sweep = 1024;
+constexpr std::uint64_t address_bits = (std::uint64_t{1} << 48U) - 1;
+
+struct Known {
+  Sense sense;
+  std::string_view name;
+  std::uint32_t arity;
+};
+
+constexpr auto known_symbols = std::to_array<Known>({
+    {Sense::nil, "[]", 0},         {Sense::cons, "[|]", 2},     {Sense::complement, "~", 1},
+    {Sense::blank, "?", 1},        {Sense::done, "DONE", 1},    {Sense::disjunction, "|", 2},
+    {Sense::implication, "->", 2}, {Sense::negation, "not", 1}, {Sense::each, "each", 1},
+    {Sense::set, "set", 1},        {Sense::after, "[,]", 3},    {Sense::equal, "=", 2},
+    {Sense::unequal, "!=", 2},     {Sense::less, "<", 2},       {Sense::at_most, "<=", 2},
+    {Sense::greater, ">", 2},      {Sense::at_least, ">=", 2},  {Sense::in_conversation, "@", 2},
+    {Sense::add, "+", 2},          {Sense::subtract, "-", 2},   {Sense::multiply, "*", 2},
+    {Sense::divide, "/", 2},       {Sense::quotient, "div", 2}, {Sense::remainder, "mod", 2},
+    {Sense::minus, "-", 1},        {Sense::truth, "true", 0},   {Sense::conjunction, "&", 2},
+    {Sense::belief, "B", 2},       {Sense::desire, "D", 2},     {Sense::intention, "I", 2},
+    {Sense::knowledge, "K", 2},
+});
+
+std::size_t bytes_of(const Node* node) {
+  if (node->kind == Kind::atom || node->kind == Kind::string) {
+    return sizeof(Symbol) + static_cast<const Symbol*>(node)->length;
+  }
+  return sizeof(Node) + (sizeof(Term) * std::max<std::size_t>(node->arity, 1));
+}
+
+bool needs_quotes(std::string_view name, std::uint32_t arity) {
+  if (arity == 0) return !is_plain_name(name) && name != "[]" && name != "true";
+  return !is_plain_name(name) && name != "B" && name != "D" && name != "I" && name != "K" && name != "DONE";
+}
+
+}  // namespace
+
+Terms::Terms() : table_(4 * least_sweep), sweep_at_(least_sweep) {
+  for (const auto& [sense, name, arity] : known_symbols) {
+    known_[static_cast<std::size_t>(sense)] = symbol(name, arity);
+    static_cast<Symbol*>(loose_.back())->sense = sense;
+  }
+  pin_all();
+}
+
+Terms::~Terms() {
+  for (Node* node : pinned_) pool::release(node, bytes_of(node));
+  for (Node* node : loose_) pool::release(node, bytes_of(node));
+}
+
+template <class Same>
+const Node* Terms::find(std::uint64_t hash, Same same) const {
+  const std::size_t mask = table_.size() - 1;
+  for (std::size_t at = hash & mask; table_[at] != 0; at = (at + 1) & mask) {
+    if ((table_[at] ^ hash) > address_bits) continue;
+    const auto* node = std::bit_cast<const Node*>(table_[at] & address_bits);
+    if (same(*node)) return node;
+  }
+  return nullptr;
+}
+
+void Terms::enter(const Node* node) {
+  const std::size_t mask = table_.size() - 1;
+  std::size_t at = node->hash & mask;
+  while (table_[at] != 0) at = (at + 1) & mask;
+  table_[at] = (node->hash & ~address_bits) | reinterpret_cast<std::uint64_t>(node);
+}
+
+void Terms::rebuild_table(std::size_t capacity) {
+  table_.assign(capacity, 0);
+  for (const Node* node : pinned_) enter(node);
+  for (const Node* node : loose_) enter(node);
+}
+
+void Terms::add(Node* node) {
+  if (2 * (pinned_.size() + loose_.size()) >= table_.size()) [[unlikely]] {
+    rebuild_table(2 * table_.size());
+  }
+  loose_.push_back(node);
+  enter(node);
+}
+
+const Symbol* Terms::text_node(Kind kind, std::string_view text, std::uint32_t arity) {
+  const std::uint64_t hash = mix(hash_text(text), (std::uint64_t{arity} << 8U) | static_cast<std::uint64_t>(kind));
+  const Node* found = find(hash, [&](const Node& node) {
+    return node.kind == kind && node.arity == arity && static_cast<const Symbol&>(node).name() == text;
+  });
+  if (found != nullptr) return static_cast<const Symbol*>(found);
+  auto* made = new (pool::allocate(sizeof(Symbol) + text.size()))
+      Symbol{Node(hash, kind, arity, &no_functor), static_cast<std::uint32_t>(text.size()), Sense::plain,
+             kind == Kind::atom && needs_quotes(text, arity)};
+  std::ranges::copy(text, reinterpret_cast<char*>(made + 1));
+  made->cells += made->length / sizeof(Term);
+  if (kind == Kind::atom) made->functor = made;
+  add(made);
+  return made;
+}
+
+const Symbol* Terms::symbol(std::string_view name, std::uint32_t arity) { return text_node(Kind::atom, name, arity); }
+
+Term Terms::string(std::string_view text) { return Term(text_node(Kind::string, text, 0)); }
+
+Term Terms::number(Kind kind, std::uint64_t bits) {
+  const std::uint64_t hash = mix(mix(static_cast<std::uint64_t>(kind) + 1, 0), bits);
+  const Node* found = find(
+      hash, [&](const Node& node) { return node.kind == kind && std::memcmp(&node + 1, &bits, sizeof bits) == 0; });
+  if (found != nullptr) return Term(found);
+  auto* made = new (pool::allocate(sizeof(Node) + sizeof bits)) Node(hash, kind, 0, &no_functor);
+  new (made + 1) Term(std::bit_cast<Term>(bits));
+  add(made);
+  return Term(made);
+}
+
+Term Terms::real(double value) {
+  if (!std::isfinite(value)) throw RuleError("the result is too large for a number");
+  if (value == std::trunc(value) && value >= -0x1p63 && value < 0x1p63)
+    return integer(static_cast<std::int64_t>(value));
+  return number(Kind::real, std::bit_cast<std::uint64_t>(value));
+}
+
+Term Terms::intern(const Symbol* functor, const Term* args, bool limited) {
+  const std::uint32_t arity = functor->arity;
+  std::uint64_t hash = functor->hash;
+  for (std::uint32_t index = 0; index < arity; ++index) hash = mix(hash, args[index].hash());
+  const Node* found = find(hash, [&](const Node& node) {
+    if (node.functor != functor || &node == functor) return false;
+    for (std::uint32_t index = 0; index < arity; ++index) {
+      if (Term(&node).arg(index) != args[index]) return false;
+    }
+    return true;
+  });
+  return found != nullptr ? Term(found) : new_compound(hash, functor, args, limited);
+}
+
+Term Terms::new_compound(std::uint64_t hash, const Symbol* functor, const Term* args, bool limited) {
+  const std::uint32_t arity = functor->arity;
+  std::uint64_t cells = functor->cells;
+  std::uint32_t depth = 1;
+  for (std::uint32_t index = 0; index < arity; ++index) {
+    if (args[index].is_small()) {
+      ++cells;
+      continue;
+    }
+    const Node* arg = args[index].node();
+    const bool is_tail = index == 1 && functor->sense == Sense::cons;
+    cells += arg->cells;
+    depth = std::max(depth, arg->depth + (is_tail ? 0U : 1U));
+  }
+  if (limited && depth > max_term_depth)
+    throw LimitError(fmt::format("a term is nested more than {} deep", max_term_depth));
+  if (limited && cells > max_term_cells)
+    throw LimitError(fmt::format("a term is larger than {} cells", max_term_cells));
+  auto* made = new (pool::allocate(sizeof(Node) + (arity * sizeof(Term)))) Node(hash, Kind::compound, arity, functor);
+  made->cells = static_cast<std::uint32_t>(cells);
+  made->depth = depth & 0x7FFU;
+  for (std::uint32_t index = 0; index < arity; ++index)
+    new (reinterpret_cast<Term*>(made + 1) + index) Term(args[index]);
+  add(made);
+  return Term(made);
+}
+
+Term Terms::list(std::span<const Term> elements) {
+  Term rest = nil();
+  for (const Term element : std::views::reverse(elements)) rest = compound(Sense::cons, {element, rest});
+  return rest;
+}
+
+Term Terms::pattern(const Symbol* functor, std::span<const Term> args, bool computed) {
+  if (args.empty()) return Term(functor);
+  if (functor->sense == Sense::complement && args[0].sense() == Sense::complement) return args[0].arg(0);
+  if (!computed && std::ranges::all_of(args, &Term::is_ground)) return compound(functor, args.data());
+  auto* made = new (patterns_.allocate(sizeof(Node) + args.size_bytes(), alignof(Node)))
+      Node(0, Kind::compound, functor->arity, functor);
+  std::uninitialized_copy(args.begin(), args.end(), reinterpret_cast<Term*>(made + 1));
+  return Term(made, computed ? Term::Tag::computed : Term::Tag::open);
+}
+
+void Terms::pin_all() {
+  for (Node* node : loose_) node->marked = true;
+  pinned_.insert(pinned_.end(), loose_.begin(), loose_.end());
+  loose_.clear();
+  sweep_at_ = std::max(least_sweep, pinned_.size());
+  weight_ = pinned_.size();
+}
+
+void Terms::mark(Term term) {
+  ++marks_;
+  while (term.tag() == Term::Tag::node && !term.node()->marked) {
+    term.node()->marked = true;
+    if (term.kind() != Kind::compound) return;
+    term.functor()->marked = true;
+    for (const Term arg : term.args().first(term.arity() - 1)) mark(arg);
+    term = term.args().back();
+  }
+}
+
+void Terms::sweep() {
+  std::erase_if(loose_, [](Node* node) {
+    const bool held = node->marked;
+    node->marked = false;
+    if (!held) pool::release(node, bytes_of(node));
+    return !held;
+  });
+  // The next sweep waits for as many new terms as this one had work, so sweeping stays a fixed share of the time.
+  const std::size_t live = pinned_.size() + loose_.size();
+  weight_ = std::max(std::exchange(marks_, 0), live);
+  const std::size_t room = std::max({least_sweep, live, weight_ / 2});
+  sweep_at_ = loose_.size() + room;
+  rebuild_table(std::bit_ceil(2 * (live + room) + 64));
+}
+
+}  // namespace tropism
