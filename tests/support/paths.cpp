@@ -5,7 +5,7 @@
 namespace tropism::test {
 
 std::filesystem::path binary() {
-  const char* chosen = std::getenv("TROPISM");  // NOLINT(concurrency-mt-unsafe): no test sets the environment
+  const char* chosen = std::getenv("TROPISM");
   return std::filesystem::absolute(chosen != nullptr ? chosen : TROPISM_BINARY);
 }
 
