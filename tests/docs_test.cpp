@@ -1,0 +1,136 @@
+// Runs what README.md and docs/*.md show. Each page gets a folder of its own, holding a copy of examples/, and its
+// fenced blocks are taken from top to bottom:
+//
+//   ```tropism            A complete program, which must run with exit status 0. If its first line is a comment that
+//                         starts with a file name (`// shop.mas`), it is saved under that name for later blocks.
+//                         One that declares no agent is only checked.
+//   ```tropism status=N   The same, for a program that is meant to end with status N.
+//   ```console            Each `$ tropism …`, `$ build/tropism …` or `$ ./dev run …` is run, with its arguments split
+//                         at spaces. The lines below it must be its standard output, or that and then its standard
+//                         error; `...` stands for any text, and a command with no lines below it must only succeed.
+//                         Other commands are skipped.
+//
+// Any other fence, such as ```text for a fragment or ```sh, is not checked.
+#include <algorithm>
+#include <filesystem>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "support/catch.hpp"
+#include "support/paths.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
+
+namespace tropism::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Block {
+  int line = 0;
+  std::string label;
+  std::string text;
+};
+
+std::vector<Block> fenced_blocks(const std::string& page) {
+  std::vector<Block> blocks;
+  bool inside = false;
+  int number = 0;
+  for (const std::string& line : lines_of(page)) {
+    ++number;
+    if (line.starts_with("```")) {
+      inside = !inside;
+      if (inside) blocks.push_back({.line = number, .label = line.substr(3), .text = ""});
+    } else if (inside) {
+      blocks.back().text += line + "\n";
+    }
+  }
+  return blocks;
+}
+
+Arguments words_of(const std::string& text) {
+  std::istringstream stream(text);
+  Arguments words;
+  for (std::string word; stream >> word;) words.push_back(word);
+  return words;
+}
+
+/// Without trailing spaces, which a page cannot be trusted to keep.
+std::string trimmed(const std::string& text) {
+  std::string result;
+  for (const std::string& line : lines_of(text)) result += line + "\n";
+  return result;
+}
+
+void check_program(const Block& block, const TemporaryFolder& folder) {
+  const Arguments words = words_of(block.text);
+  const bool named = words.size() > 1 && words[0] == "//" && fs::path(words[1]).has_extension();
+  const std::string name = named ? words[1] : "unnamed.mas";
+  const auto equals = block.label.find('=');
+  folder.write(name, block.text);
+  const bool has_agent = matches("...\nagent ...", "\n" + block.text);
+  const Outcome outcome =
+      run_tropism(has_agent ? Arguments{"run", name, "--no-db"} : Arguments{"check", name}, folder.path());
+  INFO(outcome.out << outcome.err);
+  CHECK(outcome.status == (equals == std::string::npos ? 0 : std::stoi(block.label.substr(equals + 1))));
+}
+
+void check_command(const std::string& command, const std::string& shown, const TemporaryFolder& folder) {
+  if (!command.starts_with("tropism ") && !command.starts_with("build/tropism ") &&
+      !command.starts_with("./dev run ")) {
+    return;
+  }
+  const Outcome outcome = run_tropism(words_of(command.substr(command.find(' '))), folder.path());
+  INFO("$ " << command << "\nthe page shows:\n" << shown << "the program says:\n" << outcome.out << outcome.err);
+  if (shown.empty()) {
+    CHECK(outcome.status == 0);
+  } else {
+    CHECK((matches(shown, trimmed(outcome.out)) || matches(shown, trimmed(outcome.out + outcome.err))));
+  }
+}
+
+void check_console(const Block& block, const TemporaryFolder& folder) {
+  std::string command;
+  std::string shown;
+  for (const std::string& line : lines_of(block.text)) {
+    if (line.starts_with("$ ")) {
+      check_command(command, shown, folder);
+      command = line.substr(2);
+      shown.clear();
+    } else {
+      shown += line + "\n";
+    }
+  }
+  check_command(command, shown, folder);
+}
+
+std::vector<fs::path> pages() {
+  std::vector<fs::path> found{source_root() / "README.md"};
+  for (const auto& entry : fs::directory_iterator(source_root() / "docs")) {
+    if (entry.path().extension() == ".md") found.push_back(entry.path());
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+}  // namespace
+
+TEST_CASE("the programs and transcripts in the documentation are real", "[docs]") {
+  int programs = 0;
+  for (const fs::path& page : pages()) {
+    const TemporaryFolder folder;
+    fs::copy(source_root() / "examples", folder.path() / "examples");
+    for (const Block& block : fenced_blocks(read_file(page))) {
+      INFO(page.filename().string() << ":" << block.line);
+      if (block.label == "tropism" || block.label.starts_with("tropism status=")) {
+        check_program(block, folder);
+        ++programs;
+      }
+      if (block.label == "console") check_console(block, folder);
+    }
+  }
+  CHECK(programs > 0);
+}
+
+}  // namespace tropism::test
