@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "report/transcript.hpp"
+#include "store/archive.hpp"
 
 namespace tropism::cli {
 
@@ -39,7 +40,7 @@ struct Options {
   std::optional<std::string> query;
   std::string seq;
   std::vector<std::string> unfired;
-  std::uint32_t depth = 0;
+  std::optional<std::uint64_t> depth;
   std::string before;
 };
 
@@ -47,6 +48,14 @@ Exit run(const Options& options);
 Exit resume(const Options& options);
 Exit check(const Options& options);
 Exit conversations(const Options& options);
-Exit replay(const Options& options);
+Exit replay(const Options& given);
+Exit mind(const Options& given);
+Exit why(const Options& given);
+Exit prune(const Options& options);
+
+// The hearts of `mind` and `why`, which `replay --step` offers too.
+constexpr std::uint64_t usual_depth = 20;
+std::string mind_at(Archive& archive, const std::string& agent, std::optional<std::uint64_t> at, Format format);
+void explain(Archive& archive, std::uint64_t seq, std::uint64_t depth, const Style& style);
 
 }  // namespace tropism::cli

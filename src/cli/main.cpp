@@ -29,7 +29,10 @@ Exit status: 0 all well; 1 a violation, rule error, unmet expect or difference;
 2 bad usage or input; 3 the store failed.)");
     add_run();
     add_check();
-    add_readers();
+    add_conversations();
+    add_replay();
+    add_questions();
+    add_prune();
   }
 
   Exit run(int count, char** words) {
@@ -108,7 +111,7 @@ Exit status: 0 all well; 1 a violation, rule error, unmet expect or difference;
                    "  tropism check shop.mas\n  tropism check haggle.acl"));
   }
 
-  void add_readers() {
+  void add_conversations() {
     CLI::App& list =
         add("conversations", cli::conversations, "List each side of each thread of a run",
             "  tropism conversations --open\n  tropism conversations runs/shop-1.db --agent buyer --format jsonl");
@@ -117,12 +120,63 @@ Exit status: 0 all well; 1 a violation, rule error, unmet expect or difference;
     list.add_option("--agent", options_.agent, "Only this agent's sides")->type_name("NAME");
     list.add_option("--protocol", options_.protocol, "Only those of this protocol")->type_name("NAME");
     add_format(list);
+  }
 
-    CLI::App& replay = add("replay", cli::replay, "Print a stored transcript",
-                           "  tropism replay\n  tropism replay runs/shop-1.db buyer:1");
+  void add_replay() {
+    CLI::App& replay = add("replay", cli::replay, "Print a stored transcript, or run it again and compare",
+                           "  tropism replay runs/shop-1.db buyer:1\n  tropism replay --from 100 --to 200 --agent "
+                           "shop\n  tropism replay --verify\n  tropism replay runs/shop-1.db --with shop_v2.mas");
     add_database(replay);
     replay.add_option("CONVERSATION", options_.conversation, "Only this conversation");
+    add_number(replay, "--from", options_.from, "Begin at this message")->type_name("SEQ");
+    add_number(replay, "--to", options_.to, "End at this message")->type_name("SEQ");
+    replay.add_option("--agent", options_.agent, "Only what concerns this agent")->type_name("NAME");
+    CLI::Option* verify = replay.add_flag("--verify", options_.verify, "Run the stored program again, and compare");
+    CLI::Option* with =
+        replay.add_option("--with", options_.file, "Run this changed program, and compare")->type_name("FILE");
+    add_settings(replay)->needs(with);
+    replay.add_flag("--step", options_.step, "Wait after each event")->excludes(verify, with);
     add_format(replay);
+  }
+
+  void add_questions() {
+    CLI::App& mind =
+        add("mind", cli::mind, "Show an agent's mind at any moment of a run",
+            "  tropism mind runs/shop-1.db shop --at 5\n  tropism mind shop --query 'stock(Item, N) & N < 3'");
+    add_database(mind);
+    mind.add_option("AGENT", options_.agent, "The agent's name");
+    add_number(mind, "--at", options_.at, "Just after this message was sent; by default at the end")->type_name("SEQ");
+    mind.add_option_function<std::string>(
+            "--query", [this](const std::string& text) { options_.query = text; }, "Ask the mind something")
+        ->type_name("CONDITION");
+    add_format(mind);
+
+    CLI::App& why = add("why", cli::why, "Show the causes of a message, or why a rule did not fire",
+                        "  tropism why runs/shop-1.db 8\n  tropism why runs/shop-1.db --not buyer delegate --at 5");
+    add_database(why);
+    why.add_option("SEQ", options_.seq, "The message's number");
+    CLI::Option* unfired = why.add_option("--not", options_.unfired, "Why this agent's rule did not fire")
+                               ->type_name("AGENT RULE")
+                               ->type_size(2)
+                               ->expected(1)
+                               ->allow_extra_args(false);
+    add_number(why, "--at", options_.at, "With --not: just after this message; by default at the end")
+        ->type_name("SEQ")
+        ->needs(unfired);
+    add_number(why, "--depth", options_.depth,
+               fmt::format("How many messages to go back through; by default {}", usual_depth))
+        ->excludes(unfired);
+    add_format(why);
+  }
+
+  void add_prune() {
+    CLI::App& prune =
+        add("prune", cli::prune, "Drop old, ended conversations and give the space back",
+            "  tropism prune runs/shop-1.db --before 1000000\n  tropism prune runs/shop-1.db --before 30d");
+    add_database(prune);
+    prune.add_option("--before", options_.before, "A message's number, or an age on the run's own clock")
+        ->type_name("SEQ|AGE")
+        ->required();
   }
 
   CLI::App app_{"Tropism runs BDI agents whose conversations are checked, durable and replayable.", "tropism"};

@@ -1,26 +1,45 @@
 #include "cli/names.hpp"
 
+#include <charconv>
+
 #include "compile/program.hpp"
 #include "term/print.hpp"
 
 namespace tropism::cli {
+namespace {
 
-std::string agent_label(const std::string& typed) {
-  if (typed.empty()) return typed;
+/// The term as a run would print it, read by the language's own parser.
+std::optional<std::string> respelt(const std::string& typed) {
   try {
     const auto program =
         compile_program({{{"name", "param name = 0. agent $name { }", false}}, {0}, {"name=" + typed}});
     return to_string(program->families.front().names.front());
   } catch (const CompileError&) {
-    return typed;
+    return std::nullopt;
   }
 }
+
+}  // namespace
+
+std::string agent_label(const std::string& typed) { return typed.empty() ? typed : respelt(typed).value_or(typed); }
 
 std::string conversation_name(std::string typed) {
   // As the content of a message, it is printed in quotes.
   if (typed.size() > 2 && typed.front() == '\'' && typed.back() == '\'') typed = typed.substr(1, typed.size() - 2);
   const std::size_t colon = typed.rfind(':');
   return colon == std::string::npos ? typed : agent_label(typed.substr(0, colon)) + typed.substr(colon);
+}
+
+std::optional<std::uint64_t> whole_number(const std::string& typed) {
+  std::uint64_t number = 0;
+  const auto [end, error] = std::from_chars(typed.data(), typed.data() + typed.size(), number);
+  return error == std::errc{} && end == typed.data() + typed.size() ? std::optional(number) : std::nullopt;
+}
+
+std::optional<std::int64_t> duration(const std::string& typed) {
+  const auto milliseconds = whole_number(respelt(typed).value_or(""));
+  const bool has_unit = !typed.empty() && std::string_view("smhd").find(typed.back()) != std::string_view::npos;
+  return milliseconds && has_unit ? std::optional(static_cast<std::int64_t>(*milliseconds)) : std::nullopt;
 }
 
 }  // namespace tropism::cli

@@ -1,12 +1,97 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <iostream>
+
 #include "cli/names.hpp"
 #include "cli/terminal.hpp"
+#include "report/explanation.hpp"
 #include "report/pruning.hpp"
-#include "store/archive.hpp"
+#include "report/text.hpp"
 
 namespace tropism::cli {
+namespace {
+
+/// Lets a person walk the transcript, and ask about what they see.
+class Stepper {
+ public:
+  Stepper(Archive& archive, const Style& style) : archive_(archive), style_(style) {
+    write_diagnostics("Enter: next   NUMBER: so many   m [AGENT]: a mind   w: why   c: the rest   q: quit\n");
+  }
+
+  /// Returns false to quit.
+  bool after(const Event& event) {
+    if (--left_ > 0) return true;
+    for (std::string line; prompt(line);) {
+      left_ = line == "c" ? UINT64_MAX : whole_number(line).value_or(line.empty() ? 1 : 0);
+      if (left_ > 0) return true;
+      if (line == "q") return false;
+      try {
+        answer(line, event);
+      } catch (const InputError& error) {
+        write_diagnostics(safe(error.what()) + '\n');
+      }
+    }
+    return false;
+  }
+
+ private:
+  static bool prompt(std::string& line) {
+    const bool at_terminal = isatty(STDIN_FILENO) != 0 && takes_colour(STDERR_FILENO);
+    if (at_terminal) write_diagnostics("> ");
+    const bool read = static_cast<bool>(std::getline(std::cin, line));
+    line.erase(line.find_last_not_of(" \t\r") + 1);
+    // The prompt's line is wiped, so that the transcript stays in one piece.
+    if (at_terminal) write_diagnostics(read ? "\x1b[A\r\x1b[K" : "\r\x1b[K");
+    return read;
+  }
+
+  void answer(const std::string& line, const Event& event) {
+    if (line == "w" && event.kind == EventKind::sent) return explain(archive_, event.seq, 1, style_);
+    if (line != "m" && !line.starts_with("m "))
+      throw InputError(line == "w" ? "w explains a message" : "Enter, a number, m, w, c or q");
+    const std::string agent =
+        line == "m" ? std::string(event.agent.empty() ? event.sender : event.agent) : agent_label(line.substr(2));
+    write_results(mind_at(archive_, agent, event.seq, style_.format));
+  }
+
+  Archive& archive_;
+  const Style& style_;
+  std::uint64_t left_ = 1;
+};
+
+/// Returns how many events it showed.
+std::uint64_t show(Archive& archive, const Selection& selection, const Style& style, bool step) {
+  std::optional<Stepper> stepper;
+  if (step) stepper.emplace(archive, style);
+  EventCursor cursor(archive, {.from_seq = selection.from, .conversation = selection.conversation});
+  Results results;
+  std::uint64_t shown = 0;
+  for (const Event* event = cursor.next(); event != nullptr && event->seq <= selection.to; event = cursor.next()) {
+    if (!selection.has(*event)) continue;
+    ++shown;
+    append_event(results.text(), *event, style);
+    results.flush_if_full();
+    if (!stepper) continue;
+    results.flush();
+    if (!stepper->after(*event)) break;
+  }
+  results.flush();
+  return shown;
+}
+
+Comparison compare(Archive& archive, const Selection& selection, const Options& options) {
+  if (options.file.empty()) return verify(archive, selection);
+  std::vector<std::string> settings = archive.text().settings;
+  settings.insert(settings.end(), options.settings.begin(), options.settings.end());
+  std::unique_ptr<Program> changed = load_program(options.file, settings, archive.text().settings.size());
+  if (changed->families.empty())
+    throw InputError(
+        fmt::format("{} declares no agent; give the system's file, which imports the changed one", options.file));
+  return what_if(archive, std::move(changed), selection);
+}
+
+}  // namespace
 
 Exit replay(const Options& given) {
   Options options = given;
@@ -15,24 +100,23 @@ Exit replay(const Options& given) {
       !std::filesystem::exists(options.database)) {
     options.conversation = std::exchange(options.database, {});
   }
+  const Selection selection{options.from.value_or(0), options.to.value_or(UINT64_MAX), agent_label(options.agent),
+                            conversation_name(options.conversation)};
+  if (selection.from > selection.to) throw InputError("--from comes after --to");
   Archive archive(database_of(options));
   const Style style{options.format, archive.layout(), takes_colour(STDOUT_FILENO)};
-  const std::string conversation = conversation_name(options.conversation);
-  EventCursor cursor(archive, {.conversation = conversation});
-  Results results;
-  std::uint64_t shown = 0;
-  while (const Event* event = cursor.next()) {
-    if (!conversation.empty() && event->conversation != conversation) continue;
-    ++shown;
-    append_event(results.text(), *event, style);
-    results.flush_if_full();
-  }
-  results.flush();
   write_diagnostics(pruning_note(archive));
-  if (shown == 0 && !conversation.empty()) {
-    throw InputError(fmt::format("{} has no conversation {}; `tropism conversations` lists them",
-                                 archive.path().string(), conversation));
+  if (options.verify || !options.file.empty()) {
+    const Comparison comparison = compare(archive, selection, options);
+    write_results(comparison_text(comparison, options.file, style));
+    return comparison.difference || comparison.cut_off_at != 0 ? found_fault : all_well;
   }
+  if (show(archive, selection, style, options.step) > 0) return all_well;
+  if (!selection.conversation.empty() && !options.from && !options.to && selection.agent.empty()) {
+    throw InputError(fmt::format("{} has no conversation {}; `tropism conversations` lists them",
+                                 archive.path().string(), selection.conversation));
+  }
+  write_diagnostics("No event matches.\n");
   return all_well;
 }
 

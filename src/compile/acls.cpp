@@ -142,6 +142,7 @@ void Acls::declare_protocol(const ast::Acl& acl, const ast::Protocol& declared, 
       } else {
         if (sibling == acl.protocols.end())
           unknown_protocol(compilation_, *declared.parent, names_of(protocol, definitions));
+        drafts_[&declared];  // Its mistake is reported once.
         return;
       }
     } else if (inherited != definitions.end()) {

@@ -1,9 +1,24 @@
 #include <algorithm>
 
 #include "compile/checks.hpp"
+#include "term/print.hpp"
 
 namespace tropism {
 namespace {
+
+std::string forms_of(const RuleSet& rules, const std::string& name) {
+  static const std::map<std::string, std::string> builtins{{"print", "`print(Term, …)`"},
+                                                           {"wait", "`wait(Duration)` and `wait(Duration, Label)`"},
+                                                           {"spawn", "`spawn(Name, Plan)`"},
+                                                           {"stop", "`stop`"}};
+  std::vector<std::string> forms;
+  if (builtins.contains(name)) forms.push_back(builtins.at(name));
+  for (const Rule* rule : rules.all) {
+    if (rule->kind == RuleKind::action && rule->name == name)
+      forms.push_back(fmt::format("`{}`", brief(rule->head.act)));
+  }
+  return listing(forms);
+}
 
 void report(const Compilation& compilation, const RuleSet& rules, const Mention& mention, bool is_abstract) {
   const std::string name(mention.functor->name());
@@ -31,7 +46,7 @@ void report(const Compilation& compilation, const RuleSet& rules, const Mention&
     compilation.error(
         mention.span,
         fmt::format("`{}` has no action `{}` with {} argument{}", owner, name, arity, arity == 1 ? "" : "s"),
-        "it has one of that name with another number of arguments");
+        "it has " + forms_of(rules, name));
   } else {
     compilation.error(
         mention.span,

@@ -42,11 +42,14 @@ class ReplyCheck {
   void report(const Compilation& compilation, Span span) const {
     if (possible_ || protocol_ == nullptr) return;
     const std::vector<std::string> allowed(allowed_.begin(), allowed_.end());
-    compilation.error(span,
-                      fmt::format("after `{}`, {} never allows this side to send `{}`", head_.act.text(),
-                                  protocol_->name.text(), intent_.act.text()),
-                      fmt::format("it allows {}; write `@ new` to open another conversation",
-                                  allowed.empty() ? "nothing more" : listing(allowed)));
+    compilation.error(
+        span,
+        fmt::format("after `{}`, {} allows this side to send `{}`", head_.act.text(),
+                    head_.protocol.is_ground() || named_ != nullptr ? std::string(protocol_->name.text()) + " never"
+                                                                    : "no protocol",
+                    intent_.act.text()),
+        fmt::format("it allows {}; write `@ new` to open another conversation",
+                    allowed.empty() ? "nothing more" : listing(allowed)));
   }
 
  private:

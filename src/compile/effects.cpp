@@ -220,6 +220,7 @@ void RuleCompiler::change_own(const Expr& modal, bool adding, bool certain) {
   }
   if (modal.text == "D") {
     if (!adding) return removal(Op::drop_desire, modal.span, [&] { return patterns_.indexed(subject); });
+    check_desirable(subject);
     add(Op::adopt, modal.span, patterns_.value(subject));
   } else if (adding) {
     last_intent_ = &intend(subject, certain);
@@ -229,6 +230,15 @@ void RuleCompiler::change_own(const Expr& modal, bool adding, bool certain) {
     removal(Op::drop_intention, modal.span, [&] { return intention_pattern(subject, conversation); });
     rule_->effects.back().needs_conversation = static_cast<bool>(conversation);
     if (!certain) outline_.actions = actions;
+  }
+}
+
+void RuleCompiler::check_desirable(const Expr& formula) {
+  if (formula.form == Form::conjunction || formula.form == Form::disjunction || formula.form == Form::negation) {
+    for (const Expr& part : formula.args) check_desirable(part);
+  } else if (is_comparison(formula) || (is_builtin(formula) && formula.text == "now")) {
+    compilation_.error(formula.span, "this is built in, and cannot be desired",
+                       "a desire is a formula over beliefs; a knowledge rule can give a test a name");
   }
 }
 

@@ -1,9 +1,9 @@
 // Reading a program's files, and following their imports.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <fstream>
-#include <numeric>
 #include <set>
 #include <system_error>
 
@@ -60,6 +60,13 @@ class Loader {
     order().push_back(number);
   }
 
+  [[nodiscard]] bool declares(const std::string& parameter) const {
+    return std::ranges::any_of(files_, [&](const ast::File& file) {
+      return std::ranges::any_of(file.parameters,
+                                 [&](const ast::Parameter& each) { return each.name.text == parameter; });
+    });
+  }
+
   std::vector<std::uint32_t>& order() { return program_->text.order; }
 
   std::unique_ptr<Program> finish(const std::vector<std::string>& settings, const std::optional<std::string>& query) {
@@ -95,11 +102,17 @@ class Loader {
 
 }  // namespace
 
-std::unique_ptr<Program> load_program(const fs::path& file, const std::vector<std::string>& settings) {
+std::unique_ptr<Program> load_program(const fs::path& file, const std::vector<std::string>& settings,
+                                      std::size_t optional_settings) {
   Loader loader;
   loader.read(file, 0);
   for (SourceFile& shipped : shipped_files()) loader.order().push_back(loader.add(std::move(shipped)));
-  return loader.finish(settings, std::nullopt);
+  std::vector<std::string> kept;
+  for (std::size_t index = 0; index < settings.size(); ++index) {
+    if (index >= optional_settings || loader.declares(settings[index].substr(0, settings[index].find('='))))
+      kept.push_back(settings[index]);
+  }
+  return loader.finish(kept, std::nullopt);
 }
 
 std::unique_ptr<Program> compile_program(const ProgramText& text, const std::optional<std::string>& query) {

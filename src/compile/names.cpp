@@ -1,6 +1,7 @@
 #include "compile/names.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace tropism {
 
@@ -24,10 +25,11 @@ std::string listing(const std::vector<std::string>& names) {
   return names.size() > most ? text + " and more" : text;
 }
 
-bool Ancestry::may_enter(const ast::Name& declared, Span reference) const {
+bool Ancestry::may_enter(const ast::Name& declared, Span reference) {
   if (path_.size() >= max_chain) {
-    compilation_.error(reference, fmt::format("this chain of declarations is more than {} long", max_chain),
-                       "shorten it");
+    if (!std::exchange(too_long_, true))
+      compilation_.error(reference, fmt::format("this chain of declarations is more than {} long", max_chain),
+                         "shorten it");
     return false;
   }
   const auto again = std::ranges::find(path_, &declared);

@@ -89,11 +89,12 @@ class Ancestry {
   }
 
  private:
-  [[nodiscard]] bool may_enter(const ast::Name& declared, Span reference) const;
+  bool may_enter(const ast::Name& declared, Span reference);
 
   const Compilation& compilation_;
   std::string_view relation_;
   std::vector<const ast::Name*> path_;
+  bool too_long_ = false;
 };
 
 }  // namespace tropism

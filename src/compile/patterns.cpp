@@ -59,7 +59,12 @@ Parameters::Parameters(const Compilation& compilation, const Parsed& parsed)
       names_(compilation, "parameter", parsed, &ast::File::parameters),
       ancestry_(compilation, "uses") {
   for (const ast::Parameter& setting : parsed.settings) {
-    if (names_.find(setting.name) != nullptr) settings_[setting.name.text] = &setting.value;
+    settings_[setting.name.text] = &setting.value;
+    std::vector<std::string> known;
+    for (const ast::Parameter* parameter : names_.all()) known.push_back(parameter->name.text);
+    if (std::ranges::find(known, setting.name.text) != known.end()) continue;
+    throw InputError(fmt::format("--set {0}: unknown parameter `{0}`; {1}", setting.name.text,
+                                 suggest(setting.name.text, known, "the parameters are " + listing(known))));
   }
   for (const ast::Parameter* parameter : names_.all()) value_of(*parameter, parameter->name.span);
 }
@@ -98,7 +103,8 @@ Term Patterns::constant(const Expr& expr) {
 
 Term Patterns::new_slot(std::string_view name, Span span) {
   if (slots_.size() == Term::max_slots) {
-    compilation_.error(span, fmt::format("this rule has more than {} variables", Term::max_slots), "split it");
+    compilation_.error({span.file, slots_.back().offset, slots_.back().offset + 1},
+                       fmt::format("this rule has more than {} variables", Term::max_slots), "split it");
     return Term::anonymous();
   }
   slots_.push_back({name.empty() ? Term{} : terms_.atom(name), span.begin});

@@ -72,7 +72,9 @@ class CompileError : public std::exception {
 };
 
 /// Reads a file, those that it imports, and the shipped library. Throws InputError or CompileError.
-std::unique_ptr<Program> load_program(const std::filesystem::path& file, const std::vector<std::string>& settings);
+/// The first `optional_settings` of the settings are passed over if the program lacks their parameters.
+std::unique_ptr<Program> load_program(const std::filesystem::path& file, const std::vector<std::string>& settings,
+                                      std::size_t optional_settings = 0);
 
 /// Compiles a program again. A query is a condition to compile along with it.
 std::unique_ptr<Program> compile_program(const ProgramText& text, const std::optional<std::string>& query = {});

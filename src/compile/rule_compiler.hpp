@@ -87,6 +87,7 @@ class RuleCompiler {
   void each(const Expr& expr);
   void change(const Expr& expr, bool adding, bool in_belief);
   void change_own(const Expr& modal, bool adding, bool certain);
+  void check_desirable(const Expr& formula);
   void change_belief(const Expr& expr, bool adding);
   template <class Compile>
   void removal(Effect::Op op, Span span, Compile compile);

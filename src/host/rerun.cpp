@@ -26,19 +26,27 @@ Divergence::Divergence(const Archive& archive, Difference its_difference)
                              archive.path().string(), its_difference.position + 1)),
       difference(std::move(its_difference)) {}
 
-Rerun::Rerun(Archive& archive, std::optional<std::uint64_t> messages, Observer* observer,
-             std::unique_ptr<Program> program)
+Progress starting_point(Archive& archive, std::optional<std::uint64_t> messages) {
+  const std::vector<Progress> snapshots = archive.snapshots();
+  Progress start = archive.horizon().events > 0 ? snapshots.front() : Progress{};
+  for (const Progress& snapshot : snapshots) {
+    if (messages && snapshot.messages <= *messages) start = snapshot;
+  }
+  return start;
+}
+
+Rerun::Rerun(Archive& archive, const Progress& start, Observer* observer, std::unique_ptr<Program> program)
     : archive_(archive),
       program_(program ? std::move(program) : compile_program(archive.text())),
-      system_(std::make_unique<System>(*program_, static_cast<Sink&>(*this))) {
-  std::optional<Snapshot> snapshot = messages ? archive.snapshot_before(*messages) : std::nullopt;
-  if (!snapshot && archive.horizon().events > 0) snapshot = archive.first_snapshot();
-  if (snapshot) start_ = snapshot->at;
-  events_ = start_.events;
-  stored_ = std::make_unique<EventCursor>(archive, EventRange{.from_event = events_, .conversation = {}});
-  if (snapshot) archive.decoding([&] { system_->load(snapshot->state); });
+      system_(std::make_unique<System>(*program_, static_cast<Sink&>(*this))),
+      stored_(std::make_unique<EventCursor>(archive, EventRange{.from_event = start.events, .conversation = {}})),
+      events_(start.events) {
+  if (start.stage != Stage::created) {
+    const Snapshot snapshot = archive.snapshot_at(start.round);
+    archive.decoding([&] { system_->load(snapshot.state); });
+  }
   system_->observe(observer);
-  if (!snapshot && archive.progress().stage != Stage::created) system_->start();
+  if (start.stage == Stage::created && archive.progress().stage != Stage::created) system_->start();
   check();
 }
 

@@ -37,10 +37,16 @@ class Divergence : public StoreError {
   Difference difference;
 };
 
+Progress starting_point(Archive& archive, std::optional<std::uint64_t> messages);
+
 class Rerun final : Sink {
  public:
   /// Starts from the latest snapshot by which no more than `messages` had been sent; with none, as early as it can.
   Rerun(Archive& archive, std::optional<std::uint64_t> messages, Observer* observer = nullptr,
+        std::unique_ptr<Program> program = nullptr)
+      : Rerun(archive, starting_point(archive, messages), observer, std::move(program)) {}
+  /// Starts from one of the archive's snapshots, or from the beginning.
+  Rerun(Archive& archive, const Progress& start, Observer* observer = nullptr,
         std::unique_ptr<Program> program = nullptr);
   Rerun(const Rerun&) = delete;
   Rerun& operator=(const Rerun&) = delete;
@@ -53,8 +59,7 @@ class Rerun final : Sink {
 
   [[nodiscard]] System& system() { return *system_; }
   [[nodiscard]] Program& program() { return *program_; }
-  /// Where it started, and how many events there have been by now.
-  [[nodiscard]] const Progress& start() const { return start_; }
+  /// How many there have been by now.
   [[nodiscard]] std::uint64_t events() const { return events_; }
   /// Gives up the system, whose events go to `sink` from now on.
   std::pair<std::unique_ptr<Program>, std::unique_ptr<System>> hand_over(Sink& sink);
@@ -67,7 +72,7 @@ class Rerun final : Sink {
   std::unique_ptr<Program> program_;
   std::unique_ptr<System> system_;
   std::unique_ptr<EventCursor> stored_;
-  Progress start_;
+
   std::uint64_t events_ = 0;
   std::optional<Difference> difference_;
 };

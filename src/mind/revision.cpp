@@ -12,8 +12,9 @@ namespace tropism {
 Fact& Revision::add(Relation& relation, Term belief) {
   Mind& mind = solver_.mind();
   remove_rivals(belief);
+  Fact& fact = mind.facts.add(relation, belief, mind.tick());
   note(Space::belief, belief, true);
-  return mind.facts.add(relation, belief, mind.tick());
+  return fact;
 }
 
 void Revision::remove(Fact& fact) {

@@ -5,7 +5,7 @@
 
 namespace tropism {
 
-/// Hears of each belief, desire and intention that comes or goes.
+/// Hears of each belief, desire and intention that comes or goes. The mind's clock is the age of one that comes.
 class MindObserver {
  public:
   virtual void changed(const Mind& mind, Space space, Term term, bool added) = 0;

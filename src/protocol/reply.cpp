@@ -83,7 +83,9 @@ std::optional<Timeout> first_timeout(Bindings& bindings, Standing from) {
   for (const Arc& arc : from.state->timeouts) {
     std::int64_t delay = 0;
     const Term target = follow(bindings, arc, from.term, [&](Term* frame) {
-      delay = milliseconds(bindings.build(arc.content, frame));
+      const Term given = bindings.build(arc.content, frame);
+      // A deadline that a message put in the past is due at once.
+      delay = given.is_number() && given.real() < 0 ? 0 : milliseconds(given);
       return true;
     });
     if (target && (!first || delay < first->delay)) first = {delay, {arc.next, target}};

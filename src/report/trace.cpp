@@ -4,6 +4,7 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/base_sink.h>
 
+#include "host/describe.hpp"
 #include "report/text.hpp"
 #include "term/print.hpp"
 
@@ -27,28 +28,6 @@ class PendingSink final : public spdlog::sinks::base_sink<spdlog::details::null_
 };
 
 }  // namespace
-
-std::string describe(const Mail& mail) {
-  if (mail.kind == Mail::Kind::waited)
-    return mail.wait && mail.wait->phase != Intention::Phase::over ? "the end of " + brief(mail.wait->act)
-                                                                   : "the end of an abandoned wait";
-  std::string conversation;
-  print_conversation(conversation, *mail.initiator, mail.number);
-  if (mail.kind != Mail::Kind::message)
-    return fmt::format("a {} in {}", mail.kind == Mail::Kind::timeout ? "timeout" : "break", conversation);
-  return fmt::format("message {}, {} {} from {} in {}", mail.serial, mail.performative.text(), brief(mail.content),
-                     mail.sender->label, conversation);
-}
-
-std::string bindings_text(const Rule& rule, const Term* frame) {
-  std::string text;
-  for (std::uint32_t slot = 0; slot < rule.frame_size; ++slot) {
-    const Term name = rule.outline->slots[slot].name;
-    if (!name || name.text().starts_with('_') || !frame[slot].is_ground()) continue;
-    text += fmt::format("{}{} = {}", text.empty() ? "" : ", ", name.text(), brief(frame[slot]));
-  }
-  return text;
-}
 
 Trace::Trace(World& world, Console& console)
     : world_(world), log_(std::make_shared<spdlog::logger>("trace", std::make_shared<PendingSink>(console))) {
@@ -91,7 +70,7 @@ void Trace::concluded(const Agent& agent, const Intention& intention, bool succe
   if (!succeeded) line(agent, "", brief(world_.mirrors.act(intention)) + " has failed");
 }
 
-void Trace::running(const Agent& agent, const Rule& rule, const Term* frame) {
+void Trace::running(const Agent& agent, const Rule& rule, const Term* frame, const Intention* /*action*/) {
   if (rule.kind == RuleKind::statement) return;
   const std::string bindings = bindings_text(rule, frame);
   line(agent, rule.kind == RuleKind::trigger ? "trigger_all" : "",

@@ -11,9 +11,6 @@ class logger;
 
 namespace tropism {
 
-/// One line on a piece of mail, as `request job(1) from client in client:1`.
-std::string describe(const Mail& mail);
-
 class Trace final : public Observer {
  public:
   /// The lines join the console's diagnostics.
@@ -25,7 +22,7 @@ class Trace final : public Observer {
   void executing(const Agent& agent, const Intention& intention) override;
   void sent(const Agent& agent, const Intention& intention, const Mail& message) override;
   void concluded(const Agent& agent, const Intention& intention, bool succeeded) override;
-  void running(const Agent& agent, const Rule& rule, const Term* frame) override;
+  void running(const Agent& agent, const Rule& rule, const Term* frame, const Intention* action) override;
   void changed(const Mind& mind, Space space, Term term, bool added) override;
 
  private:
@@ -37,8 +34,5 @@ class Trace final : public Observer {
   const Mind* heading_ = nullptr;
   const Mind* cycling_ = nullptr;
 };
-
-/// As `S = buyer, A = deliver(book)`: the named variables that have values.
-std::string bindings_text(const Rule& rule, const Term* frame);
 
 }  // namespace tropism

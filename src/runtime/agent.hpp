@@ -45,6 +45,8 @@ struct Agent : Mind, Pooled {
   std::uint64_t label_hash;
 };
 
+inline std::uint64_t Mail::conversation() const { return conversation_key(initiator->label_hash, number); }
+
 /// Appends `initiator:I`.
 void print_conversation(std::string& out, const Agent& initiator, std::uint64_t number);
 std::string conversation_label(const Conversation& conversation);

@@ -81,11 +81,14 @@ bool Interpreter::execute_one() {
   return true;
 }
 
-/// One desire has one pursuit at a time. An instance that would start another is set aside until it ends.
+bool must_wait(const Agent& agent, const Instance& instance) {
+  if (!instance.desire || instance.desire->pursued == 0) return false;
+  const Conversation* conversation = instance.conversation == 0 ? nullptr : agent.conversation(instance.conversation);
+  return conversation == nullptr || !serves(conversation->pursuit.get(), *instance.desire);
+}
+
 bool Interpreter::filter(Instance& instance) {
-  if (!instance.desire || instance.desire->pursued == 0) return true;
-  const Conversation* conversation = instance.conversation == 0 ? nullptr : agent_->conversation(instance.conversation);
-  if (conversation != nullptr && serves(conversation->pursuit.get(), *instance.desire)) return true;
+  if (!must_wait(*agent_, instance)) return true;
   instance.desire->waiting.push_back(instance);
   return false;
 }

@@ -13,10 +13,6 @@ namespace {
 
 constexpr std::string_view not_live = "the conversation is no longer live, and nothing is allowed";
 
-Conversation* conversation_of(const Agent& agent, const Mail& mail) {
-  return agent.conversation(conversation_key(mail.initiator->label_hash, mail.number));
-}
-
 }  // namespace
 
 Conversation* Conversations::continued(const Context& context, Term performative, Term receivers,
@@ -152,7 +148,7 @@ Move Conversations::send(Agent& agent, const Intention& intention, Term receiver
 
 Move Conversations::receive(Agent& agent, const Mail& message) {
   if (message.opens) return receive_opening(agent, message);
-  Conversation* conversation = conversation_of(agent, message);
+  Conversation* conversation = agent.conversation(message.conversation());
   if (conversation == nullptr) {
     world_.recorder.refused(EventKind::late, message, not_live);
     return {};
@@ -217,7 +213,7 @@ Move Conversations::interrupt(EventKind kind, Agent& agent, Conversation& conver
 }
 
 Move Conversations::time_out(Agent& agent, const Mail& notice) {
-  Conversation* conversation = conversation_of(agent, notice);
+  Conversation* conversation = agent.conversation(notice.conversation());
   if (conversation == nullptr) return {};
   Thread& thread = conversation->threads[conversation->local_thread(notice.thread)];
   // The thread may have moved on while the notice lay in the mailbox.
@@ -228,7 +224,7 @@ Move Conversations::time_out(Agent& agent, const Mail& notice) {
 }
 
 Move Conversations::break_off(Agent& agent, const Mail& notice) {
-  Conversation* conversation = conversation_of(agent, notice);
+  Conversation* conversation = agent.conversation(notice.conversation());
   if (conversation == nullptr) return {};
   Thread& thread = conversation->threads[conversation->local_thread(notice.thread)];
   return thread.has_ended()

@@ -8,7 +8,8 @@ namespace tropism {
 using Op = Effect::Op;
 
 Interpreter::Ending Interpreter::perform(Activation& activation) {
-  if (world_.observer != nullptr) world_.observer->running(*agent_, activation.rule, activation.frame);
+  if (world_.observer != nullptr)
+    world_.observer->running(*agent_, activation.rule, activation.frame, activation.action);
   bindings_.reset_work();
   try {
     return run_effects(activation);

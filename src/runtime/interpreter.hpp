@@ -8,6 +8,9 @@
 
 namespace tropism {
 
+/// The filter: a desire has one pursuit at a time, so an instance that would start another waits until that ends.
+bool must_wait(const Agent& agent, const Instance& instance);
+
 class Interpreter {
  public:
   explicit Interpreter(World& world);

@@ -30,6 +30,9 @@ struct Mail : Pooled {
   Term performative;
   Term content;
   Ref<Intention> wait;
+
+  /// The key of its conversation.
+  [[nodiscard]] std::uint64_t conversation() const;
 };
 
 /// First in, first out.

@@ -17,7 +17,8 @@ class Observer : public MindObserver {
   virtual void sent(const Agent& /*agent*/, const Intention& /*intention*/, const Mail& /*message*/) {}
   virtual void concluded(const Agent& /*agent*/, const Intention& /*intention*/, bool /*succeeded*/) {}
   /// The frame holds the rule's bindings until the next call, or the end of the cycle.
-  virtual void running(const Agent& /*agent*/, const Rule& /*rule*/, const Term* /*frame*/) {}
+  virtual void running(const Agent& /*agent*/, const Rule& /*rule*/, const Term* /*frame*/,
+                       const Intention* /*action*/) {}
 
  protected:
   ~Observer() = default;

@@ -51,25 +51,23 @@ void Archive::read_program() {
   layout_ = {static_cast<std::uint8_t>(row.integer(1)), static_cast<std::uint8_t>(row.integer(2))};
 }
 
-std::optional<Snapshot> Archive::read_snapshot(Statement& row) {
-  if (!row.step()) return std::nullopt;
-  Snapshot snapshot{{Stage::running, row.count(0), row.integer(1), row.count(2), row.count(3)},
-                    std::string(row.bytes(5))};
-  if (row.count(4) != mix(snapshot.at.checksum(), hash_text(snapshot.state))) {
-    database_.damaged(fmt::format("the snapshot of round {} fails its checksum", snapshot.at.round));
+std::vector<Progress> Archive::snapshots() {
+  std::vector<Progress> all;
+  for (Statement row(database_, "SELECT round, time, events, messages FROM snapshots ORDER BY round"); row.step();) {
+    all.push_back({Stage::running, row.count(0), row.integer(1), row.count(2), row.count(3)});
   }
-  return snapshot;
+  if (horizon_.events > 0 && (all.empty() || all.front().events != horizon_.events))
+    database_.damaged("it was pruned, but has no snapshot to start from");
+  return all;
 }
 
-std::optional<Snapshot> Archive::snapshot_before(std::uint64_t messages) {
-  return read_snapshot(Statement(database_, "SELECT * FROM snapshots WHERE messages <= ? ORDER BY round DESC LIMIT 1")
-                           .with(within_sqlite(messages)));
-}
-
-Snapshot Archive::first_snapshot() {
-  auto snapshot = read_snapshot(Statement(database_, "SELECT * FROM snapshots ORDER BY round LIMIT 1").with());
-  if (!snapshot) database_.damaged("it was pruned, but has no snapshot");
-  return std::move(*snapshot);
+Snapshot Archive::snapshot_at(std::uint64_t round) {
+  Statement row(database_, "SELECT time, events, messages, checksum, state FROM snapshots WHERE round = ?");
+  if (row.with(round).step()) {
+    Snapshot snapshot{{Stage::running, round, row.integer(0), row.count(1), row.count(2)}, std::string(row.bytes(4))};
+    if (row.count(3) == mix(snapshot.at.checksum(), hash_text(snapshot.state))) return snapshot;
+  }
+  database_.damaged(fmt::format("the snapshot of round {} fails its checksum", round));
 }
 
 void Archive::for_each_side(bool only_open, const std::function<void(const Side&)>& visit) {

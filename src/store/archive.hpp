@@ -23,10 +23,9 @@ class Archive {
   [[nodiscard]] Layout layout() const { return layout_; }
   Database& database() { return database_; }
 
-  /// The latest by which no more than so many messages had been sent.
-  std::optional<Snapshot> snapshot_before(std::uint64_t messages);
-  /// The one from which a pruned run starts.
-  Snapshot first_snapshot();
+  /// Where each snapshot stands, earliest first. A pruned run starts from the first.
+  std::vector<Progress> snapshots();
+  Snapshot snapshot_at(std::uint64_t round);
 
   /// The ended sides in the order they ended, then the open ones.
   void for_each_side(bool only_open, const std::function<void(const Side&)>& visit);
@@ -43,7 +42,6 @@ class Archive {
 
  private:
   void read_program();
-  std::optional<Snapshot> read_snapshot(Statement& row);
 
   std::filesystem::path path_;
   Database database_;
@@ -68,6 +66,8 @@ class EventCursor {
 
   /// Null at the end. The event lasts until the next call.
   const Event* next();
+  /// How many events came before that one. What `prune` has thinned out counts as less than its horizon.
+  [[nodiscard]] std::uint64_t position() const { return block_.first_event + index_ - 1; }
 
  private:
   bool next_block();

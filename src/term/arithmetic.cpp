@@ -59,7 +59,13 @@ double on_reals(Sense operation, double left, double right) {
 }  // namespace
 
 Term calculate(Terms& terms, Sense operation, Term left, Term right) {
-  if (operation == Sense::minus) return calculate(terms, Sense::subtract, Term::small(0), left);
+  if (operation == Sense::minus) {
+    const bool is_least = left.kind() == Kind::integer && left.integer() == std::numeric_limits<std::int64_t>::min();
+    if (!left.is_number() || is_least)
+      throw RuleError(
+          fmt::format("cannot work out -({}): {}", brief(left), is_least ? "integer overflow" : "it is not a number"));
+    return calculate(terms, Sense::subtract, Term::small(0), left);
+  }
   if (!left.is_number() || !right.is_number()) refuse(terms, operation, left, right, "both sides must be numbers");
   if (operation >= Sense::divide && right == Term::small(0)) refuse(terms, operation, left, right, "division by zero");
   if (left.kind() == Kind::integer && right.kind() == Kind::integer &&

@@ -1,0 +1,57 @@
+#include <fmt/core.h>
+
+#include "cli/names.hpp"
+#include "cli/terminal.hpp"
+#include "host/moment.hpp"
+#include "report/mind_view.hpp"
+#include "report/text.hpp"
+
+namespace tropism::cli {
+namespace {
+
+std::string moment_text(const Archive& archive, std::optional<std::uint64_t> at) {
+  if (at) return *at == 0 ? "at the start" : fmt::format("after message {}", *at);
+  return archive.progress().stage == Stage::finished ? "at the end" : "where the run stands";
+}
+
+}  // namespace
+
+std::string mind_at(Archive& archive, const std::string& agent, std::optional<std::uint64_t> at, Format format) {
+  std::string text;
+  Moment(archive, at).reach([&](System& system) {
+    text = mind_view(system.world(), find_agent(system.world(), agent), moment_text(archive, at), format);
+  });
+  return text;
+}
+
+Exit mind(const Options& given) {
+  Options options = given;
+  if (options.agent.empty()) std::swap(options.agent, options.database);
+  if (options.agent.empty() || (options.database.empty() && options.agent.ends_with(".db")))
+    throw InputError("name an agent: tropism mind [DB] AGENT");
+  Archive archive(database_of(options));
+  const std::string label = agent_label(options.agent);
+  if (!options.query) {
+    write_results(mind_at(archive, label, options.at, options.format));
+    return all_well;
+  }
+
+  std::unique_ptr<Program> program = compile_program(archive.text(), options.query);
+  const Rule& query = *program->query;
+  // A snapshot has the messages of a conversation only if the agent's own rules ask for them.
+  const bool from_start = query.outline->reads.has(Space::done);
+  if (from_start && archive.horizon().events > 0)
+    write_diagnostics("This run was pruned, so DONE(Agent, Act) may miss messages from before that point.\n");
+  try {
+    const auto ask = [&](System& system) {
+      write_results(answers(system, find_agent(system.world(), label), query, options.format));
+    };
+    Moment(archive, options.at).reach(ask, std::move(program), from_start);
+  } catch (const RuleError& error) {
+    write_diagnostics(fmt::format("tropism: rule error in the query: {}\n", safe(error.what())));
+    return found_fault;
+  }
+  return all_well;
+}
+
+}  // namespace tropism::cli

@@ -1,0 +1,31 @@
+#include "host/prune.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/names.hpp"
+#include "cli/terminal.hpp"
+#include "report/text.hpp"
+#include "store/run_file.hpp"
+
+namespace tropism::cli {
+
+Exit prune(const Options& options) {
+  const Cutoff cutoff{whole_number(options.before), duration(options.before).value_or(-1)};
+  if (!cutoff.seq && cutoff.age < 0)
+    throw InputError(fmt::format("--before {}: give a message's number, or an age such as 30d", options.before));
+  const std::filesystem::path path = database_of(options);
+  check_header(path);
+  const auto kilobytes = [&] { return counted(std::filesystem::file_size(path) / 1000, "kilobyte"); };
+  const std::string before = kilobytes();
+  const Pruned pruned = tropism::prune(path, cutoff);
+  if (pruned.conversations == 0) {
+    write_diagnostics("No conversation had ended by then, so nothing was pruned.\n");
+  } else {
+    write_diagnostics(fmt::format("Dropped {} with {}, all ended by message {}. {} went from {} to {}.\n",
+                                  counted(pruned.conversations, "conversation"), counted(pruned.messages, "message"),
+                                  pruned.horizon.messages, safe(path.string()), before, kilobytes()));
+  }
+  return all_well;
+}
+
+}  // namespace tropism::cli

@@ -1,0 +1,40 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "cli/names.hpp"
+#include "cli/terminal.hpp"
+#include "report/explanation.hpp"
+#include "report/text.hpp"
+
+namespace tropism::cli {
+
+void explain(Archive& archive, std::uint64_t seq, std::uint64_t depth, const Style& style) {
+  const Chain chain = causes_of(archive, seq, depth);
+  write_results(chain_text(chain, style));
+  if (chain.end == Chain::End::pruned) write_diagnostics("What came before this was pruned.\n");
+  if (chain.end != Chain::End::depth) return;
+  write_diagnostics(chain.next_seq == 0 ? "The chain goes on; a greater --depth shows more.\n"
+                                        : fmt::format("The chain goes on: tropism why {} {}\n",
+                                                      shell_word(archive.path().string()), chain.next_seq));
+}
+
+Exit why(const Options& given) {
+  Options options = given;
+  if (!options.unfired.empty()) {
+    if (!options.seq.empty()) throw InputError("with --not, give the moment as --at SEQ");
+    Archive archive(database_of(options));
+    write_results(verdicts_text(why_not(archive, agent_label(options.unfired.at(0)), options.unfired.at(1), options.at),
+                                options.format));
+    return all_well;
+  }
+  if (options.seq.empty()) std::swap(options.seq, options.database);
+  const auto seq = whole_number(options.seq);
+  if (!seq)
+    throw InputError("give a message's number, or a rule: tropism why [DB] SEQ, or tropism why [DB] --not AGENT RULE");
+  Archive archive(database_of(options));
+  explain(archive, *seq, std::max<std::uint64_t>(options.depth.value_or(usual_depth), 1),
+          {options.format, archive.layout(), takes_colour(STDOUT_FILENO)});
+  return all_well;
+}
+
+}  // namespace tropism::cli

@@ -1,0 +1,163 @@
+#include "host/causes.hpp"
+
+#include <algorithm>
+
+#include "host/chronicle.hpp"
+#include "host/moment.hpp"
+
+namespace tropism {
+namespace {
+
+/// The run from one snapshot to the next, run again only as far as it is asked about.
+struct Stretch {
+  Stretch(Archive& archive, const Progress& start) : rerun(archive, start, &chronicle) {
+    chronicle.world = &rerun.system().world();
+  }
+
+  [[nodiscard]] std::uint64_t clock_of(std::uint32_t agent) const {
+    return agent < chronicle.world->agents.size() ? chronicle.world->agents[agent]->clock : 0;
+  }
+
+  Chronicle chronicle;
+  Rerun rerun;
+};
+
+class Detective {
+ public:
+  explicit Detective(Archive& archive) : archive_(archive), starts_(archive.snapshots()) {
+    if (archive.horizon().events == 0) starts_.insert(starts_.begin(), Progress{});
+  }
+
+  Chain follow(std::uint64_t seq, std::uint64_t depth) {
+    // A loop of actions can be long with no message in it.
+    constexpr std::uint64_t links_a_message = 20;
+    for (std::uint64_t messages = 0; seq != 0; ++messages) {
+      if (messages == depth) return cut(Chain::End::depth, seq);
+      if (const auto message = stored_message(seq)) chain_.links.emplace_back().message = message;
+      std::optional<Stamp> stamp = intention_of(seq);
+      if (!stamp) return cut(Chain::End::pruned, 0);
+      for (seq = 0; stamp && seq == 0;) {
+        if (chain_.links.size() / links_a_message >= depth) return cut(Chain::End::depth, 0);
+        const Entry* entry = entry_at(*stamp);
+        if (entry == nullptr) return cut(Chain::End::pruned, 0);
+        add_link(*stamp, *entry);
+        seq = message_behind(stamp->first, entry->spark);
+        stamp = stamp_behind(stamp->first, entry->spark);
+      }
+    }
+    return std::move(chain_);
+  }
+
+ private:
+  Chain cut(Chain::End end, std::uint64_t next_seq) {
+    chain_.end = end;
+    chain_.next_seq = next_seq;
+    return std::move(chain_);
+  }
+
+  Stretch& stretch(std::size_t index) {
+    return *(last_ = &stretches_.try_emplace(index, archive_, starts_[index]).first->second);
+  }
+
+  std::optional<KeptEvent> stored_message(std::uint64_t seq) {
+    EventCursor cursor(archive_, {.from_seq = seq, .conversation = {}});
+    for (const Event* event = cursor.next(); event != nullptr && event->seq <= seq; event = cursor.next()) {
+      if (event->kind == EventKind::sent && event->seq == seq) return KeptEvent(*event);
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Stamp> intention_of(std::uint64_t seq) {
+    const auto after = std::ranges::lower_bound(starts_, seq, {}, &Progress::messages);
+    if (after == starts_.begin()) return std::nullopt;
+    Stretch& found = stretch(static_cast<std::size_t>(after - starts_.begin()) - 1);
+    while (!found.chronicle.intentions.contains(seq)) {
+      if (!found.rerun.round()) return std::nullopt;
+    }
+    return found.chronicle.intentions.at(seq);
+  }
+
+  /// The stretch in which the agent's clock came to this reading, run that far.
+  Stretch* stretch_with(Stamp stamp) {
+    const auto starts_before = [&](const Progress& start) {
+      const auto [known, is_new] = clocks_.try_emplace({stamp.first, start.round});
+      if (is_new && start.stage != Stage::created) known->second = Stretch(archive_, start).clock_of(stamp.first);
+      return start.stage == Stage::created || known->second < stamp.second;
+    };
+    const auto after = std::ranges::partition_point(starts_, starts_before);
+    if (after == starts_.begin()) return nullptr;
+    Stretch& found = stretch(static_cast<std::size_t>(after - starts_.begin()) - 1);
+    while (found.clock_of(stamp.first) < stamp.second && found.rerun.round()) {
+    }
+    return &found;
+  }
+
+  const Entry* entry_at(Stamp stamp) {
+    const Stretch* found = last_->chronicle.entries.contains(stamp) ? last_ : stretch_with(stamp);
+    if (found == nullptr) return nullptr;
+    const auto entry = found->chronicle.entries.find(stamp);
+    return entry == found->chronicle.entries.end() ? nullptr : entry->second;
+  }
+
+  void add_link(Stamp stamp, const Entry& entry) {
+    Cause& link = chain_.links.emplace_back();
+    link.agent = last_->chronicle.world->agents[stamp.first]->label;
+    link.space = entry.space;
+    link.term = entry.term;
+    link.bindings = entry.bindings;
+    link.desires = entry.desires;
+    link.occasion = entry.spark.occasion;
+    if (entry.rule == nullptr) return;
+    link.rule = entry.rule->title();
+    link.place = last_->rerun.program().sources.place(entry.rule->span);
+  }
+
+  std::uint64_t message_behind(std::uint32_t agent, const Spark& spark) {
+    if (spark.done_message != 0) {
+      const Stretch* found = stretch_with({agent, spark.done_message});
+      if (found == nullptr) return 0;
+      const auto after = found->chronicle.messages.lower_bound({agent, spark.done_message});
+      return after == found->chronicle.messages.begin() ? 0 : std::prev(after)->second;
+    }
+    if (spark.conversation.empty()) return spark.seq;
+    // Behind a timeout or a break stands the thread's last message.
+    const std::string& label = chain_.links.back().agent;
+    std::uint64_t last = 0;
+    EventCursor cursor(archive_, {.conversation = spark.conversation});
+    for (const Event* event = cursor.next(); event != nullptr && event->seq <= spark.seq; event = cursor.next()) {
+      if (event->kind == EventKind::sent && event->conversation == spark.conversation &&
+          std::minmax(event->sender, event->receiver) == std::minmax<std::string_view>(label, spark.peer))
+        last = event->seq;
+    }
+    return last;
+  }
+
+  /// Of a trigger's desire and its newest belief, the one that came last set it off, unless that was there all along.
+  std::optional<Stamp> stamp_behind(std::uint32_t agent, const Spark& spark) {
+    if (spark.action != 0) return Stamp{agent, spark.action};
+    if (spark.seq != 0 || spark.done_message != 0) return std::nullopt;
+    if (spark.belief > spark.desire) {
+      const Entry* belief = spark.desire == 0 ? nullptr : entry_at({agent, spark.belief});
+      if (belief == nullptr || belief->rule != nullptr || belief->spark.action != 0) return Stamp{agent, spark.belief};
+    }
+    return spark.desire == 0 ? std::nullopt : std::optional(Stamp{agent, spark.desire});
+  }
+
+  Archive& archive_;
+  std::vector<Progress> starts_;
+  std::map<std::size_t, Stretch> stretches_;
+  Stretch* last_ = nullptr;
+  /// Agents' clocks at the snapshots, by agent and round.
+  std::map<Stamp, std::uint64_t> clocks_;
+  Chain chain_;
+};
+
+}  // namespace
+
+Chain causes_of(Archive& archive, std::uint64_t seq, std::uint64_t depth) {
+  if (seq == 0) throw InputError("there is no message 0: they are numbered from 1");
+  require_message(archive, seq);
+  return Detective(archive).follow(seq, depth);
+}
+
+}  // namespace tropism

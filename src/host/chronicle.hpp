@@ -1,0 +1,72 @@
+// Notes, while a stretch of a run is run again, which rule put each thing into each mind, and what set that rule off.
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <deque>
+#include <map>
+#include <string>
+
+#include "runtime/system.hpp"
+
+namespace tropism {
+
+/// An agent's index, and a reading of its clock: the age of a belief or a desire, or the id of an intention.
+using Stamp = std::pair<std::uint32_t, std::uint64_t>;
+
+/// Each member is 0 or empty unless it played a part.
+struct Spark {
+  std::uint64_t seq = 0;
+  /// Readings of the same agent's clock.
+  std::uint64_t done_message = 0;
+  std::uint64_t action = 0;
+  std::uint64_t desire = 0;
+  std::uint64_t belief = 0;
+  /// A timeout or a break in this thread, when `seq` messages had been sent.
+  std::string conversation;
+  std::string peer;
+  std::string occasion;
+};
+
+struct Entry {
+  Space space;
+  std::string term;
+  /// Null for a plain fact, and for the DONE of an action. It lives as long as the stretch's program.
+  const Rule* rule;
+  std::string bindings;
+  Spark spark;
+  std::vector<std::string> desires;
+};
+
+class Chronicle final : public Observer {
+ public:
+  World* world = nullptr;
+  boost::unordered_flat_map<Stamp, Entry*> entries;
+  /// Each message's intention.
+  boost::unordered_flat_map<std::uint64_t, Stamp> intentions;
+  /// The seq of each message that a `DONE(Agent, Act)` could match, by the clock just before it was sent or read.
+  std::map<Stamp, std::uint64_t> messages;
+
+  void changed(const Mind& mind, Space space, Term term, bool added) override;
+  void created(const Agent& agent) override;
+  void reading(const Agent& agent, const Mail& mail) override;
+  void firing(Agent& agent, const Instance& instance) override;
+  void executing(const Agent& agent, const Intention& intention) override;
+  void sent(const Agent& agent, const Intention& intention, const Mail& message) override;
+  void concluded(const Agent& agent, const Intention& intention, bool succeeded) override;
+  void running(const Agent& agent, const Rule& rule, const Term* frame, const Intention* action) override;
+
+ private:
+  void note_message(const Agent& agent, std::uint64_t seq);
+
+  std::deque<Entry> store_;
+  const Rule* rule_ = nullptr;
+  const Term* frame_ = nullptr;
+  Spark spark_;
+  Spark on_message_;
+  Spark on_action_;
+  Spark on_firing_;
+  /// For a trigger on the state of a conversation, the last thing that its agent read.
+  boost::unordered_flat_map<std::uint32_t, Spark> last_read_;
+};
+
+}  // namespace tropism

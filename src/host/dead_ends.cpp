@@ -1,0 +1,98 @@
+#include "host/dead_ends.hpp"
+
+#include <map>
+
+#include "host/describe.hpp"
+
+namespace tropism {
+namespace {
+
+using Op = Goal::Op;
+
+/// A copy of a condition's goals, in which any one can be made the finish.
+class Prober {
+ public:
+  Prober(World& world, const Rule& rule, const Goal* condition, Term* frame)
+      : world_(world), rule_(rule), frame_(frame) {
+    blocked_.op = Op::negation;
+    blocked_.inner = &finish_;
+    first_ = copy(condition);
+  }
+
+  std::vector<DeadEnd> dead_ends() {
+    std::vector<DeadEnd> found;
+    for (Goal* goal : order_) {
+      const bool is_plumbing = goal->op == Op::either || goal->op == Op::if_bound || goal->op == Op::is_self ||
+                               (goal->op == Op::negation && goal->inner->op == Op::is_self);
+      if (is_plumbing) continue;
+      const Goal whole = std::exchange(*goal, finish_);
+      DeadEnd end{whole.span, {}, {}};
+      const bool reached = finishes(end);
+      *goal = whole;
+      goal->next = &finish_;
+      DeadEnd beyond;
+      if (reached && !finishes(beyond)) found.emplace_back(std::move(end)).error = beyond.error;
+      *goal = whole;
+    }
+    return found;
+  }
+
+ private:
+  const Goal* copy(const Goal* goal) {
+    if (goal == nullptr) return nullptr;
+    if (goal->op == Op::solved) return &blocked_;
+    const auto [place, is_new] = copies_.try_emplace(goal, *goal);
+    Goal& made = place->second;
+    if (!is_new) return &made;
+    order_.push_back(&made);
+    if (goal->op == Op::either || goal->op == Op::if_bound) {
+      made.inner = copy(goal->inner);
+      made.other = copy(goal->other);
+    }
+    made.next = copy(goal->next);
+    return &made;
+  }
+
+  bool finishes(DeadEnd& end) {
+    const Bindings::Scope scope(world_.bindings);
+    world_.bindings.reset_work();
+    try {
+      if (!world_.solver.first(first_, frame_)) return false;
+      std::vector<Term> values;
+      for (std::uint32_t slot = 0; slot < rule_.frame_size; ++slot)
+        values.push_back(world_.bindings.settled(frame_[slot]));
+      end.bindings = bindings_text(rule_, values.data());
+      return true;
+    } catch (const RuleError& error) {
+      end.error = error.what();
+      return false;
+    }
+  }
+
+  World& world_;
+  const Rule& rule_;
+  Term* frame_;
+  Goal finish_;
+  Goal blocked_;
+  const Goal* first_;
+  std::map<const Goal*, Goal> copies_;
+  std::vector<Goal*> order_;
+};
+
+bool holds(World& world, const Goal* condition, Term* frame) {
+  const Bindings::Scope scope(world.bindings);
+  world.bindings.reset_work();
+  try {
+    return world.solver.first(condition, frame);
+  } catch (const RuleError&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+std::vector<DeadEnd> dead_ends(World& world, const Rule& rule, const Goal* condition, Term* frame) {
+  return holds(world, condition, frame) ? std::vector<DeadEnd>{} : Prober(world, rule, condition, frame).dead_ends();
+}
+
+}  // namespace tropism

@@ -1,0 +1,33 @@
+#include "host/describe.hpp"
+
+#include <fmt/core.h>
+
+#include "term/print.hpp"
+
+namespace tropism {
+
+std::string describe(const Mail& mail) {
+  if (mail.kind == Mail::Kind::waited) {
+    return mail.wait && mail.wait->phase != Intention::Phase::over ? "the end of " + brief(mail.wait->act)
+                                                                   : "the end of an abandoned wait";
+  }
+  std::string conversation;
+  print_conversation(conversation, *mail.initiator, mail.number);
+  if (mail.kind != Mail::Kind::message)
+    return fmt::format("a {} in {}", mail.kind == Mail::Kind::timeout ? "timeout" : "break", conversation);
+  return fmt::format("message {}, {} {} from {} in {}", mail.serial, mail.performative.text(), brief(mail.content),
+                     mail.sender->label, conversation);
+}
+
+std::string bindings_text(const Rule& rule, const Term* frame) {
+  std::string text;
+  for (std::uint32_t slot = 0; slot < rule.frame_size; ++slot) {
+    const Term name = rule.outline->slots[slot].name;
+    if (!name || name.text().starts_with('_') || !frame[slot].is_ground()) continue;
+    if (!text.empty()) text += ", ";
+    ((text += name.text()) += " = ") += brief(frame[slot]);
+  }
+  return text;
+}
+
+}  // namespace tropism

@@ -1,0 +1,189 @@
+#include "host/prune.hpp"
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
+#include <charconv>
+
+#include "host/rerun.hpp"
+#include "store/journal.hpp"
+
+namespace tropism {
+namespace {
+
+std::uint64_t first_seq_to_keep(Archive& archive, Cutoff cutoff) {
+  if (cutoff.seq) return *cutoff.seq;
+  const std::int64_t time = archive.progress().time - cutoff.age;
+  EventCursor cursor(archive, {.from_time = time, .conversation = {}});
+  while (const Event* event = cursor.next()) {
+    if (event->kind == EventKind::sent && event->time >= time) return event->seq;
+  }
+  return archive.progress().messages + 1;
+}
+
+/// The last round by whose end that message had not been sent.
+std::uint64_t last_round_before(Archive& archive, std::uint64_t seq) {
+  Rerun rerun(archive, seq - 1);
+  const World& world = rerun.system().world();
+  while (rerun.round()) {
+    if (world.recorder.tally.messages() >= seq) return world.round - 1;
+  }
+  return world.round;
+}
+
+/// The conversations that had begun by some moment, and that nobody had any more to do with.
+class Bygones {
+ public:
+  explicit Bygones(const World& world) {
+    const auto keep = [&](const Conversation& conversation) { current_.insert(conversation.key); };
+    for (const auto& agent : world.agents) {
+      if (agent->conversation_count > 0) begun_[agent->label_hash] = agent->conversation_count;
+      for (const Conversation* conversation : agent->live_conversations()) {
+        if (conversation->unended > 0) keep(*conversation);
+      }
+      for (const Intention* intention : agent->intentions()) {
+        if (intention->conversation) keep(*intention->conversation);
+      }
+      for (const Mail* mail = agent->mailbox.first(); mail != nullptr; mail = mail->next) {
+        if (mail->initiator != nullptr) current_.insert(mail->conversation());
+      }
+    }
+  }
+
+  [[nodiscard]] bool has(std::string_view conversation) const {
+    const std::size_t colon = conversation.rfind(':');
+    if (colon == std::string_view::npos) return false;
+    std::uint64_t number = 0;
+    std::from_chars(conversation.begin() + colon + 1, conversation.end(), number);
+    const auto initiator = begun_.find(hash_text(conversation.substr(0, colon)));
+    return initiator != begun_.end() && number <= initiator->second &&
+           !current_.contains(conversation_key(initiator->first, number));
+  }
+
+ private:
+  boost::unordered_flat_map<std::uint64_t, std::uint64_t> begun_;
+  boost::unordered_flat_set<std::uint64_t> current_;
+};
+
+/// Reads the run as it was, while the journal's open transaction replaces it.
+class Rewriter {
+ public:
+  Rewriter(Archive& archive, Journal& journal, const Bygones& bygones)
+      : archive_(archive), journal_(journal), bygones_(bygones) {}
+
+  Pruned rewrite(const Snapshot& horizon) {
+    Database& database = journal_.database();
+    const std::uint64_t events = horizon.at.events;
+    Statement next_block(archive_.database(),
+                         "SELECT coalesce(min(first_event), ?) FROM blocks WHERE first_event >= ?");
+    next_block.with(archive_.progress().events, events).run();
+    for (const char* sql :
+         {"DELETE FROM blocks WHERE first_event < ?", "DELETE FROM block_filters WHERE first_event < ?",
+          "DELETE FROM block_events WHERE first_event < ?"}) {
+      Statement(database, sql).with(events).run();
+    }
+    rewrite_events(events, next_block.count(0));
+    database.execute("DELETE FROM ended_sides");
+    rewrite_sides();
+    Statement(database, "DELETE FROM snapshots WHERE round < ?").with(horizon.at.round).run();
+    journal_.add(horizon);
+    Statement(database, "UPDATE progress SET pruned_events = ?, pruned_messages = ?")
+        .with(events, horizon.at.messages)
+        .run();
+    pruned_.horizon = {events, horizon.at.messages};
+    return pruned_;
+  }
+
+ private:
+  void flush(Encoder& encoder, std::size_t least_bytes) {
+    if (encoder.bytes() < least_bytes) return;
+    const Batch batch = encoder.take();
+    for (const Block& block : batch.blocks) journal_.add(block);
+    for (const std::string& sides : batch.ended_sides) journal_.add_ended_sides(sides);
+  }
+
+  /// The block that the horizon falls in is split there.
+  void rewrite_events(std::uint64_t horizon, std::uint64_t next_block) {
+    Encoder before(archive_.words(), 0);
+    Encoder after(archive_.words(), horizon);
+    EventCursor cursor(archive_, {});
+    for (const Event* event = cursor.next(); event != nullptr && cursor.position() < next_block;
+         event = cursor.next()) {
+      if (cursor.position() >= horizon) {
+        after.add(*event);
+      } else if (!bygones_.has(event->conversation)) {
+        before.add(*event);
+      } else if (event->kind == EventKind::sent) {
+        ++pruned_.messages;
+      }
+      flush(before, flush_bytes);
+    }
+    flush(before, 0);
+    flush(after, 0);
+  }
+
+  void rewrite_sides() {
+    Encoder encoder(archive_.words(), 0);
+    boost::unordered_flat_set<std::uint64_t> dropped;
+    archive_.for_each_side(false, [&](const Side& side) {
+      if (side.status == Status::open) return;
+      if (bygones_.has(side.conversation)) {
+        dropped.insert(hash_text(side.conversation));
+      } else {
+        encoder.add(side);
+      }
+      flush(encoder, flush_bytes);
+    });
+    flush(encoder, 0);
+    pruned_.conversations = dropped.size();
+  }
+
+  static constexpr std::size_t flush_bytes = std::size_t{8} << 20U;
+
+  Archive& archive_;
+  Journal& journal_;
+  const Bygones& bygones_;
+  Pruned pruned_;
+};
+
+}  // namespace
+
+Pruned prune(const std::filesystem::path& path, Cutoff cutoff) {
+  check_header(path);
+  const RunLock lock(path);
+  Snapshot horizon;
+  std::optional<Bygones> bygones;
+  {
+    Archive archive(path);
+    const std::uint64_t seq = first_seq_to_keep(archive, cutoff);
+    if (seq <= archive.horizon().messages + 1) return {};
+    const std::uint64_t round = last_round_before(archive, seq);
+    Rerun rerun(archive, seq - 1);
+    const World& world = rerun.system().world();
+    while (world.round < round && rerun.round()) {
+    }
+    if (rerun.events() <= archive.horizon().events) return {};
+    horizon = {{Stage::running, world.round, world.clock.now, rerun.events(), world.recorder.tally.messages()},
+               rerun.system().save()};
+    bygones.emplace(world);
+  }
+
+  Journal journal(path);
+  // Some builds of SQLite overwrite what they free, which here would write the whole file once more.
+  journal.database().execute("PRAGMA secure_delete = OFF");
+  Pruned pruned;
+  {
+    Archive archive(path);
+    Transaction transaction(journal.database());
+    pruned = Rewriter(archive, journal, *bygones).rewrite(horizon);
+    if (pruned.conversations == 0) return {};
+    Statement kept(journal.database(), "SELECT 1 FROM snapshots WHERE round = ?");
+    if (!kept.with(horizon.at.round).step())
+      throw StoreError("the minds at that point are too large for one snapshot, so nothing was pruned");
+    kept.run();
+    transaction.commit();
+  }
+  journal.database().execute("VACUUM");
+  return pruned;
+}
+
+}  // namespace tropism
