@@ -32,6 +32,10 @@ Run::Run(const std::filesystem::path& path, Console& console) : console_(console
   Archive archive(path);
   Rerun rerun(archive, archive.progress().messages);
   rerun.to_end();
+  // Or each of many short resumes would store a large state again.
+  if (Statement last(archive.database(), "SELECT length(state) FROM snapshots ORDER BY round DESC LIMIT 1");
+      last.step())
+    snapshot_bytes_ = last.count(0);
   layout_ = archive.layout();
   stage_ = archive.progress().stage;
   encoder_ = std::make_unique<Encoder>(archive.words(), archive.progress().events);
@@ -47,16 +51,21 @@ void Run::record(const Event& event) {
 }
 
 Stop Run::drive(const RunOptions& options) {
-  if (stage_ == Stage::finished) return Stop::finished;
+  if (stage_ == Stage::finished) {
+    // It may have died after its last commit. Closing a journal makes the run one file again.
+    if (std::filesystem::exists(path_.string() + "-wal")) const Journal closed(path_);
+    lock_.reset();
+    return Stop::finished;
+  }
   wants_sides = encoder_ != nullptr;
   wants_messages = wants_sides || console_.wants_messages;
-  if (encoder_) writer_ = std::make_unique<Writer>(path_, console_, options.most_waiting_commits);
+  if (encoder_) writer_ = std::make_unique<Writer>(path_, console_, options.most_waiting_commits, options.log_pages);
   system_->observe(options.observer);
   if (std::exchange(stage_, Stage::running) == Stage::created) system_->start();
 
   const Stop stop = run_rounds(options);
   // The last snapshot comes before the `expect`s, as every snapshot stands between two rounds.
-  if (encoder_ && is_snapshot_due(0)) commit(true);
+  if (encoder_ && (options.always_snapshot || is_snapshot_due(0))) commit(true);
   if (stop == Stop::finished) {
     system_->finish();
     stage_ = Stage::finished;
@@ -86,7 +95,8 @@ Stop Run::run_rounds(const RunOptions& options) {
     const auto now = SteadyClock::now();
     if (!is_full && now - committed < commit_age) continue;
     committed = now;
-    if (!commit(encoder_ && is_snapshot_due(options.snapshot_cycles))) return Stop::interrupted;
+    if (!commit(encoder_ && (options.always_snapshot || is_snapshot_due(options.snapshot_cycles))))
+      return Stop::interrupted;
     console_.progress(system_->world());
   }
   return Stop::finished;

@@ -9,6 +9,7 @@ namespace {
 
 /// SQLite takes no longer value. Without this snapshot, a resume only starts further back.
 constexpr std::size_t largest_snapshot = 999'000'000;
+constexpr std::size_t page_bytes = 8192;
 
 void describe_program(Database& database, const Program& program, Layout layout) {
   const ProgramText& text = program.text;
@@ -30,15 +31,15 @@ void describe_program(Database& database, const Program& program, Layout layout)
       .run();
 }
 
-Database open_for_writing(const std::filesystem::path& path) {
+Database open_for_writing(const std::filesystem::path& path, std::uint32_t log_pages) {
   Database database(path, Database::Access::write, path.string());
-  database.execute("PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 4000");
-  if (Statement mode(database, "PRAGMA journal_mode = WAL"); !mode.step() || mode.bytes(0) != "wal") {
-    throw StoreError(
-        fmt::format("cannot write {}: its file system does not support SQLite's write-ahead log", path.string()));
-  } else {       // NOLINT(*-else-after-return): the statement's scope
-    mode.run();  // The change is committed, and may fail, in this last step.
-  }
+  // EXTRA is FULL, and also syncs the removal of the rollback journal that a change of mode needs.
+  // The size limit takes back the room that the log has grown to behind a slow reader.
+  database.execute(
+      fmt::format("PRAGMA synchronous = EXTRA; PRAGMA wal_autocheckpoint = {}; PRAGMA journal_size_limit = {}",
+                  log_pages, 2 * page_bytes * log_pages)
+          .c_str());
+  database.use_write_ahead_log();
   return database;
 }
 
@@ -49,9 +50,9 @@ RunLock Journal::create(Destination& destination, const Program& program, Layout
     // The file is synced as a whole before it gets its name, so it needs no journal yet.
     Database database(temporary, Database::Access::write,
                       destination.path.empty() ? "a new run" : destination.path.string());
-    database.execute(fmt::format("PRAGMA page_size = 8192; PRAGMA journal_mode = MEMORY; BEGIN; PRAGMA application_id "
-                                 "= {}; PRAGMA user_version = {};",
-                                 application_id, format_version)
+    database.execute(fmt::format("PRAGMA page_size = {}; PRAGMA journal_mode = MEMORY; BEGIN; "
+                                 "PRAGMA application_id = {}; PRAGMA user_version = {};",
+                                 page_bytes, application_id, format_version)
                          .c_str());
     database.execute(schema);
     describe_program(database, program, layout);
@@ -59,8 +60,8 @@ RunLock Journal::create(Destination& destination, const Program& program, Layout
   });
 }
 
-Journal::Journal(const std::filesystem::path& path)
-    : database_(open_for_writing(path)),
+Journal::Journal(const std::filesystem::path& path, std::uint32_t log_pages)
+    : database_(open_for_writing(path, log_pages)),
       add_block_(database_, "INSERT INTO blocks VALUES (?, ?, ?, ?, ?)"),
       add_filter_(database_, "INSERT INTO block_filters VALUES (?, ?)"),
       add_events_(database_, "INSERT INTO block_events VALUES (?, ?)"),
@@ -71,9 +72,12 @@ Journal::Journal(const std::filesystem::path& path)
       set_progress_(database_,
                     "UPDATE progress SET stage = ?, round = ?, time = ?, events = ?, messages = ?, checksum = ?") {}
 
-// A run at rest is one file, which can be copied, and read in a read-only folder. With a reader present it stays as it
-// is.
-Journal::~Journal() { database_.attempt("PRAGMA journal_mode = DELETE"); }
+// A run at rest is one file, which can be copied, and read in a read-only folder. While another program has it open
+// the log must stay, but the checkpoint can still bring the file itself up to date.
+Journal::~Journal() {
+  database_.attempt("PRAGMA wal_checkpoint");
+  database_.attempt("PRAGMA journal_mode = DELETE");
+}
 
 void Journal::add(const Block& block) {
   add_block_.with(block.first_event, block.first_seq, block.last_seq, block.last_time, block.checksum(block.events))

@@ -14,8 +14,10 @@ class Journal {
   /// Makes the file for a new run, and sets the destination's path.
   static RunLock create(Destination& destination, const Program& program, Layout layout);
 
-  /// The caller holds the run's lock.
-  explicit Journal(const std::filesystem::path& path);
+  static constexpr std::uint32_t usual_log_pages = 4000;
+
+  /// The caller holds the run's lock. The write-ahead log is copied into the file when it has `log_pages`.
+  explicit Journal(const std::filesystem::path& path, std::uint32_t log_pages = usual_log_pages);
   Journal(const Journal&) = delete;
   Journal& operator=(const Journal&) = delete;
   ~Journal();

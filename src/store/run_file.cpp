@@ -5,12 +5,10 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include <array>
 #include <boost/endian/conversion.hpp>
 #include <cerrno>
 #include <charconv>
 #include <cstdio>
-#include <fstream>
 #include <system_error>
 #include <utility>
 
@@ -60,8 +58,49 @@ std::uint64_t last_number(const std::string& name) {
   return last;
 }
 
+/// Processes in different containers may share a folder and a process id.
+fs::path make_temporary(const fs::path& folder) {
+  for (unsigned attempt = 1;; ++attempt) {
+    fs::path path = folder / fmt::format(".tropism-{}-{}.new", getpid(), attempt);
+    if (const int created = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666); created >= 0) {
+      close(created);
+      return path;
+    }
+    if (errno != EEXIST) fail("create a run in", folder);
+  }
+}
+
+/// Lets one process at a time name a run in a folder, where the file system can lock one.
+class FolderLock {
+ public:
+  explicit FolderLock(const fs::path& folder) : descriptor_(open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
+    // Only for a moment: `flock FOLDER tropism run …` holds this very lock until we end.
+    for (int tries = 2000; tries > 0 && flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; --tries)
+      usleep(1000);
+  }
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock() {
+    if (descriptor_ >= 0) close(descriptor_);
+  }
+
+ private:
+  int descriptor_;
+};
+
+/// Never as a standard stream that the user has closed, or the transcript would be written over the run.
+int open_to_lock(const fs::path& path) {
+  const int opened = open(path.c_str(), O_RDWR | O_CLOEXEC);
+  if (opened < 0 || opened > STDERR_FILENO) return opened;
+  const int moved = fcntl(opened, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  close(opened);
+  return moved;
+}
+
 /// False if the name is taken.
 bool claim(const fs::path& temporary, const fs::path& path) {
+  // Or the log removed below could be that of a run which took the name a moment ago.
+  const FolderLock lock(fs::absolute(path).parent_path());
   std::error_code ignored;
   if (fs::exists(fs::symlink_status(path, ignored))) return false;
   // SQLite would apply the log of a deleted run to the new one.
@@ -75,7 +114,7 @@ bool claim(const fs::path& temporary, const fs::path& path) {
 
 }  // namespace
 
-RunLock::RunLock(const fs::path& path) : descriptor_(open(path.c_str(), O_RDWR | O_CLOEXEC)) {
+RunLock::RunLock(const fs::path& path) : descriptor_(open_to_lock(path)) {
   if (descriptor_ < 0) fail("write", path);
   if (flock(descriptor_, LOCK_EX | LOCK_NB) == 0) return;
   const int error = errno;
@@ -97,14 +136,13 @@ RunLock create_run_file(Destination& destination, const std::function<void(const
                                   destination.path.string()));
   };
   std::error_code ignored;
+  if (!numbered && (!destination.path.has_filename() || fs::is_directory(destination.path, ignored)))
+    throw InputError(fmt::format("{} is a folder; give the run a file name", destination.path.string()));
   if (!numbered && fs::exists(destination.path, ignored)) throw taken();
   const fs::path folder = numbered ? fs::path(runs_folder) : fs::absolute(destination.path).parent_path();
   make_folder(folder);
 
-  const fs::path temporary = folder / fmt::format(".tropism-{}-{}.new", getpid(), gettid());
-  const int created = open(temporary.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
-  if (created < 0) fail("create a run in", folder);
-  close(created);
+  const fs::path temporary = make_temporary(folder);
   try {
     fill(temporary);
     sync_path(temporary);
@@ -123,20 +161,30 @@ RunLock create_run_file(Destination& destination, const std::function<void(const
 }
 
 void check_header(const fs::path& path) {
+  // From SQLite's description of its file format.
   constexpr std::string_view magic("SQLite format 3\0", 16);
+  constexpr std::size_t header_bytes = 100;
+  constexpr std::size_t page_size_offset = 16;
+  constexpr std::size_t mode_offset = 18;
   constexpr std::size_t id_offset = 68;
-  std::array<char, id_offset + 4> header{};
-  std::ifstream in(path, std::ios::binary);
-  if (!in) throw InputError(fmt::format("cannot read {}: {}", path.string(), std::generic_category().message(errno)));
-  in.read(header.data(), header.size());
-  const bool is_sqlite = std::string_view(header.data(), magic.size()) == magic;
-  if (is_sqlite && !in)
-    throw StoreError(fmt::format("{} is damaged or cut short: it ends inside its header", path.string()));
-  if (!is_sqlite ||
-      boost::endian::load_big_u32(reinterpret_cast<const unsigned char*>(&header[id_offset])) != application_id) {
-    throw InputError(
-        fmt::format("{} is not a Tropism run{}", path.string(), is_sqlite ? ", but some other SQLite database" : ""));
-  }
+  constexpr char without_log = 1;
+
+  const std::string name = path.string();
+  if (access(path.c_str(), R_OK) != 0)
+    throw InputError(fmt::format("cannot read {}: {}", name, std::generic_category().message(errno)));
+  if (!fs::is_regular_file(path)) throw InputError(fmt::format("{} is not a Tropism run", name));
+  Database database(path, Database::Access::read, name);
+  const std::string header = database.first_bytes(header_bytes);
+  if (!header.starts_with(magic)) throw InputError(fmt::format("{} is not a Tropism run", name));
+  if (header.size() < header_bytes) database.damaged("it ends inside its header");
+  const auto* bytes = reinterpret_cast<const unsigned char*>(header.data());
+  if (boost::endian::load_big_u32(bytes + id_offset) != application_id)
+    throw InputError(fmt::format("{} is not a Tropism run, but some other SQLite database", name));
+  // SQLite misses whole pages, but fills up the last one with zeros.
+  const std::uint32_t page_bytes = boost::endian::load_big_u16(bytes + page_size_offset);
+  if (header[mode_offset] == without_log && page_bytes != 0 && fs::file_size(path) % page_bytes != 0)
+    database.damaged("it ends inside a page");
+  if (fs::exists(fs::canonical(path).string() + "-journal")) database.undo_interrupted_write();
 }
 
 fs::path newest_run() {

@@ -33,7 +33,8 @@ struct Destination {
 /// Sets the destination's path. It never overwrites.
 RunLock create_run_file(Destination& destination, const std::function<void(const std::filesystem::path&)>& fill);
 
-/// Throws InputError unless the file begins as a stored run does. Nothing is written.
+/// Throws InputError unless the file begins as a stored run does, and StoreError if it is cut short.
+/// It writes only to undo a write that a crash cut in two.
 void check_header(const std::filesystem::path& path);
 
 /// The newest in `runs/`. Throws InputError if there is none.

@@ -3,13 +3,28 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 
+#include <chrono>
 #include <system_error>
+#include <thread>
 
 namespace tropism {
 namespace {
 
 /// Long enough for a backup, or for someone's forgotten transaction to be noticed.
 constexpr int patience_ms = 120'000;
+
+/// SQLite 3.40 does not note the system's error when a COMMIT fails, but the file that failed does.
+int system_error_of(sqlite3* database) {
+  int error = sqlite3_system_errno(database);
+  for (const int which : {SQLITE_FCNTL_JOURNAL_POINTER, SQLITE_FCNTL_FILE_POINTER}) {
+    sqlite3_file* file = nullptr;
+    if (error == 0 && sqlite3_errcode(database) == SQLITE_IOERR)
+      sqlite3_file_control(database, "main", which, static_cast<void*>(&file));
+    if (file != nullptr && file->pMethods != nullptr)
+      file->pMethods->xFileControl(file, SQLITE_FCNTL_LAST_ERRNO, &error);
+  }
+  return error;
+}
 
 }  // namespace
 
@@ -25,25 +40,54 @@ Database::Database(const std::filesystem::path& path, Access access, std::string
 }
 
 void Database::execute(const char* sql) {
-  if (sqlite3_exec(handle(), sql, nullptr, nullptr, nullptr) != SQLITE_OK) fail();
+  if (sqlite3_exec(handle_.get(), sql, nullptr, nullptr, nullptr) != SQLITE_OK) fail();
 }
 
 void Database::attempt(const char* sql) noexcept {
   sqlite3_busy_timeout(handle(), 0);
-  sqlite3_exec(handle(), sql, nullptr, nullptr, nullptr);
+  sqlite3_exec(handle_.get(), sql, nullptr, nullptr, nullptr);
   sqlite3_busy_timeout(handle(), patience_ms);
+}
+
+void Database::undo_interrupted_write() {
+  constexpr const char* any_read = "PRAGMA user_version";
+  if (sqlite3_exec(handle(), any_read, nullptr, nullptr, nullptr) == SQLITE_OK) return;
+  if (sqlite3_extended_errcode(handle()) != SQLITE_READONLY_ROLLBACK) fail();
+  Database(sqlite3_db_filename(handle(), "main"), Access::write, shown_).execute(any_read);
+}
+
+void Database::use_write_ahead_log() {
+  // SQLite turns a read lock into a write lock for this, and in that case does not wait for another writer.
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(patience_ms);
+  while (sqlite3_exec(handle(), "PRAGMA journal_mode = WAL", nullptr, nullptr, nullptr) != SQLITE_OK) {
+    if (sqlite3_errcode(handle()) != SQLITE_BUSY || std::chrono::steady_clock::now() > deadline) fail();
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+  if (Statement mode(*this, "PRAGMA journal_mode"); !mode.step() || mode.bytes(0) != "wal")
+    throw StoreError(fmt::format("cannot write {}: its file system does not support SQLite's write-ahead log", shown_));
+}
+
+std::string Database::first_bytes(std::size_t most) {
+  sqlite3_file* file = nullptr;
+  sqlite3_int64 size = 0;
+  sqlite3_file_control(handle(), "main", SQLITE_FCNTL_FILE_POINTER, static_cast<void*>(&file));
+  if (file->pMethods->xFileSize(file, &size) == SQLITE_OK) {
+    std::string bytes(std::min(most, static_cast<std::size_t>(size)), '\0');
+    if (file->pMethods->xRead(file, bytes.data(), static_cast<int>(bytes.size()), 0) == SQLITE_OK) return bytes;
+  }
+  throw StoreError(fmt::format("cannot read {}: disk I/O error", shown_));
 }
 
 void Database::fail() const {
   const int code = sqlite3_errcode(handle());
   std::string reason = sqlite3_errmsg(handle());
-  // A missing table or column is a plain SQLITE_ERROR.
-  if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR) damaged(reason);
+  // A missing table or column is a plain SQLITE_ERROR, and a row that should not be there yet breaks a constraint.
+  if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR || code == SQLITE_CONSTRAINT)
+    damaged(reason);
   if (code == SQLITE_FULL) reason = "the disk is full";
   if (code == SQLITE_BUSY) reason = "another program has kept it locked for two minutes";
   if (code == SQLITE_READONLY) reason = "the file or its folder is read-only";
-  if (const int cause = sqlite3_system_errno(handle());
-      cause != 0 && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN)) {
+  if (const int cause = system_error_of(handle()); cause != 0 && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN)) {
     reason += fmt::format(" ({})", std::generic_category().message(cause));
   }
   throw StoreError(fmt::format("cannot {} {}: {}", access_ == Access::read ? "read" : "write", shown_, reason));

@@ -34,6 +34,11 @@ class Database {
   void execute(const char* sql);
   /// For what is only worth trying: a failure is not an error, and does not wait for other connections.
   void attempt(const char* sql) noexcept;
+  /// A crash while the journal mode changes leaves a rollback journal, which a reading connection cannot play back.
+  void undo_interrupted_write();
+  void use_write_ahead_log();
+  /// As they are on disk. Closing a descriptor of our own would drop every lock that this process has on the file.
+  std::string first_bytes(std::size_t most);
   [[noreturn]] void fail() const;
   [[noreturn]] void damaged(std::string_view what) const;
   [[nodiscard]] sqlite3* handle() const { return handle_.get(); }
