@@ -25,6 +25,11 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
   # It sees overlapping copies in plain uses of std::string (GCC bug 105329).
   add_compile_options(-Wno-restrict)
 endif()
+if(PROJECT_IS_TOP_LEVEL)
+  # The hot path crosses many small files.
+  include(CheckIPOSupported)
+  check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE)
+endif()
 add_subdirectory(src)
 if(TROPISM_TESTS)
   enable_testing()

@@ -107,8 +107,9 @@ Exit status: 0 all well; 1 a violation, rule error, unmet expect or difference;
   }
 
   void add_check() {
-    add_source(add("check", cli::check, "Report a file's errors, and run nothing",
-                   "  tropism check shop.mas\n  tropism check haggle.acl"));
+    CLI::App& check = add("check", cli::check, "Report a file's errors, and run nothing",
+                          "  tropism check shop.mas\n  tropism check haggle.acl");
+    add_source(check);
   }
 
   void add_conversations() {

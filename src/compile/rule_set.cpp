@@ -66,7 +66,9 @@ void RuleSet::add(const Rule& rule) {
 
 void RuleSet::add_tropism(const Rule& tropism) {
   const Head& head = tropism.head;
-  if (head.is_message) {
+  if (head.is_message && head.act.text() == "ended") {
+    table(Occasion::ended, head.act.functor()).add(&tropism);
+  } else if (head.is_message) {
     if (head.agent != Term::self()) table(Occasion::received, head.act.functor()).add(&tropism);
     if (head.receiver != Term::self()) table(Occasion::sent, head.act.functor()).add(&tropism);
   } else if (head.act.has_node()) {
@@ -79,9 +81,9 @@ void RuleSet::add_tropism(const Rule& tropism) {
 }
 
 Tropisms& RuleSet::table(Occasion occasion, const Symbol* functor) {
-  const std::uint64_t key = functor->hash + static_cast<unsigned>(occasion);
-  if (Tropisms* found = find(tropisms_, key)) return *found;
-  Tropisms& made = *tropisms_.insert(key, &tables_.emplace_back());
+  KeyMap<Tropisms*>& tables = tropisms_.at(static_cast<std::size_t>(occasion));
+  if (Tropisms* found = find(tables, functor->hash)) return *found;
+  Tropisms& made = *tables.insert(functor->hash, &tables_.emplace_back());
   if (occasion == Occasion::acted) {
     action_tables_.push_back(&made);
     for (const Rule* earlier : any_action_rules_) made.add(earlier);

@@ -34,7 +34,7 @@ class Tropisms {
   KeyMap<std::uint32_t> positions_;
 };
 
-enum class Occasion : std::uint8_t { received, sent, acted };
+enum class Occasion : std::uint8_t { received, sent, acted, ended };
 
 /// An item of the initial state: a plain fact, or else a rule to run.
 struct Initial {
@@ -52,7 +52,7 @@ class RuleSet {
   [[nodiscard]] const RuleList* knowledge(const Symbol* functor) const { return find(knowledge_, functor->hash); }
   [[nodiscard]] const Rule* action(const Symbol* functor) const { return find(actions_, functor->hash); }
   [[nodiscard]] const Tropisms* tropisms(Occasion occasion, const Symbol* functor) const {
-    const Tropisms* found = find(tropisms_, functor->hash + static_cast<unsigned>(occasion));
+    const Tropisms* found = find(tropisms_[static_cast<std::size_t>(occasion)], functor->hash);
     return found == nullptr && occasion == Occasion::acted ? on_any_action_ : found;
   }
 
@@ -75,7 +75,7 @@ class RuleSet {
 
   KeyMap<RuleList*> knowledge_;
   KeyMap<const Rule*> actions_;
-  KeyMap<Tropisms*> tropisms_;
+  std::array<KeyMap<Tropisms*>, 4> tropisms_;
   Tropisms* on_any_action_ = nullptr;
   RuleList any_action_rules_;
   std::vector<Tropisms*> action_tables_;

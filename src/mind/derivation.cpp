@@ -10,7 +10,7 @@ struct Scan final : Branch {
       : Branch(&match, its_order),
         derivation(match.derivation),
         suspension(its_suspension),
-        scratch(its_scratch.begin(), its_scratch.end()) {}
+        scratch(its_scratch.data(), its_scratch.data() + its_scratch.size()) {}
 
   void changed(Fact& fact, bool added) override {
     if (added) new Match(derivation, this, &fact);  // It joins the tree, which owns it.

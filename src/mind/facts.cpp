@@ -61,30 +61,37 @@ Facts::~Facts() {
 }
 
 Relation& Facts::new_relation(Space space, const Symbol* functor) {
-  return *relations_.insert(functor->hash + static_cast<unsigned>(space), new Relation(space, functor));
+  auto* made = new Relation(space, functor);
+  if (space == Space::belief && functor->sense == Sense::complement) denials_ = made;
+  return *relations_.insert(functor->hash + static_cast<unsigned>(space), made);
 }
 
 Fact& Facts::add(Relation& relation, Term term, std::uint64_t rank, bool supposed) {
   Fact& fact = *new Fact(term, rank, relation);
   fact.in_relation.fact = fact.in_space.fact = &fact;
   relation.facts.append(fact.in_relation);
-  if (Whole* space = whole(relation)) space->facts.append(fact.in_space);
+  Whole* const space = whole(relation);
+  if (space != nullptr) space->facts.append(fact.in_space);
   for (const Shape shape : relation.indexed_shapes) index(fact, shape);
   if (supposed) return fact;
   if (!relation.has_had_facts) {
     relation.has_had_facts = true;
     tell(relation.awaiting_first, fact, true);
   }
-  announce(fact, true);
+  if (space != nullptr) tell(space->watchers, fact, true);
+  if (!relation.watchers.empty()) announce(fact, true);
   return fact;
 }
 
 void Facts::remove(Fact& fact, bool supposed) {
   Relation& relation = *fact.relation;
   while (!fact.dependents.empty()) delete &fact.dependents.front();
-  if (!supposed) announce(fact, false);
+  if (!supposed && !relation.watchers.empty()) announce(fact, false);
   relation.facts.remove(fact.in_relation);
-  if (Whole* space = whole(relation)) space->facts.remove(fact.in_space);
+  if (Whole* space = whole(relation)) {
+    if (!supposed) tell(space->watchers, fact, false);
+    space->facts.remove(fact.in_space);
+  }
   while (IndexEntry* entry = fact.entries) {
     fact.entries = entry->sibling;
     Bucket* bucket = relation.index.find(entry->key);
@@ -98,8 +105,6 @@ void Facts::remove(Fact& fact, bool supposed) {
 
 void Facts::announce(Fact& fact, bool added) {
   const Relation& relation = *fact.relation;
-  if (const Whole* space = whole(relation)) tell(space->watchers, fact, added);
-  if (relation.watchers.empty()) return;
   for (const Shape shape : relation.watched_shapes) {
     if (Watch* const* first = relation.watchers.find(key_of(shape, fact.term))) tell(*first, fact, added);
   }

@@ -12,6 +12,7 @@
 #include "compile/rule.hpp"
 #include "term/key_map.hpp"
 #include "term/shape.hpp"
+#include "term/thin_vector.hpp"
 
 namespace tropism {
 
@@ -23,7 +24,7 @@ template <class T, class Tag>
 using List =
     boost::intrusive::list<T, boost::intrusive::base_hook<Hook<Tag>>, boost::intrusive::constant_time_size<false>>;
 template <class T>
-using SmallVector = std::vector<T, pool::Allocator<T>>;
+using SmallVector = ThinVector<T>;
 
 struct Fact;
 struct Relation;
@@ -171,6 +172,7 @@ class Facts {
     Relation* found = find_relation(space, term.functor());
     return found == nullptr ? nullptr : find(*found, term);
   }
+  [[nodiscard]] bool has_denials() const { return denials_ != nullptr && denials_->facts.size > 0; }
   /// All beliefs, or all desires with their conjuncts, oldest first.
   [[nodiscard]] const Link* all(Space space) const { return spaces_[static_cast<std::size_t>(space)].facts.first; }
 
@@ -193,9 +195,11 @@ class Facts {
   }
   static void index(Fact& fact, Shape shape);
   static Watch* join(Reader& reader, Watch*& first);
-  void announce(Fact& fact, bool added);
+  static void announce(Fact& fact, bool added);
 
   KeyMap<Relation*> relations_;
+  /// The beliefs `~p`. Every new belief must look there.
+  const Relation* denials_ = nullptr;
   std::array<Whole, 2> spaces_;
 };
 

@@ -27,9 +27,9 @@ void Revision::remove(Term belief) {
 }
 
 void Revision::remove_rivals(Term belief) {
+  Mind& mind = solver_.mind();
   if (belief.sense() == Sense::complement) return remove(belief.arg(0));
-  const Relation* denials = solver_.mind().facts.find_relation(Space::belief, terms_.symbol(Sense::complement));
-  if (denials != nullptr && denials->facts.size > 0) remove(terms_.complement(belief));
+  if (mind.facts.has_denials()) remove(terms_.complement(belief));
   if (belief.sense() != Sense::belief) return;
   std::vector<Term> rivals;
   rivals_in_model(belief, rivals);
@@ -75,17 +75,29 @@ Term Revision::with_any_value(Term belief) {
 }
 
 void Revision::set(Term belief) {
-  const Bindings::Scope scope(bindings_);
-  if (!is_literal(belief.sense())) belief = normal_belief(bindings_, belief);
-  for_each_conjunct(belief, [&](Term part) {
-    bool held = false;
-    for_each_match(Space::belief, with_any_value(part), nullptr, [&](Fact& fact) {
-      if (fact.term != part) return remove(fact);
-      held = true;
-      fact.detail = 0;
-    });
-    if (!held) add(solver_.mind().facts.relation(Space::belief, part.functor()), part);
-  });
+  if (is_literal(belief.sense())) return set_literal(belief);
+  for_each_conjunct(normal_belief(bindings_, belief), [&](Term part) { set_literal(part); });
+}
+
+void Revision::set_literal(Term belief) {
+  Relation& relation = solver_.mind().facts.relation(Space::belief, belief.functor());
+  bool held = false;
+  const auto replace = [&](Fact& fact) {
+    if (fact.term != belief) return remove(fact);
+    held = true;
+    fact.detail = 0;
+  };
+  if (belief.sense() == Sense::plain && belief.arity() > 0 && relation.facts.size <= Relation::small) {
+    const std::span key = belief.args().first(belief.arity() - 1);
+    for (const Link* link = relation.facts.first; link != nullptr;) {
+      Fact& fact = *std::exchange(link, link->next)->fact;
+      if (std::equal(key.begin(), key.end(), fact.term.args().begin())) replace(fact);
+    }
+  } else {
+    const Bindings::Scope scope(bindings_);
+    for_each_match(Space::belief, with_any_value(belief), nullptr, replace);
+  }
+  if (!held) add(relation, belief);
 }
 
 Lease Revision::lease(Term belief) {

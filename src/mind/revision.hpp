@@ -60,6 +60,7 @@ class Revision {
   void remove(Term belief);
   void remove_rivals(Term belief);
   void rivals_in_model(Term belief, std::vector<Term>& rivals);
+  void set_literal(Term belief);
   Term with_any_value(Term belief);
   void drop(Desire& desire);
   void test_unsettled();

@@ -64,6 +64,14 @@ void Solver::Search::too_nested() {
       "`not`, `count`, `findall` and `forall` are nested more than {} deep, the limit on depth", max_nested_searches));
 }
 
+inline bool Solver::equal(const Goal& goal, Term* frame) {
+  const Term right =
+      goal.b.tag() == Term::Tag::computed ? bindings_.build(goal.b, frame) : bindings_.glance(goal.b, frame);
+  if (right.is_ground()) return bindings_.match(goal.a, frame, right);
+  const Term left = bindings_.glance(goal.a, frame);
+  return left.is_ground() ? bindings_.match(right, frame, left) : bindings_.unify(right, frame, left, frame);
+}
+
 bool Solver::run(const Goal* goal, Term* frame, std::size_t base) {
   for (;;) {
     while (goal == nullptr) {
@@ -100,11 +108,11 @@ bool Solver::run(const Goal* goal, Term* frame, std::size_t base) {
         goal = when(!provable(goal->inner, frame));
         break;
       case Op::equal:
-        goal = when(bindings_.unify(goal->b, frame, goal->a, frame));
+        goal = when(equal(*goal, frame));
         break;
       case Op::unequal: {
         const Bindings::Scope scope(bindings_);
-        goal = when(!bindings_.unify(goal->a, frame, goal->b, frame));
+        goal = when(!equal(*goal, frame));
         break;
       }
       case Op::compare: {
@@ -192,7 +200,16 @@ const Link* Solver::candidates(Space space, Term pattern, Term* frame, bool any_
 }
 
 /// The facts to try now. In a trigger, a goal that may match many hands them to the explorer instead.
-const Link* Solver::facts_for(const Goal* goal, Term* frame, Term pattern) {
+inline const Link* Solver::facts_for(const Goal* goal, Term* frame, Term pattern) {
+  if (reader_ == nullptr && pattern.has_node()) {
+    Relation* relation = mind_->facts.find_relation(goal->space, pattern.node()->functor);
+    if (relation == nullptr) return nullptr;
+    if (relation->facts.size <= Relation::small) return relation->facts.links(goal->any_order);
+  }
+  return read_facts(goal, frame, pattern);
+}
+
+const Link* Solver::read_facts(const Goal* goal, Term* frame, Term pattern) {
   if (explorer_ == nullptr || searches_ > 1 || pattern.is_ground() ||
       bindings_.scratch().size() > most_cells_to_suspend) {
     return candidates(goal->space, pattern, frame, goal->any_order);
@@ -223,8 +240,12 @@ const Goal* Solver::scan(const Goal* goal, Term* frame, Term pattern, const Link
   return nullptr;
 }
 
-bool Solver::accept(const Goal* goal, Term* frame, Term pattern, const Fact& fact) {
-  if (!bindings_.match(pattern, frame, fact.term)) return false;
+inline bool Solver::accept(const Goal* goal, Term* frame, Term pattern, const Fact& fact) {
+  return bindings_.match(pattern, frame, fact.term) &&
+         ((goal->space == Space::belief && matched == nullptr) || admit(goal, fact));
+}
+
+bool Solver::admit(const Goal* goal, const Fact& fact) {
   if (goal->space == Space::desire && static_cast<const Desire*>(fact.owner)->facts.front() != &fact) {
     try {
       if (holds(fact.term)) return false;
@@ -254,12 +275,27 @@ void Solver::descend() {
   }
 }
 
+/// The functors are known to agree, and a goal's arguments are mostly ground.
+inline bool Solver::unify_head(Term goal, Term* frame, Term head, Term* callee) {
+  if (!goal.is_open() || goal.sense() < Sense::plain) return bindings_.unify(goal, frame, head, callee);
+  const Term* parameter = head.args().data();
+  for (const Term arg : goal.args()) {
+    const Term known = bindings_.glance(arg, frame);
+    if (!(known.is_ground() ? bindings_.match(*parameter, callee, known)
+                            : bindings_.unify(known, frame, *parameter, callee)))
+      return false;
+    ++parameter;
+  }
+  return true;
+}
+
 const Goal* Solver::call(const Goal* goal, Term*& frame, Term pattern, const RuleList& rules, std::size_t index) {
   const Bindings::Mark mark = bindings_.mark();
   for (; index < rules.size(); ++index) {
     const Rule& rule = *rules[index];
-    Term* callee = callee_frame(goal, frame, rule.frame_size);
-    if (bindings_.unify(pattern, frame, rule.head.act, callee)) {
+    Term* callee =
+        rule.condition == nullptr && rule.frame_size == 0 ? nullptr : callee_frame(goal, frame, rule.frame_size);
+    if (unify_head(pattern, frame, rule.head.act, callee)) {
       if (index + 1 < rules.size()) push(Choice::Kind::rule, goal, frame, mark, pattern, index + 1);
       if (rule.condition == nullptr) return goal->next;
       last_rule = &rule;

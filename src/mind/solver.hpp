@@ -115,6 +115,7 @@ class Solver {
 
   // Each step returns the next goal, or null to backtrack. A call changes `frame`.
   bool run(const Goal* goal, Term* frame, std::size_t base);
+  bool equal(const Goal& goal, Term* frame);
   const Goal* retry(Term*& frame);
   void push(Choice::Kind kind, const Goal* goal, Term* frame, Bindings::Mark mark, Term term = {},
             std::uint64_t position = 0) {
@@ -124,9 +125,12 @@ class Solver {
   const Goal* formula(const Goal* goal, Term*& frame, Term term);
   const Goal* desire(const Goal* goal, Term* frame);
   const Link* facts_for(const Goal* goal, Term* frame, Term pattern);
+  const Link* read_facts(const Goal* goal, Term* frame, Term pattern);
   const Goal* scan(const Goal* goal, Term* frame, Term pattern, const Link* link);
   bool accept(const Goal* goal, Term* frame, Term pattern, const Fact& fact);
+  bool admit(const Goal* goal, const Fact& fact);
   const Goal* call(const Goal* goal, Term*& frame, Term pattern, const RuleList& rules, std::size_t index);
+  bool unify_head(Term goal, Term* frame, Term head, Term* callee);
   const Goal* invoke(const Goal* goal, Term*& frame, const Goal* body, std::initializer_list<Term> args);
   Term* callee_frame(const Goal* goal, Term* frame, std::size_t size);
   void descend();

@@ -70,7 +70,8 @@ struct Conversation : Counted<Conversation> {
   /// Lets a walk over the state come to it only once.
   std::uint64_t visit = 0;
   boost::container::small_vector<Thread, 1, pool::Allocator<Thread>> threads;
-  KeyMap<std::uint32_t> by_peer;
+  /// Only with several threads.
+  std::unique_ptr<KeyMap<std::uint32_t>> by_peer;
   SmallVector<Listener> listeners;
   SmallVector<Lease> leases;
   /// Its messages, if the agent's rules ask for them.
@@ -78,15 +79,16 @@ struct Conversation : Counted<Conversation> {
 
   [[nodiscard]] std::uint32_t thread_with(Term peer) const {
     if (threads.size() == 1) return threads[0].peer == peer ? 0 : no_thread;
+    if (!by_peer) return no_thread;
     const std::uint32_t* found =
-        by_peer.find(key_of(peer), [&](std::uint32_t index) { return threads[index].peer == peer; });
+        by_peer->find(key_of(peer), [&](std::uint32_t index) { return threads[index].peer == peer; });
     return found == nullptr ? no_thread : *found;
   }
 
   Thread& add_thread(Term peer) {
     const auto index = static_cast<std::uint32_t>(threads.size());
-    if (index == 1) by_peer.insert(key_of(threads[0].peer), 0);
-    if (index >= 1) by_peer.insert(key_of(peer), index);
+    if (index == 1) (by_peer = std::make_unique<KeyMap<std::uint32_t>>())->insert(key_of(threads[0].peer), 0);
+    if (index >= 1) by_peer->insert(key_of(peer), index);
     Thread& thread = threads.emplace_back();
     thread.peer = peer;
     thread.number = index;

@@ -67,6 +67,9 @@ class Interpreter {
   }
 
   // tropisms.cpp
+  [[nodiscard]] bool is_heard(const Conversation& conversation, Occasion occasion, Term performative) const {
+    return !conversation.listeners.empty() || agent_->rules.tropisms(occasion, performative.node()->functor) != nullptr;
+  }
   void process_message(const Move& move, Occasion occasion, Term performative, Term content);
   void process_ending(const Move& move);
   void react(Conversation& conversation, Occasion occasion, const Stimulus& stimulus);

@@ -6,20 +6,22 @@
 namespace tropism {
 
 void Interpreter::process_message(const Move& move, Occasion occasion, Term performative, Term content) {
-  const bool received = occasion == Occasion::received;
-  const Term peer = move.thread->peer;
-  react(*move.conversation, occasion,
-        {received ? peer : agent_->name, performative, received ? agent_->name : peer, content, move.conversation});
-  if (move.thread->has_ended()) process_ending(move);
+  if (is_heard(*move.conversation, occasion, performative)) {
+    const bool received = occasion == Occasion::received;
+    const Term peer = move.thread->peer;
+    react(*move.conversation, occasion,
+          {received ? peer : agent_->name, performative, received ? agent_->name : peer, content, move.conversation});
+  } else {
+    revision_.drop_achieved();
+  }
+  if (move.thread->has_ended() && is_heard(*move.conversation, Occasion::ended, ended_)) process_ending(move);
 }
 
 void Interpreter::process_ending(const Move& move) {
-  if (move.conversation->listeners.empty() && agent_->rules.tropisms(Occasion::received, ended_.functor()) == nullptr)
-    return;
   const Standing standing = move.thread->standing;
   const Term outcome =
       world_.terms.wrap(standing.state->outcome == Outcome::success ? success_ : failure_, {standing.term});
-  react(*move.conversation, Occasion::received, {move.thread->peer, ended_, agent_->name, outcome, move.conversation});
+  react(*move.conversation, Occasion::ended, {move.thread->peer, ended_, agent_->name, outcome, move.conversation});
 }
 
 void Interpreter::react(Conversation& conversation, Occasion occasion, const Stimulus& stimulus) {
@@ -49,7 +51,7 @@ void Interpreter::react(Conversation& conversation, Occasion occasion, const Sti
       Activation activation{*rule, frame, context, conversation.key};
       perform(activation);
     }
-    std::erase_if(conversation.listeners, [](const Listener& listener) { return listener.nested.rule == nullptr; });
+    conversation.listeners.erase_if([](const Listener& listener) { return listener.nested.rule == nullptr; });
   }
   revision_.drop_achieved();
 }
@@ -79,7 +81,8 @@ Term* Interpreter::match_head(const Rule& rule, const Stimulus& stimulus, std::s
   const Head& head = rule.head;
   Term* frame = bindings_.frame(rule.frame_size);
   for (std::size_t slot = 0; slot < kept.size(); ++slot) frame[slot] = kept[slot];
-  const auto match = [&](Term pattern, Term value) { return bindings_.match(pattern, frame, value); };
+  const auto match = [&](Term pattern, Term value)
+                         __attribute__((always_inline)) { return bindings_.match(pattern, frame, value); };
   bindings_.reset_work();
   try {
     if (rule.kind != RuleKind::action && !match(head.agent, stimulus.agent)) return nullptr;

@@ -62,7 +62,7 @@ Bindings::Bindings(Terms& terms)
       memory_(static_cast<Term*>(reserve())),
       trail_(static_cast<Term**>(reserve())),
       top_(memory_.get()),
-      end_(top_ + (scratch_bytes / sizeof(Term))),
+      end_(top_ + (scratch_bytes / sizeof(Term)) - 4),
       trail_top_(trail_.get()) {}
 
 void Bindings::out_of_work() {
@@ -110,6 +110,18 @@ Term Bindings::chase(Term term, Term* frame) {
 
 bool Bindings::match_structure(Term pattern, Term* frame, Term ground) {
   // The depth of `ground` bounds this recursion.
+  if (!pattern.is_open() || pattern.node()->functor->sense < Sense::plain) {
+    return match_resolved(pattern, frame, ground);
+  }
+  if (ground.is_small() || ground.node()->functor != pattern.node()->functor) return false;
+  const Term* value = ground.args().data();
+  for (const Term arg : pattern.args()) {
+    if (!match(arg, frame, *value++)) return false;
+  }
+  return true;
+}
+
+bool Bindings::match_resolved(Term pattern, Term* frame, Term ground) {
   for (;;) {
     pattern = resolve(pattern, frame);
     if (!pattern.is_open()) {
@@ -117,25 +129,20 @@ bool Bindings::match_structure(Term pattern, Term* frame, Term ground) {
       if (pattern != Term::anonymous()) bind(*pattern.cell(), ground);
       return true;
     }
-    if (ground.is_small() || ground.node()->functor != pattern.node()->functor) return false;
-    const std::uint32_t last = pattern.node()->arity - 1U;
-    for (std::uint32_t index = 0; index < last; ++index) {
-      if (!match(pattern.arg(index), frame, ground.arg(index))) return false;
-    }
-    pattern = pattern.arg(last);
-    ground = ground.arg(last);
-    if (pattern.tag() == Term::Tag::slot && !frame[pattern.slot_index()]) {
-      bind(frame[pattern.slot_index()], ground);
-      return true;
-    }
+    if (pattern.sense() != Sense::cons && pattern.sense() != Sense::complement)
+      return match_structure(pattern, frame, ground);
+    if (ground.functor() != pattern.functor()) return false;
+    if (pattern.sense() == Sense::cons && !match(pattern.arg(0), frame, ground.arg(0))) return false;
+    pattern = pattern.args().back();
+    ground = ground.args().back();
   }
 }
 
 bool Bindings::unify(Term left, Term* left_frame, Term right, Term* right_frame) {
   for (;;) {
-    left = resolve(left, left_frame);
+    left = resolve(glance(left, left_frame), left_frame);
     if (left.is_ground()) return match(right, right_frame, left);
-    right = resolve(right, right_frame);
+    right = resolve(glance(right, right_frame), right_frame);
     if (right.is_ground()) return match(left, left_frame, right);
     if (right.is_variable()) return bind_variable(right, left, left_frame);
     if (left.is_variable()) return bind_variable(left, right, right_frame);
@@ -144,7 +151,10 @@ bool Bindings::unify(Term left, Term* left_frame, Term right, Term* right_frame)
     const Descent descent(*this);
     const std::uint32_t last = left.arity() - 1;
     for (std::uint32_t index = 0; index < last; ++index) {
-      if (!unify(left.arg(index), left_frame, right.arg(index), right_frame)) return false;
+      const Term known = glance(left.arg(index), left_frame);
+      if (!(known.is_ground() ? match(right.arg(index), right_frame, known)
+                              : unify(known, left_frame, right.arg(index), right_frame)))
+        return false;
     }
     left = left.arg(last);
     right = right.arg(last);
@@ -180,10 +190,31 @@ Term Bindings::evaluate(Term expression, Term* frame) {
   const Sense operation = expression.node()->functor->sense;
   const Term left = build(expression.arg(0), frame);
   const Term right = operation == Sense::minus ? left : build(expression.arg(1), frame);
-  if (left.is_small() && right.is_small() && operation <= Sense::subtract) {
-    return terms_.integer(left.small_value() + (operation == Sense::add ? right.small_value() : -right.small_value()));
+  if (left.is_small() && right.is_small()) {
+    const std::int64_t first = left.small_value();
+    const std::int64_t second = right.small_value();
+    std::int64_t product = 0;
+    if (operation == Sense::add) return terms_.integer(first + second);
+    if (operation == Sense::subtract) return terms_.integer(first - second);
+    if (operation == Sense::multiply && !__builtin_mul_overflow(first, second, &product))
+      return terms_.integer(product);
+    if (operation == Sense::remainder && first >= 0 && second > 0) return Term::small(first % second);
   }
   return calculate(terms_, operation, left, right);
+}
+
+Term Bindings::build_compound(Term pattern, Term* frame) {
+  if (pattern.tag() == Term::Tag::computed) return evaluate(pattern, frame);
+  if (pattern == Term::member_number()) return member_number_;
+  // A rule's own compounds need none of the care that those in scratch memory do: their depth is bounded.
+  std::array<Term, 4> args;
+  if (!pattern.is_open() || is_scratch(pattern) || pattern.node()->arity > args.size() ||
+      pattern.node()->functor->sense < Sense::plain) {
+    return construct(pattern, frame, true);
+  }
+  Term* next = args.data();
+  for (const Term arg : pattern.args()) *next++ = build(arg, frame);
+  return terms_.compound(pattern.node()->functor, args.data());
 }
 
 Term Bindings::construct(Term pattern, Term* frame, bool insist) {
@@ -228,6 +259,7 @@ Term Bindings::construct_list(Term list, Term* frame, bool insist) {
 
 Term Bindings::instantiate(Term pattern, Term* frame) {
   const Term term = resolve(pattern, frame);
+  if (term.is_ground()) return term;
   if (term == Term::anonymous()) return fresh_variable();
   if (!term.is_open() || is_scratch(term)) return term;
   boost::container::small_vector<Term, 8> args;

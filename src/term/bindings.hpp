@@ -2,6 +2,7 @@
 // is given back, and whose bindings are undone, by returning to a mark.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <span>
 #include <utility>
@@ -45,7 +46,11 @@ class Bindings {
 
   Term* frame(std::size_t size) {
     Term* cells = allocate(size);
-    for (std::size_t index = 0; index < size; ++index) cells[index] = Term{};
+    // Four at a time, past the end if need be: most frames then take one step.
+    std::size_t index = 0;
+    do {
+      std::fill_n(cells + index, 4, Term{});
+    } while ((index += 4) < size);
     return cells;
   }
   [[nodiscard]] Mark mark() const { return {top_, trail_top_}; }
@@ -67,34 +72,49 @@ class Bindings {
   [[nodiscard]] std::span<Term> scratch() const { return {memory_.get(), top_}; }
   void restore(std::span<const Term> copy);
 
+  /// The ground term that a pattern is or is bound to, if that is known at a glance; else the pattern itself.
+  [[gnu::always_inline]] Term glance(Term term, const Term* frame) const {
+    if (term.tag() == Term::Tag::slot) return frame[term.slot_index()].is_ground() ? frame[term.slot_index()] : term;
+    if (term == Term::self()) return self_;
+    return term;
+  }
+
   /// Follows bindings, giving a ground term, an open compound, or a variable. `~~p` gives `p`.
-  Term resolve(Term term, Term* frame) {
-    if (term.tag() == Term::Tag::slot && frame[term.slot_index()].is_ground()) return frame[term.slot_index()];
-    if (term.is_ground() || (term.is_open() && term.sense() != Sense::complement)) return term;
-    return term == Term::self() ? self_ : chase(term, frame);
+  [[gnu::always_inline]] Term resolve(Term term, Term* frame) {
+    if (term.tag() == Term::Tag::slot) {
+      Term& cell = frame[term.slot_index()];
+      if (cell.is_ground()) return cell;
+      if (!cell) return Term::reference(&cell);
+    } else if (term.is_ground() || is_plain_compound(term)) {
+      return term;
+    }
+    return chase(term, frame);
   }
 
   /// Unification where one side is known to be ground. A failure may leave bindings for the caller to undo.
-  bool match(Term pattern, Term* frame, Term ground) {
-    if (pattern.is_ground()) return pattern == ground;
+  [[gnu::always_inline]] bool match(Term pattern, Term* frame, Term ground) {
     if (pattern.tag() == Term::Tag::slot) {
       Term& cell = frame[pattern.slot_index()];
-      if (cell.is_ground()) return cell == ground;
       if (!cell) {
         bind(cell, ground);
         return true;
       }
+      if (cell.is_ground()) return cell == ground;
+    } else if (pattern.is_ground()) {
+      return pattern == ground;
+    } else if (pattern == Term::anonymous()) {
+      return true;
+    } else if (pattern == Term::self()) {
+      return ground == self_;
     }
-    if (pattern == Term::anonymous()) return true;
-    return pattern == Term::self() ? ground == self_ : match_structure(pattern, frame, ground);
+    return match_structure(pattern, frame, ground);
   }
   bool unify(Term left, Term* left_frame, Term right, Term* right_frame);
 
   /// The ground term that a pattern stands for, with its arithmetic worked out. Throws RuleError if there is none.
-  Term build(Term pattern, Term* frame) {
-    if (pattern.is_ground()) return pattern;
-    if (pattern.tag() == Term::Tag::slot && frame[pattern.slot_index()].is_ground()) return frame[pattern.slot_index()];
-    return construct(pattern, frame, true);
+  [[gnu::always_inline]] Term build(Term pattern, Term* frame) {
+    const Term known = glance(pattern, frame);
+    return known.is_ground() ? known : build_compound(pattern, frame);
   }
   /// As `build`, but gives no term where a variable is unbound.
   Term try_build(Term pattern, Term* frame) { return pattern.is_ground() ? pattern : construct(pattern, frame, false); }
@@ -128,7 +148,13 @@ class Bindings {
     }
     return std::exchange(top_, top_ + size);
   }
+  /// Open, and with no `~` that could cancel another.
+  static bool is_plain_compound(Term term) {
+    return term.is_open() && term.node()->functor->sense != Sense::complement;
+  }
   Term chase(Term term, Term* frame);
+  Term build_compound(Term pattern, Term* frame);
+  bool match_resolved(Term pattern, Term* frame, Term ground);
   bool match_structure(Term pattern, Term* frame, Term ground);
   bool bind_variable(Term variable, Term value, Term* frame);
   bool occurs(Term variable, Term term);

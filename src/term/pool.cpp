@@ -6,16 +6,29 @@
 
 namespace tropism::pool {
 
+namespace {
+
+constexpr std::size_t huge_page = std::size_t{2} << 20U;
+
+}  // namespace
+
+// Huge pages mean far fewer faults, and far fewer misses in a table of millions.
+void* allocate_large(std::size_t bytes) {
+  auto* block = static_cast<char*>(::operator new(bytes));
+  if (bytes >= 2 * huge_page) {
+    const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(block) % huge_page;
+    madvise(block + skipped, (bytes - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
+  }
+  return block;
+}
+
 void* carve(std::size_t bytes) {
-  constexpr std::size_t huge_page = std::size_t{2} << 20U;
   thread_local char* next = nullptr;
   thread_local std::size_t left = 0;
   thread_local std::size_t chunk = huge_page / 8;
   if (left < bytes) {
-    // Small runs touch few pages; large ones get huge pages, and so far fewer faults.
-    chunk = std::min(chunk * 2, 8 * huge_page);
-    next = static_cast<char*>(::operator new(chunk, std::align_val_t{std::min(chunk, huge_page)}));
-    if (chunk >= huge_page) madvise(next, chunk, MADV_HUGEPAGE);
+    chunk = std::min(chunk * 2, 32 * huge_page);
+    next = static_cast<char*>(allocate_large(chunk));
     left = chunk;
   }
   left -= bytes;

@@ -24,9 +24,10 @@ inline thread_local constinit std::array<Free*, (largest / grain) + 1> free_list
 
 /// Fresh memory from a chunk that is never given back.
 void* carve(std::size_t bytes);
+void* allocate_large(std::size_t bytes);
 
 inline void* allocate(std::size_t bytes) {
-  if (bytes > largest) return ::operator new(bytes);
+  if (bytes > largest) return allocate_large(bytes);
   const std::size_t grains = (bytes + grain - 1) / grain;
   Free* block = free_lists[grains];
   if (block == nullptr) [[unlikely]] {

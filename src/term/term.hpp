@@ -16,10 +16,12 @@ namespace tropism {
 
 /// What the language makes of a symbol. It is known on the symbol, so that no hot path compares names.
 enum class Sense : std::uint8_t {
-  plain,
-  nil,
+  // Matching and building treat these two apart.
   cons,
   complement,
+
+  plain,
+  nil,
   blank,
   done,  // DONE/1
   disjunction,

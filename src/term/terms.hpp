@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "term/pool.hpp"
 #include "term/term.hpp"
 
 namespace tropism {
@@ -70,7 +71,8 @@ class Terms {
   void enter(const Node* node);
   void rebuild_table(std::size_t capacity);
 
-  std::vector<std::uint64_t> table_;  // a node's address, under the top 16 bits of its hash
+  std::vector<std::uint64_t, pool::Allocator<std::uint64_t>>
+      table_;  // a node's address, under the top 16 bits of its hash
   std::vector<Node*> pinned_;
   std::vector<Node*> loose_;
   std::size_t sweep_at_;
