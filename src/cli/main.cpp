@@ -58,7 +58,10 @@ Exit status: 0 all well; 1 a violation, rule error, unmet expect or difference;
     add_settings(command);
   }
   CLI::Option* add_settings(CLI::App& command) {
-    return command.add_option("--set", options_.settings, "Give a parameter another value")
+    const auto add_all = [this](const std::vector<std::string>& settings) {
+      options_.settings.insert(options_.settings.end(), settings.begin(), settings.end());
+    };
+    return command.add_option_function<std::vector<std::string>>("--set", add_all, "Give a parameter another value")
         ->type_name("NAME=TERM")
         ->allow_extra_args(false);
   }
@@ -75,12 +78,20 @@ Exit status: 0 all well; 1 a violation, rule error, unmet expect or difference;
   }
   static CLI::Option* add_number(CLI::App& command, const std::string& name, std::optional<std::uint64_t>& number,
                                  const std::string& purpose) {
-    const auto set = [&number](std::uint64_t value) { number = value; };
+    return add_number(command, name, [&number](std::uint64_t value) { number = value; }, purpose);
+  }
+  static CLI::Option* add_number(CLI::App& command, const std::string& name,
+                                 const std::function<void(const std::uint64_t&)>& set, const std::string& purpose) {
     const auto is_whole = [](const std::string& text) {
       return std::string(text.find_first_not_of("0123456789") == std::string::npos ? ""
                                                                                    : "give a whole number, 0 or more");
     };
     return command.add_option_function<std::uint64_t>(name, set, purpose)->check(is_whole)->type_name("N");
+  }
+  /// The seed travels with the settings, so a stored run keeps it.
+  void add_seed(CLI::App& command) {
+    const auto set = [this](std::uint64_t seed) { options_.settings.push_back(fmt::format("--seed={}", seed)); };
+    add_number(command, "--seed", set, "Seed the random numbers; by default 0");
   }
   void add_output(CLI::App& command) {
     add_format(command);
@@ -94,6 +105,7 @@ Exit status: 0 all well; 1 a violation, rule error, unmet expect or difference;
                         "  tropism run shop.mas\n  tropism run shop.mas --set buyers=100 --quiet --db big.db\n  "
                         "tropism run shop.mas --no-db --trace");
     add_source(run);
+    add_seed(run);
     CLI::Option* database =
         run.add_option("--db", options_.database, "Store it here, not in runs/NAME-N.db; never overwrites")
             ->type_name("PATH");
@@ -107,9 +119,10 @@ Exit status: 0 all well; 1 a violation, rule error, unmet expect or difference;
   }
 
   void add_check() {
-    CLI::App& check = add("check", cli::check, "Report a file's errors, and run nothing",
+    CLI::App& check = add("check", cli::check, "Report a file's errors and warnings, and run nothing",
                           "  tropism check shop.mas\n  tropism check haggle.acl");
     add_source(check);
+    add_format(check);
   }
 
   void add_conversations() {
