@@ -19,7 +19,6 @@ class Acls {
   /// The union of the named ACLs. A clash between them is reported at `place`.
   const Language& language(const std::vector<const ast::Name*>& names, Span place);
 
- private:
   /// One ACL's word on a name. Only the member for its kind is set.
   struct Definition {
     const ast::Acl* owner = nullptr;
@@ -39,6 +38,8 @@ class Acls {
   };
 
   const Resolved* resolve(const ast::Acl& acl, Span reference);
+
+ private:
   void merge(Definitions& into, const Definitions& from) const;
   void report_clashes(Definitions& definitions, Span place) const;
   void declare_performatives(const ast::Acl& acl, Definitions& definitions) const;

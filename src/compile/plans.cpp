@@ -51,6 +51,7 @@ void Plans::flatten(const ast::Body& body, Flat& flat) {
     const auto [place, added] = flat.places.try_emplace({item.kind, item.name.text, arity}, flat.items.size());
     if (added) flat.items.emplace_back();
     if (own.insert(place->second).second) {
+      if (!added) flat.replaced.emplace(place->second, flat.items[place->second]);
       flat.items[place->second] = &item;
     } else {
       const auto* kind =

@@ -19,17 +19,20 @@ class Plans {
   /// Checks the user's plans that nothing has used.
   void check_unused();
 
- private:
   struct Flat {
     std::set<const ast::Plan*> included;
     std::vector<const ast::Name*> speaks;
     std::vector<const ast::Item*> items;
     std::map<std::tuple<ast::ItemKind, std::string, std::size_t>, std::size_t> places;
+    /// By place in `items`, the rules that stood there before, oldest first.
+    std::multimap<std::size_t, const ast::Item*> replaced;
   };
 
   void flatten(const ast::Body& body, Flat& flat);
-  void include(const ast::Plan& plan, Span reference, Flat& flat);
   RuleSet& of_plan(const ast::Plan& plan, bool is_abstract);
+
+ private:
+  void include(const ast::Plan& plan, Span reference, Flat& flat);
   RuleSet& build(const Flat& flat, Span span, const ast::Agent* agent, bool is_abstract);
   Term plain_fact(const ast::Item& item);
   void offer_all();
