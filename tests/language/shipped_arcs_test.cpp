@@ -33,22 +33,32 @@ std::vector<std::string> names_in(const std::string& text) {
   return names;
 }
 
-/// Arcs as `protocol: source role performative`, or `protocol: source after`. The shipped files have one to a line.
+/// Gives `child` a copy of each arc of `parent`.
+void inherit_arcs(const std::string& child, const std::string& parent, std::set<std::string>& arcs) {
+  for (const std::string& arc : std::set(arcs)) {
+    if (arc.starts_with(parent + ":")) arcs.insert(child + arc.substr(parent.size()));
+  }
+}
+
+/// Arcs as `protocol: source role performative -> target`, or `protocol: source after -> target`. The shipped files
+/// have one to a line.
 void add_declared_arcs(const std::string& source, std::set<std::string>& arcs) {
   std::string protocol;
   for (const std::string& whole_line : lines_of(source)) {
     const std::string line = whole_line.substr(0, whole_line.find("//"));
     if (matches("...protocol ...{", line)) protocol = names_in(line).at(1);
+    if (matches("...protocol ... extends ...{", line)) inherit_arcs(protocol, names_in(line).at(3), arcs);
     if (!matches("...->...:...", line)) continue;
+    const std::string target = names_in(line.substr(line.find("->"))).at(0);
     const std::vector<std::string> label = names_in(line.substr(line.find(':')));
     const auto test = std::ranges::find(label, "if");
     for (const std::string& state : names_in(line.substr(0, line.find("->")))) {
       if (label.at(0) == "after") {
-        arcs.insert(fmt::format("{}: {} after", protocol, state));
+        arcs.insert(fmt::format("{}: {} after -> {}", protocol, state, target));
         continue;
       }
       for (auto performative = label.begin() + 1; performative != test; ++performative) {
-        arcs.insert(fmt::format("{}: {} {} {}", protocol, state, label.at(0), *performative));
+        arcs.insert(fmt::format("{}: {} {} {} -> {}", protocol, state, label.at(0), *performative, target));
       }
     }
   }
@@ -75,9 +85,10 @@ void add_walked_arcs(const std::vector<Event>& events, std::set<std::string>& ar
       continue;
     }
     std::string& state = states.try_emplace({conversation, participant}, "start").first->second;
-    arcs.insert(fmt::format("{}: {} {}", protocols[conversation], state, label));
-    if (state != "start") arcs.insert(fmt::format("{}: any {}", protocols[conversation], label));
-    state = names_in(field(event, "state")).at(0);
+    const std::string target = names_in(field(event, "state")).at(0);
+    arcs.insert(fmt::format("{}: {} {} -> {}", protocols[conversation], state, label, target));
+    if (state != "start") arcs.insert(fmt::format("{}: any {} -> {}", protocols[conversation], label, target));
+    state = target;
   }
 }
 
@@ -88,11 +99,14 @@ TEST_CASE("every arc of every shipped protocol is walked", "[language]") {
   for (const auto& entry : std::filesystem::directory_iterator(source_root() / "acl")) {
     add_declared_arcs(read_file(entry.path()), declared);
   }
-  REQUIRE(declared.contains("fipa_request: agreed participant failure"));
-  REQUIRE(declared.contains("fipa_contract_net: called after"));
+  REQUIRE(declared.contains("fipa_request: agreed participant failure -> failed"));
+  REQUIRE(declared.contains("fipa_contract_net: called after -> expired"));
+  REQUIRE(declared.contains("fipa_auction_dutch: settling participant inform -> settled"));
 
   std::set<std::string> walked;
   for (const TestProgram& program : programs_in("tests/language/shipped")) {
+    // Messages cross in the folders below it.
+    if (program.file.parent_path().filename() != "shipped") continue;
     add_walked_arcs(program.run({"--no-db", "--format", "jsonl"}).events(), walked);
   }
   for (const std::string& arc : declared) {
