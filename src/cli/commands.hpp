@@ -13,6 +13,8 @@ namespace tropism::cli {
 
 enum Exit : std::uint8_t { all_well = 0, found_fault = 1, bad_input = 2, store_failed = 3 };
 
+enum class View : std::uint8_t { text, dot, mermaid, svg };
+
 struct Options {
   std::string file;
   std::string database;
@@ -24,6 +26,14 @@ struct Options {
   bool quiet = false;
   bool trace = false;
   std::optional<std::uint64_t> max_rounds;
+
+  // show
+  std::string name;
+  View view = View::text;
+
+  // test
+  std::vector<std::string> paths;
+  std::optional<std::uint64_t> timeout;
 
   // conversations, replay
   bool only_open = false;
@@ -47,11 +57,17 @@ struct Options {
 Exit run(const Options& options);
 Exit resume(const Options& options);
 Exit check(const Options& options);
+Exit show(const Options& given);
+Exit test(const Options& options);
 Exit conversations(const Options& options);
 Exit replay(const Options& given);
 Exit mind(const Options& given);
 Exit why(const Options& given);
 Exit prune(const Options& options);
+
+// What `test` allows each system, unless it is told otherwise.
+constexpr std::uint64_t usual_test_rounds = 1'000'000;
+constexpr std::uint64_t usual_test_seconds = 60;
 
 // The hearts of `mind` and `why`, which `replay --step` offers too.
 constexpr std::uint64_t usual_depth = 20;

@@ -29,6 +29,8 @@ Exit status: 0 all well; 1 a violation, rule error, unmet expect or difference;
 2 bad usage or input; 3 the store failed.)");
     add_run();
     add_check();
+    add_show();
+    add_test();
     add_conversations();
     add_replay();
     add_questions();
@@ -123,6 +125,33 @@ Exit status: 0 all well; 1 a violation, rule error, unmet expect or difference;
                           "  tropism check shop.mas\n  tropism check haggle.acl");
     add_source(check);
     add_format(check);
+  }
+
+  void add_show() {
+    CLI::App& show = add("show", cli::show, "Show an ACL, a protocol, a plan or an agent, with all that it inherits",
+                         "  tropism show shop.mas\n  tropism show shop.mas buyer\n  tropism show sacl\n  "
+                         "tropism show fipa_request --format svg > request.svg");
+    show.add_option("FILE", options_.file, "The source file; shipped names need none");
+    show.add_option("NAME", options_.name, "A name, or ACL.PROTOCOL; by default, list what is declared");
+    add_settings(show);
+    static const std::map<std::string, View> views{
+        {"text", View::text}, {"dot", View::dot}, {"mermaid", View::mermaid}, {"svg", View::svg}};
+    const auto choose = [this](const std::string& name) { options_.view = views.at(name); };
+    show.add_option_function<std::string>("--format", choose, "Text, or a protocol's diagram; SVG needs Graphviz")
+        ->check(CLI::IsMember({"text", "dot", "mermaid", "svg"}))
+        ->type_name("");
+  }
+
+  void add_test() {
+    CLI::App& test = add("test", cli::test, "Run systems for their expects, and store nothing",
+                         "  tropism test examples\n  tropism test shop.mas auction.mas --seed 7");
+    test.add_option("PATH", options_.paths, "A system, or a folder to search for .mas files")->required();
+    add_seed(test);
+    add_number(test, "--max-rounds", options_.max_rounds,
+               fmt::format("Fail a system that needs more rounds; by default {}", usual_test_rounds));
+    add_number(test, "--timeout", options_.timeout,
+               fmt::format("Fail a system that needs more time; by default {}, and 0 is no limit", usual_test_seconds))
+        ->type_name("SECONDS");
   }
 
   void add_conversations() {

@@ -1,0 +1,96 @@
+#include <fmt/format.h>
+
+#include "cli/graphviz.hpp"
+#include "cli/names.hpp"
+#include "cli/terminal.hpp"
+#include "report/declarations.hpp"
+#include "report/diagram.hpp"
+#include "report/text.hpp"
+
+namespace tropism::cli {
+namespace {
+
+/// A word that looks like a path is one, so that a missing file is reported as that.
+bool is_file(const std::filesystem::path& word) {
+  std::error_code ignored;
+  return word.has_parent_path() || word.extension() == ".mas" || word.extension() == ".acl" ||
+         word.extension() == ".plan" || std::filesystem::is_regular_file(word, ignored);
+}
+
+std::string full_name(const Acls::Definition& protocol) {
+  return fmt::format("{}.{}", protocol.owner->name.text, protocol.protocol->name.text());
+}
+
+Meanings find(Catalogue& catalogue, const Options& options) {
+  Meanings meanings = catalogue.find(options.name);
+  if (meanings.empty()) meanings = catalogue.find(agent_label(options.name));
+  if (!meanings.empty()) return meanings;
+  if (options.name == "no_protocol" || options.name.ends_with(".no_protocol"))
+    throw InputError("`no_protocol` is made from an ACL's `reply` lines; show the ACL to see its table");
+  const std::string hint =
+      options.file.empty() ? "`tropism show` lists the shipped ones"
+                           : fmt::format("`tropism show {}` lists what the file declares", shell_word(options.file));
+  throw InputError(
+      fmt::format("there is no {} `{}`; {}",
+                  options.file.empty() ? "file, or shipped ACL, protocol or plan," : "ACL, protocol, plan or agent",
+                  options.name, suggest(options.name, catalogue.names(), hint)));
+}
+
+std::string text_of(Catalogue& catalogue, const Meanings& meanings) {
+  std::vector<std::string> parts;
+  parts.reserve(meanings.acls.size() + meanings.protocols.size() + meanings.plans.size());
+  for (const ast::Acl* acl : meanings.acls) parts.push_back(acl_text(catalogue, *acl));
+  for (const auto* protocol : meanings.protocols) parts.push_back(protocol_text(catalogue.sources(), *protocol));
+  for (const PlanEntry& plan : meanings.plans) parts.push_back(plan_text(catalogue.sources(), plan));
+  return fmt::to_string(fmt::join(parts, "\n"));
+}
+
+/// An ACL or a file may stand for its protocol, if it has only one.
+const Acls::Definition& protocol_to_draw(Catalogue& catalogue, const Options& options) {
+  std::vector<const Acls::Definition*> choices;
+  const auto offer = [&](const ast::Acl& acl, bool with_inherited) {
+    for (const auto& [key, rivals] : catalogue.definitions(acl)) {
+      if (key.first == Acls::protocol && (with_inherited || rivals.front().owner == &acl))
+        choices.push_back(&rivals.front());
+    }
+  };
+  if (options.name.empty()) {
+    for (const ast::File* file : catalogue.files(options.file.empty())) {
+      for (const ast::Acl& acl : file->acls) offer(acl, false);
+    }
+  } else {
+    const Meanings meanings = find(catalogue, options);
+    choices = meanings.protocols;
+    if (choices.empty() && !meanings.acls.empty()) offer(*meanings.acls.front(), true);
+  }
+  if (choices.size() == 1) return *choices.front();
+  if (choices.empty()) throw InputError("only a protocol has a diagram; name one, or leave out --format");
+  std::vector<std::string> names(choices.size());
+  std::ranges::transform(choices, names.begin(), [](const auto* protocol) { return full_name(*protocol); });
+  throw InputError("a diagram shows one protocol; choose from " + listing(names));
+}
+
+std::string view_of(Catalogue& catalogue, const Options& options) {
+  if (options.view == View::text) {
+    return options.name.empty() ? contents_text(catalogue, options.file.empty())
+                                : text_of(catalogue, find(catalogue, options));
+  }
+  const Chart chart = chart_of(protocol_to_draw(catalogue, options));
+  if (options.view == View::mermaid) return mermaid_text(chart);
+  return options.view == View::dot ? dot_text(chart) : svg_of(dot_text(chart));
+}
+
+}  // namespace
+
+Exit show(const Options& given) {
+  Options options = given;
+  if (options.name.empty() && !is_file(options.file)) std::swap(options.name, options.file);
+  Catalogue catalogue(options.file.empty() ? Catalogue::shipped_program(options.settings)
+                                           : load_program(options.file, options.settings));
+  const std::string text = view_of(catalogue, options);
+  if (text.empty()) write_diagnostics(fmt::format("{} declares nothing.\n", safe(options.file)));
+  write_results(text);
+  return all_well;
+}
+
+}  // namespace tropism::cli
