@@ -17,7 +17,8 @@ add_layer(mind tropism_compile)
 add_layer(runtime tropism_mind)
 add_layer(store tropism_runtime SQLite::SQLite3 Boost::json)
 add_layer(host tropism_store Threads::Threads)
-add_layer(report tropism_host spdlog::spdlog)
+add_layer(verify tropism_host)
+add_layer(report tropism_verify spdlog::spdlog)
 
 # The shipped ACLs and plans go into the binary as raw string literals.
 file(GLOB shipped CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/acl/*.acl

@@ -1,13 +1,58 @@
 #include <fmt/core.h>
+#include <unistd.h>
+
+#include <boost/json/serialize.hpp>
 
 #include "cli/terminal.hpp"
 #include "report/text.hpp"
+#include "syntax/excerpt.hpp"
+#include "verify/warnings.hpp"
 
 namespace tropism::cli {
+namespace {
+
+void write_json_lines(const std::vector<LocatedDiagnostic>& all) {
+  std::string lines;
+  for (const auto& [diagnostic, file, begin, end] : all) {
+    lines += boost::json::serialize(
+        boost::json::object{{"severity", name_of(diagnostic.severity)},
+                            {"code", diagnostic.code},
+                            {"file", file},
+                            {"line", begin.line},
+                            {"column", begin.column},
+                            {"end_line", end.line},
+                            {"end_column", end.column},
+                            {"message", syntax::printable(diagnostic.message)},
+                            {"hint", syntax::printable(diagnostic.hint)},
+                            {"steps", boost::json::array(diagnostic.steps.begin(), diagnostic.steps.end())}});
+    lines += '\n';
+  }
+  write_results(lines);
+}
+
+Exit check_for_editor(const Options& options) {
+  try {
+    const auto program = load_program(options.file, options.settings);
+    write_json_lines(find_warnings(*program).locate(program->sources));
+    return all_well;
+  } catch (const CompileError& error) {
+    write_json_lines(error.located());
+  } catch (const InputError& error) {
+    write_json_lines({{{{}, error.what(), {}, Severity::error, "input"}, options.file, {}, {}}});
+  }
+  return bad_input;
+}
+
+}  // namespace
 
 Exit check(const Options& options) {
-  load_program(options.file, options.settings);
-  write_diagnostics(fmt::format("{}: no errors\n", safe(options.file)));
+  if (options.format != Format::text) return check_for_editor(options);
+  const auto program = load_program(options.file, options.settings);
+  const Diagnostics warnings = find_warnings(*program);
+  const std::size_t count = warnings.all().size();
+  write_diagnostics(warnings.render(program->sources, takes_colour(STDERR_FILENO)));
+  write_diagnostics(
+      fmt::format("{}: no errors{}\n", safe(options.file), count == 0 ? "" : ", " + counted(count, "warning")));
   return all_well;
 }
 

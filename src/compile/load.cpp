@@ -82,6 +82,7 @@ class Loader {
       }
     }
     if (query) parsed.query = expression("--query", *query);
+    diagnostics_.begin_stage("compile");
     // What a syntax error hid would only come back as unknown names.
     if (!diagnostics_.failed()) compile(parsed, *program_, diagnostics_);
     if (diagnostics_.failed()) throw CompileError(program_->sources, diagnostics_);

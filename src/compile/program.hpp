@@ -34,12 +34,29 @@ struct Family {
   std::int64_t first_number = 0;
 };
 
+/// Where a protocol was written.
+struct ProtocolSource {
+  /// One source and one act of an arc as written.
+  struct Line {
+    Span source;
+    Span act;
+    Span target;
+    bool from_any = false;
+    bool inherited = false;
+  };
+
+  const Protocol* protocol = nullptr;
+  Span name;
+  std::vector<Line> lines;
+};
+
 /// The terms of a run join the program's table, so each run needs a program of its own.
 struct Program {
   ProgramText text;
   Sources sources;
   Terms terms;
   std::deque<Protocol> protocols;
+  std::vector<ProtocolSource> protocol_sources;
   std::deque<Language> languages;
   RuleStore store;
   std::deque<RuleSet> rule_sets;
@@ -62,13 +79,17 @@ class InputError : public std::runtime_error {
 class CompileError : public std::exception {
  public:
   CompileError(const Sources& sources, const Diagnostics& diagnostics)
-      : plain_(diagnostics.render(sources, false)), coloured_(diagnostics.render(sources, true)) {}
+      : plain_(diagnostics.render(sources, false)),
+        coloured_(diagnostics.render(sources, true)),
+        located_(diagnostics.locate(sources)) {}
   [[nodiscard]] const char* what() const noexcept override { return plain_.c_str(); }
   [[nodiscard]] const std::string& coloured() const { return coloured_; }
+  [[nodiscard]] const std::vector<LocatedDiagnostic>& located() const { return located_; }
 
  private:
   std::string plain_;
   std::string coloured_;
+  std::vector<LocatedDiagnostic> located_;
 };
 
 /// Reads a file, those that it imports, and the shipped library. Throws InputError or CompileError.

@@ -38,6 +38,8 @@ class ProtocolBuilder {
  public:
   ProtocolBuilder(const Compilation& compilation, Parameters& parameters, const ast::Name& name)
       : compilation_(compilation), parameters_(parameters), protocol_(new_protocol(compilation.program, name.text)) {
+    source_.protocol = &protocol_;
+    source_.name = name.span;
     states_["start"] = {&protocol_.states.front(), name.span};
     states_["broken"] = {&protocol_.states[1], name.span};
   }
@@ -55,6 +57,7 @@ class ProtocolBuilder {
       }
     }
     for (const auto& [name, known] : states_) finish(name, *known.state, known.span);
+    compilation_.program.protocol_sources.push_back(std::move(source_));
     return protocol_;
   }
 
@@ -168,7 +171,10 @@ class ProtocolBuilder {
     }
   }
 
-  void place(const Line& line, const Arc& arc) {
+  void place(const Line& line, Arc arc) {
+    arc.line = static_cast<std::uint32_t>(source_.lines.size());
+    source_.lines.push_back(
+        {line.source->span, line.act->span, line.arc->target.span, line.source->text == "any", line.inherited});
     const auto add = [&](State& state) { (arc.performative ? state.arcs : state.timeouts).push_back(arc); };
     if (line.source->text != "any") return add(*states_.at(line.source->text).state);
     for (State& state : protocol_.states | std::views::drop(2)) {
@@ -190,6 +196,7 @@ class ProtocolBuilder {
   const Compilation& compilation_;
   Parameters& parameters_;
   Protocol& protocol_;
+  ProtocolSource source_;
   std::map<std::string, Known> states_;
 };
 
@@ -202,6 +209,7 @@ void ProtocolDraft::amend(const ast::Protocol& amendment) {
       for (const Expr& act : arc.acts) added.push_back({&arc, &source, &act});
     }
   }
+  for (Line& old : lines) old.inherited = true;
   std::vector<Line> amended;
   std::vector<bool> placed(added.size());
   for (const Line& old : lines) {

@@ -15,6 +15,7 @@ struct ProtocolDraft {
     const ast::Arc* arc;
     const ast::Expr* source;
     const ast::Expr* act;
+    bool inherited = false;
   };
 
   void amend(const ast::Protocol& amendment);

@@ -32,6 +32,8 @@ struct Arc {
   std::uint32_t slots = 0;
   /// The act and its test as written, for refusals.
   std::string text;
+  /// Its number among the lines of its protocol's source. The copies of an `any` arc share one.
+  std::uint32_t line = 0;
 };
 
 struct State {

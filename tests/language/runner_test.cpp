@@ -85,7 +85,23 @@ void check_sequence(const std::vector<std::string>& patterns, const std::vector<
   REQUIRE(as_expected);
 }
 
+void check_warnings(const TestProgram& program) {
+  const Outcome outcome =
+      run_tropism({"check", program.file.filename().string(), "--format", "jsonl"}, program.file.parent_path());
+  std::vector<Observed> observed;
+  for (const Event& warning : outcome.events()) {
+    const auto get = [&](const char* name) { return field(warning, name); };
+    observed.push_back({fmt::format("{}:{}:{}: {}: {} {} hint: {}", get("file"), get("line"), get("column"),
+                                    get("code"), get("message"), get("steps"), get("hint")),
+                        ""});
+    CHECK_FALSE(get("hint").empty());
+  }
+  check_sequence(*program.warnings, observed);
+  CHECK(outcome.status == 0);
+}
+
 void check_program(const TestProgram& program) {
+  if (program.warnings) return check_warnings(program);
   const bool asserts_something = !program.events.empty() || !program.errors.empty() || program.status ||
                                  matches("...\nexpect ...", "\n" + read_file(program.file));
   REQUIRE(asserts_something);

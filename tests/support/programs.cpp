@@ -42,11 +42,17 @@ TestProgram read_program(const fs::path& file) {
   for (const std::string& line : lines_of(read_file(file))) {
     ++number;
     if (const auto marker = error_marker(line)) {
-      program.errors.push_back(
-          fmt::format("{}:{}:{}: ...{}...", file.filename().string(), marked_line, marker->column, marker->fragment));
+      const std::string place = fmt::format("{}:{}:{}", file.filename().string(), marked_line, marker->column);
+      if (const auto warning = after("warning ", marker->fragment)) {
+        if (!program.warnings) program.warnings.emplace();
+        program.warnings->push_back(fmt::format("{}: {}...", place, *warning));
+      } else {
+        program.errors.push_back(fmt::format("{}: ...{}...", place, marker->fragment));
+      }
       continue;
     }
     marked_line = number;
+    if (line == "// no warnings") program.warnings.emplace();
     if (const auto event = after("//> ", line)) program.events.push_back(*event);
     if (const auto error = after("//! ", line)) program.errors.push_back(*error);
     if (const auto fragment = after("// stderr: ", line)) program.stderr_fragments.push_back(*fragment);
@@ -82,7 +88,7 @@ const std::vector<TestProgram>& runnable_programs() {
     std::vector<TestProgram> programs;
     for (const char* folder : {"tests/cases", "examples", "tests/language"}) {
       for (TestProgram& program : programs_in(folder)) {
-        if (program.compiles()) programs.push_back(std::move(program));
+        if (program.compiles() && !program.warnings) programs.push_back(std::move(program));
       }
     }
     return programs;

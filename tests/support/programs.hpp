@@ -17,6 +17,8 @@ struct TestProgram {
   Arguments options;                ///< to give to `run`
   std::vector<std::string> events;  ///< patterns, in order
   std::vector<std::string> errors;  ///< patterns for `file:line:column: message hint: …`, in order
+  /// Patterns for `file:line:column: code: message steps hint: …`. A program that has the list is checked, not run.
+  std::optional<std::vector<std::string>> warnings;
   std::vector<std::string> stderr_fragments;
   std::optional<int> status;  ///< only where the comments state it
 
@@ -29,7 +31,8 @@ struct TestProgram {
 /// Every `.mas` file in or below a folder of the source tree, sorted by name.
 std::vector<TestProgram> programs_in(const std::filesystem::path& folder);
 
-/// The cases, examples and language tests that compile. Each ends by itself or by its options; some end with status 1.
+/// The cases, examples and language tests that compile and are meant to run. Each ends by itself or by its options;
+/// some end with status 1.
 const std::vector<TestProgram>& runnable_programs();
 
 }  // namespace tropism::test

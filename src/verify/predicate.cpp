@@ -1,0 +1,59 @@
+#include "verify/predicate.hpp"
+
+#include "verify/walk.hpp"
+
+namespace tropism::verify {
+namespace {
+
+void state(Term belief, std::set<Predicate>& stated) {
+  if (belief.sense() == Sense::conjunction) {
+    for (const Term part : belief.args()) state(part, stated);
+  } else if (belief.sense() == Sense::belief && !belief.arg(0).is_ground()) {
+    state(belief.arg(1), stated);
+  } else if (const auto predicate = predicate_of(belief)) {
+    stated.insert(*predicate);
+  }
+}
+
+}  // namespace
+
+std::string Predicate::text() const {
+  std::string text = name;
+  for (std::size_t index = 0; index < arity; ++index) text += index == 0 ? "(_" : ", _";
+  if (arity > 0) text += ')';
+  if (form == Sense::done) return "DONE(" + text + ")";
+  return form == Sense::complement ? "~" + text : text;
+}
+
+std::optional<Predicate> predicate_of(Term literal) {
+  const Sense form = literal.sense();
+  const Term core = form == Sense::complement || form == Sense::done ? literal.arg(0) : literal;
+  if (core.sense() != Sense::plain || core.functor() == &no_functor) return std::nullopt;
+  return Predicate{form, std::string(core.functor()->name()), core.arity()};
+}
+
+std::vector<Test> tests_in(const RuleSet& rules) {
+  std::vector<Test> tests;
+  for (const Rule* rule : with_nested(rules)) {
+    for (const Goal* goal : goals_of(*rule)) {
+      const auto predicate = goal->op == Goal::Op::literal ? predicate_of(goal->a) : std::nullopt;
+      if (predicate) tests.push_back({*predicate, goal->span});
+    }
+  }
+  return tests;
+}
+
+std::set<Predicate> stated_in(const RuleSet& rules) {
+  std::set<Predicate> stated;
+  for (const Initial& initial : rules.initial) state(initial.fact, stated);
+  for (const Rule* rule : with_nested(rules)) {
+    if (rule->kind == RuleKind::knowledge) state(rule->head.act, stated);
+    if (rule->kind == RuleKind::action) stated.insert({Sense::done, rule->name, rule->head.act.arity()});
+    for (const Effect& effect : rule->effects) {
+      if (effect.op == Effect::Op::believe || effect.op == Effect::Op::set) state(effect.term, stated);
+    }
+  }
+  return stated;
+}
+
+}  // namespace tropism::verify

@@ -1,0 +1,35 @@
+#include "verify/warnings.hpp"
+
+#include "syntax/parse.hpp"
+#include "verify/checks.hpp"
+#include "verify/flow.hpp"
+
+namespace tropism {
+
+Diagnostics find_warnings(Program& program) {
+  verify::Review review{.program = program, .files = {}, .systems = {}, .warnings = {}};
+  // A program does not keep its syntax trees, as a run has no use for them.
+  for (const std::uint32_t file : program.text.order) {
+    if (program.sources[file].shipped) continue;
+    review.files.push_back(parse_file(program.sources, file, review.warnings));
+    if (!review.files.back().agents.empty()) review.systems.insert(file);
+  }
+  for (const ProtocolSource& source : program.protocol_sources) {
+    if (review.is_shipped(source.name)) continue;
+    check_reachability(review, source);
+    check_crossings(review, source);
+  }
+  check_reply_loops(review);
+  check_hooks(review);
+  try {
+    verify::Flow flow(program);
+    check_predicates(review, flow);
+    check_unanswered(review, flow);
+  } catch (const verify::TooMuchWork&) {  // NOLINT(bugprone-empty-catch): half an analysis would raise false alarms
+  }
+  check_joins(review);
+  check_singletons(review);
+  return std::move(review.warnings);
+}
+
+}  // namespace tropism
