@@ -21,7 +21,13 @@ std::optional<std::string> respelt(const std::string& typed) {
 
 }  // namespace
 
-std::string agent_label(const std::string& typed) { return typed.empty() ? typed : respelt(typed).value_or(typed); }
+std::string agent_label(const std::string& typed) {
+  if (typed.empty()) return typed;
+  if (const auto label = respelt(typed)) return *label;
+  // The shell has taken the quotes off `'Big Shop'`.
+  Terms terms;
+  return to_string(terms.atom(typed));
+}
 
 std::string conversation_name(std::string typed) {
   // As the content of a message, it is printed in quotes.

@@ -7,7 +7,7 @@
 
 namespace tropism::cli {
 
-/// Text that is no term is given back as it is, and will match nothing.
+/// Text that is no term is taken for an atom without its quotes.
 std::string agent_label(const std::string& typed);
 std::string conversation_name(std::string typed);
 

@@ -19,7 +19,9 @@ Exit prune(const Options& options) {
   const std::string before = kilobytes();
   const Pruned pruned = tropism::prune(path, cutoff);
   if (pruned.conversations == 0) {
-    write_diagnostics("No conversation had ended by then, so nothing was pruned.\n");
+    write_diagnostics("Nothing to drop: the run holds no conversation that had ended by then.\n");
+    if (kilobytes() != before)
+      write_diagnostics(fmt::format("{} went from {} to {}.\n", safe(path.string()), before, kilobytes()));
   } else {
     write_diagnostics(fmt::format("Dropped {} with {}, all ended by message {}. {} went from {} to {}.\n",
                                   counted(pruned.conversations, "conversation"), counted(pruned.messages, "message"),

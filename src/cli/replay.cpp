@@ -47,7 +47,10 @@ class Stepper {
   }
 
   void answer(const std::string& line, const Event& event) {
-    if (line == "w" && event.kind == EventKind::sent) return explain(archive_, event.seq, 1, style_);
+    if (line == "w" && event.kind == EventKind::sent) {
+      explain(archive_, event.seq, 1, style_);
+      return;
+    }
     if (line != "m" && !line.starts_with("m "))
       throw InputError(line == "w" ? "w explains a message" : "Enter, a number, m, w, c or q");
     const std::string agent =
@@ -113,8 +116,9 @@ Exit replay(const Options& given) {
   }
   if (show(archive, selection, style, options.step) > 0) return all_well;
   if (!selection.conversation.empty() && !options.from && !options.to && selection.agent.empty()) {
-    throw InputError(fmt::format("{} has no conversation {}; `tropism conversations` lists them",
-                                 archive.path().string(), selection.conversation));
+    throw InputError(fmt::format("{} has no conversation {}{}; `tropism conversations` lists them",
+                                 archive.path().string(), selection.conversation,
+                                 archive.horizon().events > 0 ? ", or it was pruned" : ""));
   }
   write_diagnostics("No event matches.\n");
   return all_well;

@@ -41,8 +41,12 @@ class Detective {
         const Entry* entry = entry_at(*stamp);
         if (entry == nullptr) return cut(Chain::End::pruned, 0);
         add_link(*stamp, *entry);
-        seq = message_behind(stamp->first, entry->spark);
-        stamp = stamp_behind(stamp->first, entry->spark);
+        // A copy, as looking further back may close the stretch that holds it.
+        const Spark spark = entry->spark;
+        const std::optional<std::uint64_t> message = message_behind(stamp->first, spark);
+        if (!message) return cut(Chain::End::pruned, 0);
+        seq = *message;
+        stamp = seq == 0 ? stamp_behind(stamp->first, spark) : std::nullopt;
       }
     }
     return std::move(chain_);
@@ -55,8 +59,14 @@ class Detective {
     return std::move(chain_);
   }
 
+  /// A chain only goes back in time, so one stretch in memory is enough.
   Stretch& stretch(std::size_t index) {
-    return *(last_ = &stretches_.try_emplace(index, archive_, starts_[index]).first->second);
+    if (!open_ || open_index_ != index) {
+      open_.reset();
+      open_ = std::make_unique<Stretch>(archive_, starts_[index]);
+      open_index_ = index;
+    }
+    return *open_;
   }
 
   std::optional<KeptEvent> stored_message(std::uint64_t seq) {
@@ -93,7 +103,7 @@ class Detective {
   }
 
   const Entry* entry_at(Stamp stamp) {
-    const Stretch* found = last_->chronicle.entries.contains(stamp) ? last_ : stretch_with(stamp);
+    const Stretch* found = open_->chronicle.entries.contains(stamp) ? open_.get() : stretch_with(stamp);
     if (found == nullptr) return nullptr;
     const auto entry = found->chronicle.entries.find(stamp);
     return entry == found->chronicle.entries.end() ? nullptr : entry->second;
@@ -101,7 +111,7 @@ class Detective {
 
   void add_link(Stamp stamp, const Entry& entry) {
     Cause& link = chain_.links.emplace_back();
-    link.agent = last_->chronicle.world->agents[stamp.first]->label;
+    link.agent = open_->chronicle.world->agents[stamp.first]->label;
     link.space = entry.space;
     link.term = entry.term;
     link.bindings = entry.bindings;
@@ -109,33 +119,38 @@ class Detective {
     link.occasion = entry.spark.occasion;
     if (entry.rule == nullptr) return;
     link.rule = entry.rule->title();
-    link.place = last_->rerun.program().sources.place(entry.rule->span);
+    link.place = open_->rerun.program().sources.place(entry.rule->span);
   }
 
-  std::uint64_t message_behind(std::uint32_t agent, const Spark& spark) {
+  /// 0 if no message set the rule off, and nothing if that message was pruned.
+  std::optional<std::uint64_t> message_behind(std::uint32_t agent, const Spark& spark) {
     if (spark.done_message != 0) {
       const Stretch* found = stretch_with({agent, spark.done_message});
-      if (found == nullptr) return 0;
+      if (found == nullptr) return std::nullopt;
       const auto after = found->chronicle.messages.lower_bound({agent, spark.done_message});
       return after == found->chronicle.messages.begin() ? 0 : std::prev(after)->second;
     }
-    if (spark.conversation.empty()) return spark.seq;
-    // Behind a timeout or a break stands the thread's last message.
-    const std::string& label = chain_.links.back().agent;
-    std::uint64_t last = 0;
+    return spark.sent + spark.read == 0 ? spark.seq : last_of_thread(chain_.links.back().agent, spark);
+  }
+
+  /// Behind a state, a timeout or a break stands the last message that the agent had seen of the thread.
+  std::optional<std::uint64_t> last_of_thread(std::string_view agent, const Spark& spark) {
+    std::uint32_t sent = 0;
+    std::uint32_t read = 0;
     EventCursor cursor(archive_, {.conversation = spark.conversation});
-    for (const Event* event = cursor.next(); event != nullptr && event->seq <= spark.seq; event = cursor.next()) {
-      if (event->kind == EventKind::sent && event->conversation == spark.conversation &&
-          std::minmax(event->sender, event->receiver) == std::minmax<std::string_view>(label, spark.peer))
-        last = event->seq;
+    while (const Event* event = cursor.next()) {
+      if (event->kind != EventKind::sent || event->conversation != spark.conversation) continue;
+      if (event->sender == agent && event->receiver == spark.peer) ++sent;
+      if (event->sender == spark.peer && event->receiver == agent) ++read;
+      if (sent >= spark.sent && read >= spark.read) return event->seq;
     }
-    return last;
+    return std::nullopt;
   }
 
   /// Of a trigger's desire and its newest belief, the one that came last set it off, unless that was there all along.
   std::optional<Stamp> stamp_behind(std::uint32_t agent, const Spark& spark) {
     if (spark.action != 0) return Stamp{agent, spark.action};
-    if (spark.seq != 0 || spark.done_message != 0) return std::nullopt;
+    if (spark.spawn) return spark.spawn;
     if (spark.belief > spark.desire) {
       const Entry* belief = spark.desire == 0 ? nullptr : entry_at({agent, spark.belief});
       if (belief == nullptr || belief->rule != nullptr || belief->spark.action != 0) return Stamp{agent, spark.belief};
@@ -145,8 +160,8 @@ class Detective {
 
   Archive& archive_;
   std::vector<Progress> starts_;
-  std::map<std::size_t, Stretch> stretches_;
-  Stretch* last_ = nullptr;
+  std::unique_ptr<Stretch> open_;
+  std::size_t open_index_ = 0;
   /// Agents' clocks at the snapshots, by agent and round.
   std::map<Stamp, std::uint64_t> clocks_;
   Chain chain_;

@@ -1,12 +1,47 @@
 #include "host/chronicle.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <ranges>
 
 #include "host/describe.hpp"
 #include "mind/agenda.hpp"
 #include "term/print.hpp"
 
 namespace tropism {
+namespace {
+
+Spark spark_of(const Conversation& conversation, const Thread& thread) {
+  Spark spark;
+  spark.conversation = conversation_label(conversation);
+  spark.peer = to_string(thread.peer);
+  spark.sent = thread.sent;
+  spark.read = thread.read;
+  return spark;
+}
+
+/// Of the conversations that these facts mirror, the thread that moved last.
+Spark spark_of_state(World& world, Agent& agent, const std::vector<const Fact*>& facts) {
+  Spark spark;
+  std::optional<std::uint64_t> latest;
+  for (const Fact* fact : facts) {
+    const Space space = fact->relation->space;
+    if (space != Space::state && space != Space::conversation) continue;
+    const Ref<Conversation> conversation = Conversations(world).named(agent, fact->term.arg(0));
+    std::span<const Thread> threads(conversation->threads.data(), conversation->threads.size());
+    if (space == Space::state) threads = threads.subspan(conversation->thread_with(fact->term.arg(1)), 1);
+    const auto thread = std::ranges::max_element(threads, {}, &Thread::moved);
+    if (thread == threads.end() || (latest && thread->moved <= *latest)) continue;
+    latest = thread->moved;
+    spark = spark_of(*conversation, *thread);
+    spark.occasion =
+        fmt::format("the state {} of {} with {}", brief(thread->standing.term), spark.conversation, spark.peer);
+  }
+  return spark;
+}
+
+}  // namespace
 
 void Chronicle::changed(const Mind& mind, Space space, Term term, bool added) {
   if (!added) return;
@@ -17,7 +52,25 @@ void Chronicle::changed(const Mind& mind, Space space, Term term, bool added) {
 
 void Chronicle::created(const Agent& /*agent*/) {
   rule_ = nullptr;
-  spark_ = {};
+  on_creation_.spawn = executing_;
+  spark_ = on_creation_;
+}
+
+void Chronicle::cycle_began(const Agent& agent) { cycle_began_ = agent.clock; }
+
+void Chronicle::cycle_ended(Agent& agent) {
+  for (const Intention& intention : std::views::reverse(agent.queue)) {
+    if (intention.id <= cycle_began_) break;
+    note_desires(agent, intention);
+  }
+  seq_by_receiver_.clear();
+}
+
+void Chronicle::note_desires(const Agent& agent, const Intention& intention) {
+  for (const Pursuit* pursuit = intention.context.pursuit.get(); pursuit != nullptr; pursuit = pursuit->outer.get()) {
+    if (!pursuit->desire->is_dropped())
+      entries.at({agent.index, intention.id})->desires.push_back(brief(pursuit->desire->formula));
+  }
 }
 
 void Chronicle::note_message(const Agent& agent, std::uint64_t seq) {
@@ -27,20 +80,12 @@ void Chronicle::note_message(const Agent& agent, std::uint64_t seq) {
 }
 
 void Chronicle::reading(const Agent& agent, const Mail& mail) {
-  if (mail.kind == Mail::Kind::waited) return;
-  if (mail.kind == Mail::Kind::message) {
-    note_message(agent, mail.serial);
-  } else {
-    on_message_ = {};
-    on_message_.seq = world->recorder.tally.messages();
+  if (mail.kind == Mail::Kind::message) note_message(agent, mail.serial);
+  if (mail.kind != Mail::Kind::timeout && mail.kind != Mail::Kind::broken) return;
+  if (const Conversation* conversation = agent.conversation(mail.conversation())) {
+    on_message_ = spark_of(*conversation, conversation->threads[conversation->local_thread(mail.thread)]);
     on_message_.occasion = describe(mail);
-    print_conversation(on_message_.conversation, *mail.initiator, mail.number);
-    if (const Conversation* conversation = agent.conversation(mail.conversation())) {
-      on_message_.peer = to_string(conversation->threads[conversation->local_thread(mail.thread)].peer);
-    }
   }
-  if (agent.mirrored.has(Space::state) || agent.mirrored.has(Space::conversation))
-    last_read_[agent.index] = on_message_;
 }
 
 void Chronicle::firing(Agent& agent, const Instance& instance) {
@@ -60,9 +105,7 @@ void Chronicle::firing(Agent& agent, const Instance& instance) {
   }
   world->solver.matched = nullptr;
 
-  const bool on_state =
-      std::ranges::any_of(facts, [](const Fact* fact) { return fact->relation->space >= Space::state; });
-  on_firing_ = on_state && instance.conversation == 0 ? last_read_[agent.index] : Spark{};
+  on_firing_ = instance.conversation == 0 ? spark_of_state(*world, agent, facts) : Spark{};
   on_firing_.done_message = instance.newest_message;
   on_firing_.desire = instance.desire ? instance.desire->age : 0;
   for (const Fact* fact : facts) {
@@ -71,16 +114,14 @@ void Chronicle::firing(Agent& agent, const Instance& instance) {
 }
 
 void Chronicle::executing(const Agent& agent, const Intention& intention) {
-  const auto entry = entries.find({agent.index, intention.id});
-  if (entry == entries.end()) return;
-  for (const Pursuit* pursuit = intention.context.pursuit.get(); pursuit != nullptr; pursuit = pursuit->outer.get()) {
-    if (!pursuit->desire->is_dropped()) entry->second->desires.push_back(brief(pursuit->desire->formula));
-  }
+  executing_ = {agent.index, intention.id};
+  if (intention.id > cycle_began_) note_desires(agent, intention);
 }
 
 void Chronicle::sent(const Agent& agent, const Intention& intention, const Mail& message) {
   intentions[message.serial] = {agent.index, intention.id};
   note_message(agent, message.serial);
+  if (intention.receivers != message.receiver_name) seq_by_receiver_[key_of(message.receiver_name)] = message.serial;
 }
 
 void Chronicle::concluded(const Agent& /*agent*/, const Intention& intention, bool succeeded) {
@@ -95,13 +136,22 @@ void Chronicle::concluded(const Agent& /*agent*/, const Intention& intention, bo
 void Chronicle::running(const Agent& /*agent*/, const Rule& rule, const Term* frame, const Intention* action) {
   rule_ = &rule;
   frame_ = frame;
-  if (action != nullptr || rule.kind == RuleKind::statement) {
+  if (action != nullptr) {
     spark_ = {};
-    spark_.action = action == nullptr ? 0 : action->id;
+    spark_.action = action->id;
+  } else if (rule.kind == RuleKind::statement) {
+    spark_ = on_creation_;
   } else if (rule.kind == RuleKind::trigger) {
     spark_ = on_firing_;
+  } else if (!rule.head.is_message) {
+    spark_ = on_action_;
   } else {
-    spark_ = rule.head.is_message ? on_message_ : on_action_;
+    spark_ = on_message_;
+    const Term pattern = rule.head.receiver;
+    const Term receiver = pattern.tag() == Term::Tag::slot ? frame[pattern.slot_index()] : pattern;
+    if (seq_by_receiver_.empty() || !receiver.is_ground()) return;
+    if (const auto seq = seq_by_receiver_.find(key_of(receiver)); seq != seq_by_receiver_.end())
+      spark_.seq = seq->second;
   }
 }
 

@@ -4,6 +4,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <deque>
 #include <map>
+#include <optional>
 #include <string>
 
 #include "runtime/system.hpp"
@@ -21,9 +22,13 @@ struct Spark {
   std::uint64_t action = 0;
   std::uint64_t desire = 0;
   std::uint64_t belief = 0;
-  /// A timeout or a break in this thread, when `seq` messages had been sent.
+  /// A thread, of which the agent had sent and read so many messages.
   std::string conversation;
   std::string peer;
+  std::uint32_t sent = 0;
+  std::uint32_t read = 0;
+  /// The intention that created the agent.
+  std::optional<Stamp> spawn;
   std::string occasion;
 };
 
@@ -37,6 +42,7 @@ struct Entry {
   std::vector<std::string> desires;
 };
 
+/// What it notes of a cycle depends on no earlier cycle, so an answer is the same wherever the snapshots fall.
 class Chronicle final : public Observer {
  public:
   World* world = nullptr;
@@ -48,6 +54,8 @@ class Chronicle final : public Observer {
 
   void changed(const Mind& mind, Space space, Term term, bool added) override;
   void created(const Agent& agent) override;
+  void cycle_began(const Agent& agent) override;
+  void cycle_ended(Agent& agent) override;
   void reading(const Agent& agent, const Mail& mail) override;
   void firing(Agent& agent, const Instance& instance) override;
   void executing(const Agent& agent, const Intention& intention) override;
@@ -57,6 +65,7 @@ class Chronicle final : public Observer {
 
  private:
   void note_message(const Agent& agent, std::uint64_t seq);
+  void note_desires(const Agent& agent, const Intention& intention);
 
   std::deque<Entry> store_;
   const Rule* rule_ = nullptr;
@@ -65,8 +74,11 @@ class Chronicle final : public Observer {
   Spark on_message_;
   Spark on_action_;
   Spark on_firing_;
-  /// For a trigger on the state of a conversation, the last thing that its agent read.
-  boost::unordered_flat_map<std::uint32_t, Spark> last_read_;
+  Spark on_creation_;
+  std::optional<Stamp> executing_;
+  std::uint64_t cycle_began_ = 0;
+  /// The seqs of an act to several receivers, whose tropisms run only once all are sent.
+  std::map<std::uint64_t, std::uint64_t> seq_by_receiver_;
 };
 
 }  // namespace tropism

@@ -39,8 +39,9 @@ class Culprit final : Sink, Observer {
  private:
   explicit Culprit(std::uint64_t position) : position_(position) {}
 
+  /// A rule error gives its own place, which may be in a condition and not in the rule that last ran.
   void record(const Event& event) override {
-    if (seen_++ == position_) found_ = event.kind == EventKind::error ? running_ : executing_;
+    if (seen_++ == position_) found_ = event.kind == EventKind::error ? nullptr : executing_;
   }
   void running(const Agent& /*agent*/, const Rule& rule, const Term* /*frame*/, const Intention* /*action*/) override {
     running_ = &rule;
@@ -62,13 +63,17 @@ class Culprit final : Sink, Observer {
   boost::unordered_flat_map<std::pair<std::uint32_t, std::uint64_t>, const Rule*> intended_;
 };
 
-/// Hears the changed program's events, and reads the stored ones in step with them.
-class WhatIf final : Sink {
+/// Hears a program's events, and reads the stored ones in step with them.
+class Comparer final : Sink {
  public:
-  WhatIf(Archive& archive, const Selection& selection)
+  /// The stored program may start from a snapshot, and is run only as far as its first difference.
+  Comparer(Archive& archive, const Selection& selection, const Progress& start, bool is_changed)
       : archive_(archive),
         selection_(selection),
-        stored_(archive, {.from_event = archive.horizon().events, .conversation = {}}) {}
+        start_(start),
+        is_changed_(is_changed),
+        stored_(archive, {.from_event = std::max(start.events, archive.horizon().events), .conversation = {}}),
+        events_(start.events) {}
 
   Comparison run(Program& program) {
     const Progress& progress = archive_.progress();
@@ -76,24 +81,27 @@ class WhatIf final : Sink {
     const std::uint64_t most_rounds =
         progress.stage == Stage::finished ? (10 * progress.round) + 10'000 : progress.round;
     System system(program, *this);
-    if (progress.stage != Stage::created) system.start();
-    const auto is_wanted = [&] { return system.world().recorder.tally.messages() <= selection_.to; };
+    if (start_.stage != Stage::created) {
+      const Snapshot snapshot = archive_.snapshot_at(start_.round);
+      archive_.decoding([&] { system.load(snapshot.state); });
+    } else if (progress.stage != Stage::created) {
+      system.start();
+    }
+    const auto is_wanted = [&] { return !is_settled() && system.world().recorder.tally.messages() <= selection_.to; };
     while (system.has_work() && system.world().round < most_rounds && is_wanted()) system.round();
     if (progress.stage == Stage::finished && !system.has_work()) system.finish();
     if (progress.stage == Stage::finished && system.has_work() && is_wanted()) result_.cut_off_at = most_rounds;
-    while (const Event* stored = next_stored()) compare(stored, nullptr);
+    for (const Event* stored = nullptr; !is_settled() && (stored = next_stored()) != nullptr;) compare(stored, nullptr);
 
-    for (const History& history : histories_) {
-      const bool on_both = history.stored != 0 && history.rerun != 0;
-      ConversationCount& kind = on_both ? (history.stored == history.rerun ? result_.same : result_.changed)
-                                        : (history.stored != 0 ? result_.gone : result_.added);
-      if (++kind.count <= few) kind.first_few.push_back(history.name);
-    }
+    if (!result_.difference && result_.agreed == 0 && !selection_.is_everything())
+      throw InputError("no event matches, so there is nothing to compare");
+    count_conversations();
     if (!result_.difference) return result_;
+    if (result_.difference->rerun) result_.rerun_rule = Culprit::find(program.text, rerun_position_, most_rounds);
+    if (!is_changed_) return result_;
     result_.edited_rules = edited_rules(*compile_program(archive_.text()), program, few);
     if (result_.difference->stored)
       result_.stored_rule = Culprit::find(archive_.text(), result_.difference->position, most_rounds);
-    if (result_.difference->rerun) result_.rerun_rule = Culprit::find(program.text, rerun_position_, most_rounds);
     return result_;
   }
 
@@ -106,6 +114,21 @@ class WhatIf final : Sink {
     std::uint64_t stored = 0;
     std::uint64_t rerun = 0;
   };
+
+  [[nodiscard]] bool is_settled() const { return result_.difference && !is_changed_; }
+
+  ConversationCount& count_for(const History& history) {
+    if (history.stored == 0) return result_.added;
+    if (history.rerun == 0) return result_.gone;
+    return history.stored == history.rerun ? result_.same : result_.changed;
+  }
+
+  void count_conversations() {
+    for (const History& history : histories_) {
+      ConversationCount& kind = count_for(history);
+      if (++kind.count <= few) kind.first_few.push_back(history.name);
+    }
+  }
 
   void record(const Event& event) override {
     if (++events_ > archive_.horizon().events && selection_.has(event)) compare(next_stored(), &event);
@@ -141,7 +164,7 @@ class WhatIf final : Sink {
 
   void note(const Event& event, Tally& tally, std::uint64_t History::* side) {
     ++tally[event.kind];
-    if (event.conversation.empty()) return;
+    if (!is_changed_ || event.conversation.empty()) return;
     const auto [place, is_new] = places_.try_emplace(hash_text(event.conversation), histories_.size());
     if (is_new) histories_.push_back({std::string(event.conversation)});
     std::uint64_t& digest = histories_[place->second].*side;
@@ -153,9 +176,11 @@ class WhatIf final : Sink {
 
   Archive& archive_;
   const Selection& selection_;
+  Progress start_;
+  bool is_changed_;
   EventCursor stored_;
   Comparison result_;
-  std::uint64_t events_ = 0;
+  std::uint64_t events_;
   std::uint64_t rerun_position_ = 0;
   std::deque<History> histories_;
   boost::unordered_flat_map<std::uint64_t, std::size_t> places_;
@@ -166,19 +191,8 @@ class WhatIf final : Sink {
 Comparison verify(Archive& archive, const Selection& selection) {
   const Progress start =
       starting_point(archive, selection.from == 0 ? std::nullopt : std::optional(selection.from - 1));
-  Comparison result;
-  try {
-    Rerun rerun(archive, start);
-    while (rerun.system().world().recorder.tally.messages() <= selection.to && rerun.round()) {
-    }
-    if (selection.to >= archive.progress().messages) rerun.to_end();
-    result.agreed = rerun.events() - start.events;
-  } catch (const Divergence& divergence) {
-    result.difference = divergence.difference;
-    result.agreed = divergence.difference.position - start.events;
-    result.rerun_rule = Culprit::find(archive.text(), divergence.difference.position, archive.progress().round);
-  }
-  if (selection.from == 0 && selection.to == UINT64_MAX) {
+  Comparison result = Comparer(archive, selection, start, false).run(*compile_program(archive.text()));
+  if (selection.is_everything()) {
     for (const Progress& snapshot : archive.snapshots()) archive.snapshot_at(snapshot.round);
     archive.for_each_side(false, [](const Side& /*side*/) {});
   }
@@ -186,7 +200,7 @@ Comparison verify(Archive& archive, const Selection& selection) {
 }
 
 Comparison what_if(Archive& archive, std::unique_ptr<Program> changed, const Selection& selection) {
-  return WhatIf(archive, selection).run(*changed);
+  return Comparer(archive, selection, {}, true).run(*changed);
 }
 
 }  // namespace tropism

@@ -9,6 +9,13 @@
 
 namespace tropism {
 
+/// The first event at which two runs part. A side that has none had ended.
+struct Difference {
+  std::uint64_t position = 0;
+  std::optional<KeptEvent> stored;
+  std::optional<KeptEvent> rerun;
+};
+
 struct ConversationCount {
   std::uint64_t count = 0;
   std::vector<std::string> first_few;
@@ -35,7 +42,8 @@ struct Comparison {
   std::uint64_t cut_off_at = 0;
 };
 
-/// Runs the stored program again. Also checks every stored part against its checksum.
+/// Runs the stored program again. If all is selected, it also checks every stored part against its checksum.
+/// Like `what_if`, it throws InputError if a selection matches nothing, which would otherwise pass.
 Comparison verify(Archive& archive, const Selection& selection);
 
 Comparison what_if(Archive& archive, std::unique_ptr<Program> changed, const Selection& selection);

@@ -31,7 +31,14 @@ class Prober {
       *goal = whole;
       goal->next = &finish_;
       DeadEnd beyond;
-      if (reached && !finishes(beyond)) found.emplace_back(std::move(end)).error = beyond.error;
+      if (reached && !finishes(beyond)) {
+        // An error that comes without this goal too belongs to another side of a choice.
+        *goal = blocked_;
+        DeadEnd without;
+        finishes(without);
+        end.error = without.error == beyond.error ? "" : beyond.error;
+        found.push_back(std::move(end));
+      }
       *goal = whole;
     }
     return found;
@@ -59,6 +66,7 @@ class Prober {
     try {
       if (!world_.solver.first(first_, frame_)) return false;
       std::vector<Term> values;
+      values.reserve(rule_.frame_size);
       for (std::uint32_t slot = 0; slot < rule_.frame_size; ++slot)
         values.push_back(world_.bindings.settled(frame_[slot]));
       end.bindings = bindings_text(rule_, values.data());
@@ -81,6 +89,12 @@ class Prober {
 
 bool holds(World& world, const Goal* condition, Term* frame) {
   const Bindings::Scope scope(world.bindings);
+  return take_first_solution(world, condition, frame);
+}
+
+}  // namespace
+
+bool take_first_solution(World& world, const Goal* condition, Term* frame) {
   world.bindings.reset_work();
   try {
     return world.solver.first(condition, frame);
@@ -88,8 +102,6 @@ bool holds(World& world, const Goal* condition, Term* frame) {
     return false;
   }
 }
-
-}  // namespace
 
 std::vector<DeadEnd> dead_ends(World& world, const Rule& rule, const Goal* condition, Term* frame) {
   return holds(world, condition, frame) ? std::vector<DeadEnd>{} : Prober(world, rule, condition, frame).dead_ends();

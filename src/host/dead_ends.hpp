@@ -17,6 +17,9 @@ struct DeadEnd {
   std::string error;
 };
 
+/// Binds the frame to it. False if there is none, or on a rule error.
+bool take_first_solution(World& world, const Goal* condition, Term* frame);
+
 /// In the mind that the solver has entered. Empty if the condition holds. The frame is left as it is.
 std::vector<DeadEnd> dead_ends(World& world, const Rule& rule, const Goal* condition, Term* frame);
 

@@ -16,9 +16,9 @@ void require_message(const Archive& archive, std::uint64_t seq) {
         fmt::format("there is no message {}: {} has {}", seq, archive.path().string(), archive.progress().messages));
   }
   if (archive.horizon().events > 0 && seq <= archive.horizon().messages) {
-    throw InputError(
-        fmt::format("message {} lies in the part of {} that was pruned; the minds are kept from message {} on", seq,
-                    archive.path().string(), archive.horizon().messages + 1));
+    throw InputError(fmt::format("{} lies in the part of {} that was pruned; the minds are kept from message {} on",
+                                 seq == 0 ? "the start" : fmt::format("message {}", seq), archive.path().string(),
+                                 archive.horizon().messages + 1));
   }
 }
 
@@ -34,6 +34,15 @@ Agent& find_agent(World& world, const std::string& label) {
                                meant ? fmt::format("; did you mean {}?", *meant) : ""));
 }
 
+std::vector<const Mail*> unread_mail(const World& world, const Agent& agent) {
+  std::vector<const Mail*> unread;
+  for (const Mail* mail = agent.mailbox.first(); mail != nullptr; mail = mail->next) unread.push_back(mail);
+  for (const Mail* mail = world.post.first(); mail != nullptr; mail = mail->next) {
+    if (mail->receiver == &agent || mail->receiver_name == agent.name) unread.push_back(mail);
+  }
+  return unread;
+}
+
 Moment::Moment(Archive& archive, std::optional<std::uint64_t> seq) : archive_(archive), seq_(seq) {
   if (seq) require_message(archive, *seq);
 }
@@ -45,6 +54,7 @@ void Moment::reach(const std::function<void(System&)>& visit, std::unique_ptr<Pr
   if (archive_.progress().stage == Stage::created) rerun.system().start();
   rerun.system().observe(this);
   system = &rerun.system();
+  rerun_ = &rerun;
   visit_ = &visit;
   try {
     while (seq_ != 0 && rerun.round()) {
@@ -57,6 +67,7 @@ void Moment::reach(const std::function<void(System&)>& visit, std::unique_ptr<Pr
 
 void Moment::cycle_ended(Agent& /*agent*/) {
   if (!seq_ || system->world().recorder.tally.messages() < *seq_) return;
+  rerun_->check();
   (*visit_)(*std::exchange(system, nullptr));
   throw Reached{};  // NOLINT(*-exception-baseclass): no error
 }

@@ -1,5 +1,7 @@
 #include "host/prune.hpp"
 
+#include <fmt/core.h>
+
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <charconv>
@@ -10,22 +12,24 @@
 namespace tropism {
 namespace {
 
-std::uint64_t first_seq_to_keep(Archive& archive, Cutoff cutoff) {
-  if (cutoff.seq) return *cutoff.seq;
-  const std::int64_t time = archive.progress().time - cutoff.age;
-  EventCursor cursor(archive, {.from_time = time, .conversation = {}});
-  while (const Event* event = cursor.next()) {
-    if (event->kind == EventKind::sent && event->time >= time) return event->seq;
-  }
-  return archive.progress().messages + 1;
+/// Whether the run has come to the part that must be kept whole.
+bool is_past(const Archive& archive, Cutoff cutoff, std::uint64_t messages, std::int64_t time) {
+  return cutoff.seq ? messages >= *cutoff.seq : time >= archive.progress().time - cutoff.age;
 }
 
-/// The last round by whose end that message had not been sent.
-std::uint64_t last_round_before(Archive& archive, std::uint64_t seq) {
-  Rerun rerun(archive, seq - 1);
+Progress start_before(Archive& archive, Cutoff cutoff) {
+  Progress start = starting_point(archive, std::nullopt);
+  for (const Progress& snapshot : archive.snapshots()) {
+    if (!is_past(archive, cutoff, snapshot.messages, snapshot.time)) start = snapshot;
+  }
+  return start;
+}
+
+std::uint64_t last_round_before(Archive& archive, Cutoff cutoff) {
+  Rerun rerun(archive, start_before(archive, cutoff));
   const World& world = rerun.system().world();
   while (rerun.round()) {
-    if (world.recorder.tally.messages() >= seq) return world.round - 1;
+    if (is_past(archive, cutoff, world.recorder.tally.messages(), world.clock.now)) return world.round - 1;
   }
   return world.round;
 }
@@ -145,44 +149,67 @@ class Rewriter {
   Pruned pruned_;
 };
 
+struct Cut {
+  Snapshot horizon;
+  Bygones bygones;
+};
+
+/// Nothing if the cutoff is no later than what has been pruned already.
+std::optional<Cut> find_cut(Archive& archive, Cutoff cutoff) {
+  const std::uint64_t round = last_round_before(archive, cutoff);
+  Rerun rerun(archive, start_before(archive, cutoff));
+  const World& world = rerun.system().world();
+  while (world.round < round && rerun.round()) {
+  }
+  if (rerun.events() == 0 || round <= starting_point(archive, std::nullopt).round) return std::nullopt;
+  const Progress at{Stage::running, world.round, world.clock.now, rerun.events(), world.recorder.tally.messages()};
+  return Cut{{at, rerun.system().save()}, Bygones(world)};
+}
+
+Pruned drop_bygones(const std::filesystem::path& path, Journal& journal, const Cut& cut) {
+  Archive archive(path);
+  Transaction transaction(journal.database());
+  const Pruned pruned = Rewriter(archive, journal, cut.bygones).rewrite(cut.horizon);
+  if (pruned.conversations == 0) return {};
+  Statement kept(journal.database(), "SELECT 1 FROM snapshots WHERE round = ?");
+  if (!kept.with(cut.horizon.at.round).step())
+    throw StoreError("the minds at that point are too large for one snapshot, so nothing was pruned");
+  kept.run();
+  transaction.commit();
+  return pruned;
+}
+
+/// Whether an earlier prune was cut short before it gave the space back.
+bool has_slack(Archive& archive) {
+  Statement free_pages(archive.database(), "PRAGMA freelist_count");
+  return archive.horizon().events > 0 && free_pages.step() && free_pages.count(0) > 0;
+}
+
 }  // namespace
 
 Pruned prune(const std::filesystem::path& path, Cutoff cutoff) {
   check_header(path);
   const RunLock lock(path);
-  Snapshot horizon;
-  std::optional<Bygones> bygones;
+  std::optional<Cut> cut;
+  bool slack = false;
   {
     Archive archive(path);
-    const std::uint64_t seq = first_seq_to_keep(archive, cutoff);
-    if (seq <= archive.horizon().messages + 1) return {};
-    const std::uint64_t round = last_round_before(archive, seq);
-    Rerun rerun(archive, seq - 1);
-    const World& world = rerun.system().world();
-    while (world.round < round && rerun.round()) {
-    }
-    if (rerun.events() <= archive.horizon().events) return {};
-    horizon = {{Stage::running, world.round, world.clock.now, rerun.events(), world.recorder.tally.messages()},
-               rerun.system().save()};
-    bygones.emplace(world);
+    cut = find_cut(archive, cutoff);
+    slack = has_slack(archive);
   }
+  if (!cut && !slack) return {};
 
   Journal journal(path);
   // Some builds of SQLite overwrite what they free, which here would write the whole file once more.
   journal.database().execute("PRAGMA secure_delete = OFF");
-  Pruned pruned;
-  {
-    Archive archive(path);
-    Transaction transaction(journal.database());
-    pruned = Rewriter(archive, journal, *bygones).rewrite(horizon);
-    if (pruned.conversations == 0) return {};
-    Statement kept(journal.database(), "SELECT 1 FROM snapshots WHERE round = ?");
-    if (!kept.with(horizon.at.round).step())
-      throw StoreError("the minds at that point are too large for one snapshot, so nothing was pruned");
-    kept.run();
-    transaction.commit();
+  const Pruned pruned = cut ? drop_bygones(path, journal, *cut) : Pruned{};
+  if (pruned.conversations == 0 && !slack) return {};
+  try {
+    journal.database().execute("VACUUM");
+  } catch (const StoreError& error) {
+    throw StoreError(
+        fmt::format("{}\nThe run is pruned, but the space is not given back yet; prune it again.", error.what()));
   }
-  journal.database().execute("VACUUM");
   return pruned;
 }
 

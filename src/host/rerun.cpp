@@ -20,11 +20,10 @@ bool same_happening(Event left, Event right) {
   return left == right;
 }
 
-Divergence::Divergence(const Archive& archive, Difference its_difference)
+Divergence::Divergence(const Archive& archive, std::uint64_t position)
     : StoreError(fmt::format("running the program in {0} again does not give the stored run, from event {1} on; "
                              "`tropism replay {0} --verify` shows how",
-                             archive.path().string(), its_difference.position + 1)),
-      difference(std::move(its_difference)) {}
+                             archive.path().string(), position + 1)) {}
 
 Progress starting_point(Archive& archive, std::optional<std::uint64_t> messages) {
   const std::vector<Progress> snapshots = archive.snapshots();
@@ -53,16 +52,14 @@ Rerun::Rerun(Archive& archive, const Progress& start, Observer* observer, std::u
 Rerun::~Rerun() = default;
 
 void Rerun::record(const Event& event) {
-  if (difference_) return;
+  if (first_difference_) return;
   const Event* stored = stored_->next();
-  if (stored == nullptr || !same_happening(*stored, event)) {
-    difference_ = {events_, stored == nullptr ? std::nullopt : std::optional(KeptEvent(*stored)), KeptEvent(event)};
-  }
+  if (stored == nullptr || !same_happening(*stored, event)) first_difference_ = events_;
   ++events_;
 }
 
 void Rerun::check() const {
-  if (difference_) throw Divergence(archive_, *difference_);
+  if (first_difference_) throw Divergence(archive_, *first_difference_);
 }
 
 bool Rerun::round() {
@@ -75,11 +72,9 @@ bool Rerun::round() {
 void Rerun::to_end() {
   while (round()) {
   }
-  if (archive_.progress().stage == Stage::finished) {
-    system_->finish();
-  }
+  if (archive_.progress().stage == Stage::finished) system_->finish();
   check();
-  if (const Event* stored = stored_->next()) throw Divergence(archive_, {events_, KeptEvent(*stored), std::nullopt});
+  if (stored_->next() != nullptr) throw Divergence(archive_, events_);
 }
 
 std::pair<std::unique_ptr<Program>, std::unique_ptr<System>> Rerun::hand_over(Sink& sink) {

@@ -1,5 +1,5 @@
 // Runs a stored program again from a snapshot, and checks each event against the stored one.
-// Resume, verified replay, `mind`, `why` and `prune` all reach their moment this way.
+// Resume, `mind`, `why` and `prune` all reach their moment this way.
 #pragma once
 
 #include <optional>
@@ -20,28 +20,20 @@ class KeptEvent {
   Event event_;
 };
 
-/// The first event at which two runs part. A side that has none had ended.
-struct Difference {
-  std::uint64_t position = 0;
-  std::optional<KeptEvent> stored;
-  std::optional<KeptEvent> rerun;
-};
-
 /// The wording of a reason may change between versions, and names files; what happened may not.
 bool same_happening(Event left, Event right);
 
 /// Running the stored program did not give the stored events.
 class Divergence : public StoreError {
  public:
-  Divergence(const Archive& archive, Difference its_difference);
-  Difference difference;
+  Divergence(const Archive& archive, std::uint64_t position);
 };
 
+/// The latest snapshot by which no more than `messages` had been sent; with none, the earliest start there is.
 Progress starting_point(Archive& archive, std::optional<std::uint64_t> messages);
 
 class Rerun final : Sink {
  public:
-  /// Starts from the latest snapshot by which no more than `messages` had been sent; with none, as early as it can.
   Rerun(Archive& archive, std::optional<std::uint64_t> messages, Observer* observer = nullptr,
         std::unique_ptr<Program> program = nullptr)
       : Rerun(archive, starting_point(archive, messages), observer, std::move(program)) {}
@@ -56,6 +48,8 @@ class Rerun final : Sink {
   bool round();
   /// Runs the remaining rounds, and the `expect`s if the stored run did.
   void to_end();
+  /// Throws Divergence if an event so far differed, for one who stops inside a round.
+  void check() const;
 
   [[nodiscard]] System& system() { return *system_; }
   [[nodiscard]] Program& program() { return *program_; }
@@ -66,7 +60,6 @@ class Rerun final : Sink {
 
  private:
   void record(const Event& event) override;
-  void check() const;
 
   Archive& archive_;
   std::unique_ptr<Program> program_;
@@ -74,7 +67,7 @@ class Rerun final : Sink {
   std::unique_ptr<EventCursor> stored_;
 
   std::uint64_t events_ = 0;
-  std::optional<Difference> difference_;
+  std::optional<std::uint64_t> first_difference_;
 };
 
 }  // namespace tropism

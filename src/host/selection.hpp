@@ -14,6 +14,9 @@ struct Selection {
   std::string agent;
   std::string conversation;
 
+  [[nodiscard]] bool is_everything() const {
+    return from == 0 && to == UINT64_MAX && agent.empty() && conversation.empty();
+  }
   [[nodiscard]] bool has(const Event& event) const {
     return from <= event.seq && event.seq <= to && (conversation.empty() || event.conversation == conversation) &&
            (agent.empty() || event.agent == agent || event.sender == agent || event.receiver == agent);

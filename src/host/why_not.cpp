@@ -88,11 +88,46 @@ std::vector<Finding> judge_trigger(World& world, Agent& agent, const Rule& trigg
   return findings;
 }
 
+/// The dead ends of the branches that a rule begins with, down to the first effect that it carries out.
+std::vector<DeadEnd> branches_passed_over(World& world, const Rule& rule, const Term* frame) {
+  std::vector<DeadEnd> all;
+  const Bindings::Scope scope(world.bindings);
+  Term* copy = world.bindings.frame(rule.frame_size);
+  std::copy_n(frame, rule.frame_size, copy);
+  for (std::size_t next = 0; next < rule.effects.size() && rule.effects[next].op == Effect::Op::branch;) {
+    const Effect& branch = rule.effects[next];
+    std::fill(copy + branch.first, copy + branch.last, Term{});
+    const std::vector<DeadEnd> ends = dead_ends(world, rule, branch.condition, copy);
+    all.insert(all.end(), ends.begin(), ends.end());
+    // A rule error ends the whole rule.
+    if (std::ranges::any_of(ends, [](const DeadEnd& end) { return !end.error.empty(); })) break;
+    next = ends.empty() ? next + 1 : branch.target;
+    if (ends.empty() && !take_first_solution(world, branch.condition, copy)) break;
+  }
+  return all;
+}
+
+/// The first unread message or queued intention that may yet set the rule off.
+std::optional<Finding> still_to_come(World& world, const Agent& agent, const Rule& rule) {
+  if (rule.kind == RuleKind::action) {
+    for (const Intention& intention : agent.queue) {
+      if (intention.kind != ActKind::speech && agent.rules.action(intention.act.functor()) == &rule)
+        return Finding{Found::due, fmt::format("the intention {} is still queued", brief(intention.act)), {}};
+    }
+  }
+  if (!rule.head.is_message) return std::nullopt;
+  for (const Mail* mail : unread_mail(world, agent)) {
+    if (mail->kind == Mail::Kind::message && mail->performative == rule.head.act)
+      return Finding{Found::due, describe(*mail) + ", is still unread", {}};
+  }
+  return std::nullopt;
+}
+
 /// Tropisms and actions leave no trace in a mind, so this watches for their last run, and for what missed them.
 class Inquiry final : public Moment {
  public:
   Inquiry(Archive& archive, std::optional<std::uint64_t> seq, const std::string& agent, const std::string& rule)
-      : Moment(archive, seq), agent_(agent), rule_(rule) {}
+      : Moment(archive, seq), agent_(agent), rule_(rule), horizon_(archive.horizon()) {}
 
   std::vector<Verdict> verdicts() {
     // First find which run of each was the last, then look into that one alone.
@@ -114,6 +149,7 @@ class Inquiry final : public Moment {
 
   void pass(bool from_start) {
     for (auto& [offset, sighting] : sightings_) sighting.runs = 0;
+    last_read_.clear();
     reach([&](System& there) { judge(there.world()); }, nullptr, from_start);
   }
 
@@ -129,13 +165,12 @@ class Inquiry final : public Moment {
       const std::vector<Finding> findings =
           rule->kind == RuleKind::trigger ? judge_trigger(world, agent, *rule) : judge_sighting(*rule);
       verdict.findings.insert(verdict.findings.end(), findings.begin(), findings.end());
+      if (const auto coming = still_to_come(world, agent, *rule)) verdict.findings.push_back(*coming);
     }
     if (!verdicts_.empty()) return;
-    const auto meant = nearest(rule_, names);
-    throw InputError(
-        fmt::format("{} has no trigger, tropism or action `{}`; {}", agent_, rule_,
-                    meant ? fmt::format("did you mean `{}`?", *meant)
-                          : fmt::format("it has {}", names.empty() ? "none" : fmt::to_string(fmt::join(names, ", ")))));
+    std::string hint = names.empty() ? "it has none" : fmt::format("it has {}", fmt::join(names, ", "));
+    if (const auto meant = nearest(rule_, names)) hint = fmt::format("did you mean `{}`?", *meant);
+    throw InputError(fmt::format("{} has no trigger, tropism or action `{}`; {}", agent_, rule_, hint));
   }
 
   std::vector<Finding> judge_sighting(const Rule& rule) {
@@ -143,11 +178,12 @@ class Inquiry final : public Moment {
     if (sighting != sightings_.end()) return sighting->second.findings;
     has_unseen_ = true;
     const auto missed = rule.head.is_message ? last_read_.find(std::string(rule.head.act.text())) : last_read_.end();
-    if (missed == last_read_.end()) return {{Found::never_matched, "nothing has happened that matches its head", {}}};
-    return {{Found::never_matched,
-             fmt::format("nothing has matched its head; the nearest was {}, which did not fit it or was turned away",
-                         missed->second),
-             {}}};
+    std::string text = "nothing has matched its head";
+    if (horizon_.events > 0)
+      text += fmt::format(" since message {}, up to which the run was pruned", horizon_.messages);
+    if (missed != last_read_.end())
+      text += fmt::format("; the nearest was {}, which did not fit it or was turned away", missed->second);
+    return {{Found::never_matched, text, {}}};
   }
 
   void reading(const Agent& agent, const Mail& mail) override {
@@ -164,20 +200,12 @@ class Inquiry final : public Moment {
     World& world = system->world();
     sighting.findings = {
         {Found::ran, fmt::format("it did run, last in round {}{}", world.round, with(bindings_text(rule, frame))), {}}};
-    const Bindings::Scope scope(world.bindings);
-    Term* copy = world.bindings.frame(rule.frame_size);
-    std::copy_n(frame, rule.frame_size, copy);
-    // The branches that it begins with, up to the one that it took.
-    for (std::size_t next = 0; next < rule.effects.size() && rule.effects[next].op == Effect::Op::branch;
-         next = rule.effects[next].target) {
-      const std::vector<DeadEnd> ends = dead_ends(world, rule, rule.effects[next].condition, copy);
-      if (ends.empty()) break;
-      add_dead_ends(world.program.sources, ends, sighting.findings);
-    }
+    add_dead_ends(world.program.sources, branches_passed_over(world, rule, frame), sighting.findings);
   }
 
   const std::string& agent_;
   const std::string& rule_;
+  Horizon horizon_;
   std::vector<Verdict> verdicts_;
   std::map<std::pair<std::uint32_t, std::uint32_t>, Sighting> sightings_;
   std::map<std::string, std::string> last_read_;

@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "host/describe.hpp"
+#include "host/moment.hpp"
 #include "protocol/reply.hpp"
 #include "report/text.hpp"
 #include "term/print.hpp"
@@ -148,11 +149,7 @@ std::string mind_view(World& world, const Agent& agent, std::string_view moment,
   view.end_section();
 
   view.section("mail", "Unread");
-  for (const Mail* first : {agent.mailbox.first(), world.post.first()}) {
-    for (const Mail* mail = first; mail != nullptr; mail = mail->next) {
-      if (first != world.post.first() || mail->receiver == &agent) view.add(describe(*mail));
-    }
-  }
+  for (const Mail* mail : unread_mail(world, agent)) view.add(describe(*mail));
   return view.finish(fmt::format("{} {} (round {}, at {}){}", agent.label, moment, world.round,
                                  duration_text(world.clock.now), agent.stopped ? ", stopped" : ""));
 }

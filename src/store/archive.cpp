@@ -56,7 +56,8 @@ std::vector<Progress> Archive::snapshots() {
   for (Statement row(database_, "SELECT round, time, events, messages FROM snapshots ORDER BY round"); row.step();) {
     all.push_back({Stage::running, row.count(0), row.integer(1), row.count(2), row.count(3)});
   }
-  if (horizon_.events > 0 && (all.empty() || all.front().events != horizon_.events))
+  if (horizon_.events > 0 &&
+      (all.empty() || all.front().events != horizon_.events || all.front().messages != horizon_.messages))
     database_.damaged("it was pruned, but has no snapshot to start from");
   return all;
 }

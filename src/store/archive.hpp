@@ -32,7 +32,7 @@ class Archive {
 
   /// Turns a failure to decode into a report of damage.
   template <class Decode>
-  decltype(auto) decoding(Decode decode) const {
+  decltype(auto) decoding(Decode decode) {
     try {
       return decode();
     } catch (const std::exception& error) {
