@@ -1,0 +1,49 @@
+// A run that format 1 stored must stay readable. tests/fixtures/README.md says how it was made.
+#include "history/stored_run.hpp"
+#include "store/archive.hpp"
+#include "support/catch.hpp"
+#include "support/paths.hpp"
+
+namespace tropism::test {
+namespace {
+
+StoredRun fixture() { return StoredRun::copy_of(source_root() / "tests/fixtures/format-1.db"); }
+
+std::vector<Event> transcript() { return parse_events(read_file(source_root() / "tests/fixtures/format-1.jsonl")); }
+
+constexpr std::ptrdiff_t stored_events = 13;
+
+}  // namespace
+
+TEST_CASE("a format-1 run replays and verifies", "[history]") {
+  const StoredRun run = fixture();
+  const std::vector<Event> all = transcript();
+  CHECK(run.json("replay") == std::vector(all.begin(), all.begin() + stored_events));
+  CHECK(column(run.json("replay", {"boss:2"}), "seq") == Texts{"8", "9"});
+  CHECK(run.json("conversations", {"--open"}).size() == 9);
+  CHECK(field(run.json("replay", {"--verify"}).at(0), "agreed") == std::to_string(stored_events));
+}
+
+TEST_CASE("a format-1 snapshot gives the minds that running from the beginning gives", "[history]") {
+  const StoredRun run = fixture();
+  const StoredRun from_beginning = fixture();
+  from_beginning.execute("DELETE FROM snapshots");
+  REQUIRE(Archive(run.path()).snapshots().at(0).messages == 11);
+  for (const char* agent : {"boss", "buyer", "idler", "relay", "hand", "counter(1)"})
+    CHECK(run.mind(agent) == from_beginning.mind(agent));
+
+  CHECK_THAT(field(run.mind("boss"), "intentions"), contains("waits for its step request(hand, job(2)"));
+  CHECK_THAT(field(run.mind("hand"), "intentions"), contains("waits until 3s"));
+  CHECK_THAT(field(run.mind("idler"), "mail"), contains("message 11"));
+  CHECK(column(run.json("why", {"--not", "buyer", "delegate"}), "finding") == Texts{"held_back", "already_fired"});
+}
+
+TEST_CASE("a format-1 run resumes to its end", "[history]") {
+  const StoredRun run = fixture();
+  const std::vector<Event> all = transcript();
+  CHECK(run.json("resume") == std::vector(all.begin() + stored_events, all.end()));
+  CHECK(run.json("replay") == all);
+  CHECK(run.ask("replay", {"--verify"}).status == 0);
+}
+
+}  // namespace tropism::test
