@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 
+#include "cli/names.hpp"
 #include "cli/terminal.hpp"
 #include "report/text.hpp"
 #include "store/sqlite.hpp"
@@ -84,11 +85,12 @@ Exit status: 0 all well; 1 a violation, rule error, unmet expect or difference;
   }
   static CLI::Option* add_number(CLI::App& command, const std::string& name,
                                  const std::function<void(const std::uint64_t&)>& set, const std::string& purpose) {
+    // CLI11 would read 010 as octal, and a number too large as the largest.
     const auto is_whole = [](const std::string& text) {
-      return std::string(text.find_first_not_of("0123456789") == std::string::npos ? ""
-                                                                                   : "give a whole number, 0 or more");
+      return std::string(whole_number(text) ? "" : "give a whole number, 0 or more");
     };
-    return command.add_option_function<std::uint64_t>(name, set, purpose)->check(is_whole)->type_name("N");
+    const auto convert = [set](const std::string& text) { set(whole_number(text).value_or(0)); };
+    return command.add_option_function<std::string>(name, convert, purpose)->check(is_whole)->type_name("N");
   }
   /// The seed travels with the settings, so a stored run keeps it.
   void add_seed(CLI::App& command) {
@@ -176,7 +178,9 @@ Exit status: 0 all well; 1 a violation, rule error, unmet expect or difference;
     replay.add_option("--agent", options_.agent, "Only what concerns this agent")->type_name("NAME");
     CLI::Option* verify = replay.add_flag("--verify", options_.verify, "Run the stored program again, and compare");
     CLI::Option* with =
-        replay.add_option("--with", options_.file, "Run this changed program, and compare")->type_name("FILE");
+        replay.add_option("--with", options_.file, "Run this changed program, and compare")
+            ->check([](const std::string& file) { return std::string(file.empty() ? "give a file" : ""); })
+            ->type_name("FILE");
     add_settings(replay)->needs(with);
     replay.add_flag("--step", options_.step, "Wait after each event")->excludes(verify, with);
     add_format(replay);

@@ -126,7 +126,7 @@ void compile_queries(const Compilation& compilation, const Parsed& parsed, Param
 }  // namespace
 
 void compile(const Parsed& parsed, Program& program, Diagnostics& diagnostics) {
-  const Compilation compilation{program, &diagnostics};
+  const Compilation compilation{program, &diagnostics, hidden_library(parsed, program.sources)};
   Parameters parameters(compilation, parsed);
   Acls acls(compilation, parsed, parameters);
   acls.check_all();
@@ -143,6 +143,7 @@ void compile(const Parsed& parsed, Program& program, Diagnostics& diagnostics) {
   plans.check_unused();
 
   compile_queries(compilation, parsed, parameters);
+  for (RuleSet& rules : program.rule_sets) rules.find_recursion();
   program.terms.pin_all();
 }
 

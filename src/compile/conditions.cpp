@@ -135,6 +135,9 @@ void RuleCompiler::condition(const Expr& expr) {
     default:
       if (is_comparison(expr)) return comparison(expr);
       if (is_builtin(expr)) return builtin(expr);
+      if (is_library_call(expr) &&
+          (compilation_.is_shipped(expr.span) || !compilation_.hidden.contains({expr.text, expr.args.size()})))
+        return library_call(expr);
       if (!outcome(expr)) belief(expr);
   }
 }
@@ -348,6 +351,20 @@ void RuleCompiler::builtin(const Expr& expr) {
   const Expr& result = name == "member" ? args.front() : args.back();
   goal.a = patterns_.pattern(result);
   patterns_.bind(result);
+}
+
+void RuleCompiler::library_call(const Expr& expr) {
+  const Function* function = find_function(expr.text, expr.args.size());
+  const bool has_result = function == nullptr || function->has_result;
+  const std::size_t inputs = expr.args.size() - (has_result ? 1 : 0);
+  if (function == nullptr) outline_.unwakeable.push_back({terms_.symbol(expr.text, 1), expr.span});
+  Goal& goal = emit(function == nullptr ? Op::random : Op::function, expr.span, Term::anonymous());
+  goal.function = function;
+  if (inputs > 0) goal.b = patterns_.value(expr.args[0]);
+  if (inputs > 1) goal.c = patterns_.value(expr.args[1]);
+  if (!has_result) return;
+  goal.a = patterns_.pattern(expr.args.back());
+  patterns_.bind(expr.args.back());
 }
 
 void RuleCompiler::aggregate(const Expr& expr) {

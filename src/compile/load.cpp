@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "compile/compile.hpp"
+#include "compile/seed.hpp"
 #include "compile/shipped.hpp"
 #include "syntax/parse.hpp"
 
@@ -110,7 +111,8 @@ std::unique_ptr<Program> load_program(const fs::path& file, const std::vector<st
   for (SourceFile& shipped : shipped_files()) loader.order().push_back(loader.add(std::move(shipped)));
   std::vector<std::string> kept;
   for (std::size_t index = 0; index < settings.size(); ++index) {
-    if (index >= optional_settings || loader.declares(settings[index].substr(0, settings[index].find('='))))
+    if (index >= optional_settings || settings[index].starts_with(seed_setting) ||
+        loader.declares(settings[index].substr(0, settings[index].find('='))))
       kept.push_back(settings[index]);
   }
   return loader.finish(kept, std::nullopt);

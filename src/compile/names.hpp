@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "compile/compile.hpp"
+#include "compile/library.hpp"
 
 namespace tropism {
 
@@ -17,6 +17,7 @@ struct Compilation {
   Program& program;
   /// A trial compilation swaps this for a while.
   mutable Diagnostics* diagnostics;
+  Signatures hidden{};
 
   void error(Span span, std::string message, std::string hint) const {
     diagnostics->error(span, std::move(message), std::move(hint));
@@ -54,6 +55,7 @@ class Names {
       if (table == &own_ && compilation_.is_shipped(name.span)) continue;
       if (const auto found = table->find(name.text); found != table->end()) return found->second;
     }
+    known.reserve(all_.size());
     for (const Declaration* declaration : all_) known.push_back(declaration->name.text);
     compilation_.error(name.span, fmt::format("unknown {} `{}`", kind_, name.text),
                        suggest(name.text, known, "declare it, or import the file that does"));

@@ -8,6 +8,7 @@
 
 #include "protocol/language.hpp"
 #include "syntax/source.hpp"
+#include "term/functions.hpp"
 
 namespace tropism {
 
@@ -26,6 +27,8 @@ class Spaces {
   void add(Space space) { bits_ |= 1U << static_cast<unsigned>(space); }
   void add(Spaces spaces) { bits_ |= spaces.bits_; }
   [[nodiscard]] bool has(Space space) const { return (bits_ >> static_cast<unsigned>(space) & 1U) != 0; }
+
+  [[nodiscard]] bool has(Spaces spaces) const { return (spaces.bits_ & ~bits_) == 0; }
 
  private:
   std::uint8_t bits_ = 0;
@@ -58,6 +61,8 @@ struct Goal {
     now,         // into a
     consistent,  // a
     lookup,      // a answers b
+    function,    // of b and c, into a
+    random,      // from b to c, into a
   };
 
   Op op = Op::solved;
@@ -68,6 +73,7 @@ struct Goal {
   Term a;
   Term b;
   Term c;
+  const Function* function = nullptr;
   const Goal* next = nullptr;
   const Goal* inner = nullptr;
   const Goal* other = nullptr;
@@ -155,7 +161,7 @@ struct Outline {
   Spaces reads;
   std::vector<Mention> actions;     // the own actions that it names
   std::vector<Mention> predicates;  // the beliefs that its conditions name
-  std::vector<Mention> unwakeable;  // its uses of `now` and `consistent`
+  std::vector<Mention> unwakeable;  // its uses of `now`, `consistent` and `random`
   std::vector<Mention> spawns;      // plans; null where a variable names one
 };
 

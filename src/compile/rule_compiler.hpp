@@ -75,6 +75,7 @@ class RuleCompiler {
   void done(const Expr& expr);
   bool outcome(const Expr& expr);
   void builtin(const Expr& expr);
+  void library_call(const Expr& expr);
   void aggregate(const Expr& expr);
 
   // effects.cpp

@@ -46,7 +46,8 @@ std::span<const Rule* const> Tropisms::look_up(Term agent, Term subject, Selecti
 
 void RuleSet::add(const Rule& rule) {
   all.push_back(&rule);
-  reads.add(rule.outline->reads);
+  if (rule.kind == RuleKind::trigger || rule.kind == RuleKind::knowledge) reads.add(rule.outline->reads);
+  if (rule.outline->reads.has(Space::done)) reads.add(Space::done);
   const std::uint64_t key = rule.head.act.functor()->hash;
   switch (rule.kind) {
     case RuleKind::statement:

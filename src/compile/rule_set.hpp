@@ -34,6 +34,12 @@ class Tropisms {
   KeyMap<std::uint32_t> positions_;
 };
 
+/// The knowledge rules of one predicate.
+struct Knowledge : RuleList {
+  /// They recurse, and only pass values along.
+  bool tabled = false;
+};
+
 enum class Occasion : std::uint8_t { received, sent, acted, ended };
 
 /// An item of the initial state: a plain fact, or else a rule to run.
@@ -48,8 +54,10 @@ class RuleSet {
 
   /// Rules come in the order in which they apply.
   void add(const Rule& rule);
+  /// After the last `add`.
+  void find_recursion();
 
-  [[nodiscard]] const RuleList* knowledge(const Symbol* functor) const { return find(knowledge_, functor->hash); }
+  [[nodiscard]] const Knowledge* knowledge(const Symbol* functor) const { return find(knowledge_, functor->hash); }
   [[nodiscard]] const Rule* action(const Symbol* functor) const { return find(actions_, functor->hash); }
   [[nodiscard]] const Tropisms* tropisms(Occasion occasion, const Symbol* functor) const {
     const Tropisms* found = find(tropisms_[static_cast<std::size_t>(occasion)], functor->hash);
@@ -59,6 +67,7 @@ class RuleSet {
   const Language* language;
   /// Of the agent's or the plan's name.
   Span span;
+  /// What must be mirrored from the start. The rest can wait until a rule that reads it runs.
   Spaces reads;
   RuleList all;
   RuleList triggers;
@@ -73,13 +82,13 @@ class RuleSet {
   void add_tropism(const Rule& tropism);
   Tropisms& table(Occasion occasion, const Symbol* functor);
 
-  KeyMap<RuleList*> knowledge_;
+  KeyMap<Knowledge*> knowledge_;
   KeyMap<const Rule*> actions_;
   std::array<KeyMap<Tropisms*>, 4> tropisms_;
   Tropisms* on_any_action_ = nullptr;
   RuleList any_action_rules_;
   std::vector<Tropisms*> action_tables_;
-  std::list<RuleList> lists_;
+  std::list<Knowledge> lists_;
   std::list<Tropisms> tables_;
 };
 

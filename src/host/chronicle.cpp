@@ -29,7 +29,7 @@ Spark spark_of_state(World& world, Agent& agent, const std::vector<const Fact*>&
     const Space space = fact->relation->space;
     if (space != Space::state && space != Space::conversation) continue;
     const Ref<Conversation> conversation = Conversations(world).named(agent, fact->term.arg(0));
-    std::span<const Thread> threads(conversation->threads.data(), conversation->threads.size());
+    std::span<const Thread> threads(conversation->threads.begin(), conversation->threads.size());
     if (space == Space::state) threads = threads.subspan(conversation->thread_with(fact->term.arg(1)), 1);
     const auto thread = std::ranges::max_element(threads, {}, &Thread::moved);
     if (thread == threads.end() || (latest && thread->moved <= *latest)) continue;

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "host/describe.hpp"
+#include "mind/setting.hpp"
 
 namespace tropism {
 namespace {
@@ -62,6 +63,7 @@ class Prober {
 
   bool finishes(DeadEnd& end) {
     const Bindings::Scope scope(world_.bindings);
+    const Setting<std::uint64_t> undrawn(world_.solver.mind().draws, world_.solver.mind().draws);
     world_.bindings.reset_work();
     try {
       if (!world_.solver.first(first_, frame_)) return false;
@@ -95,6 +97,8 @@ bool holds(World& world, const Goal* condition, Term* frame) {
 }  // namespace
 
 bool take_first_solution(World& world, const Goal* condition, Term* frame) {
+  // The run goes on from here, and must draw the same random numbers as before.
+  const Setting<std::uint64_t> undrawn(world.solver.mind().draws, world.solver.mind().draws);
   world.bindings.reset_work();
   try {
     return world.solver.first(condition, frame);

@@ -79,7 +79,7 @@ void Agenda::note_fired(Instance& instance, Solver& solver, Faults& faults) {
 Instance& Agenda::instance(std::uint32_t trigger, const Instance::Values& values, Desire* desire,
                            std::uint64_t conversation) {
   std::uint64_t key = mix(mix(conversation, trigger + 1), desire == nullptr ? 0 : desire->age);
-  for (const Term value : values) key = mix(key, value.is_ground() ? value.hash() : 0);
+  for (const Term value : values) key = combine(key, value.is_ground() ? value.hash() : 0);
   Instance* const* known = instances_.find(key, [&](const Instance* other) {
     return other->trigger == trigger && other->desire == desire && other->conversation == conversation &&
            other->values == values;

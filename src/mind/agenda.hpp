@@ -9,6 +9,7 @@ namespace tropism {
 struct Instance : Hook<Agenda>, Pooled {
   using Values = boost::container::small_vector<Term, 4>;
 
+  // NOLINTNEXTLINE(modernize-pass-by-value): values that lie inside the vector cannot be moved
   Instance(Agenda& its_agenda, std::uint32_t its_trigger, const Values& its_values, Desire* its_desire,
            std::uint64_t its_conversation)
       : agenda(its_agenda),

@@ -94,6 +94,16 @@ const Goal* Solver::builtin(const Goal* goal, Term*& frame) {
       return when(known.kind() == Kind::integer && low.integer() <= known.integer() &&
                   known.integer() <= high.integer());
     }
+    case Op::function: {
+      const Term first = bindings_.build(goal->b, frame);
+      const Term second = goal->c ? bindings_.build(goal->c, frame) : first;
+      const Term result = goal->function->apply(terms_, first, second);
+      // Roughly what it has read or written.
+      bindings_.spend(result.tag() == Term::Tag::node ? result.node()->cells / 8 : 0);
+      return gives(result);
+    }
+    case Op::random:
+      return gives(random(*goal, frame));
     case Op::now:
       return gives(terms_.integer(now));
     case Op::consistent:
@@ -130,6 +140,23 @@ const Goal* Solver::between(const Goal* goal, Term* frame, std::int64_t low, Ter
   return bindings_.match(goal->a, frame, terms_.integer(low)) ? goal->next : nullptr;
 }
 
+/// The nth draw of an agent depends only on the seed, its name and n, so one agent's draws never shift another's.
+Term Solver::random(const Goal& goal, Term* frame) {
+  if (reader_ != nullptr) throw RuleError("`random` cannot decide a trigger or a desire");
+  const Term low = goal.b ? bindings_.build(goal.b, frame) : Term::small(0);
+  const Term high = goal.c ? bindings_.build(goal.c, frame) : Term::small(0);
+  if (low.kind() != Kind::integer || high.kind() != Kind::integer || low.integer() > high.integer()) {
+    throw RuleError(
+        fmt::format("`random` needs two integers, the lower first, not {} and {}", brief(low), brief(high)));
+  }
+  const std::uint64_t bits = hash_text(fmt::format("{} {} {}", seed, to_string(mind_->name), ++mind_->draws));
+  if (!goal.b) return terms_.real(static_cast<double>(bits >> 11U) * 0x1p-53);
+  __extension__ using Wide = unsigned __int128;
+  const auto first = static_cast<std::uint64_t>(low.integer());
+  const Wide choices = Wide{static_cast<std::uint64_t>(high.integer()) - first} + 1;
+  return terms_.integer(static_cast<std::int64_t>(first + static_cast<std::uint64_t>((choices * bits) >> 64U)));
+}
+
 Term Solver::count(const Goal* inner, Term* frame) {
   // An index knows the size of each of its buckets.
   const bool is_lookup =
@@ -159,10 +186,7 @@ Term Solver::findall(const Goal& goal, Term* frame) {
 }
 
 Term Solver::over_list(Op op, Term list) {
-  std::vector<Term> elements;
-  Term rest = list;
-  for (; rest.sense() == Sense::cons; rest = rest.arg(1)) elements.push_back(rest.arg(0));
-  if (rest != terms_.nil()) not_a_list(list);
+  std::vector<Term> elements = elements_of(list);
   bindings_.spend(std::ssize(elements));
   const auto before = [](Term left, Term right) { return compare(left, right) < 0; };
   switch (op) {

@@ -5,6 +5,9 @@
 namespace tropism {
 namespace {
 
+/// A join that needs more than this would fill the memory as a tree.
+constexpr std::uint64_t most_matches_at_once = 5'000'000;
+
 struct Scan final : Branch {
   Scan(Match& match, std::uint64_t its_order, const Suspension& its_suspension, std::span<const Term> its_scratch)
       : Branch(&match, its_order),
@@ -45,12 +48,17 @@ class Grower final : public Explorer {
                                                     desire == nullptr ? nullptr : static_cast<Desire*>(desire->owner),
                                                     message == nullptr ? 0 : message->detail);
     if (message != nullptr) instance.newest_message = std::max(instance.newest_message, message->rank);
-    new Solution(match_, found_++, instance);
+    if (may_suspend || !instance.holds() || message != nullptr) new Solution(match_, found_++, instance);
   }
 
-  void failed(const RuleError& error) override {
+  Reader& whole() override { return match_.derivation.root; }
+
+  void failed(const RuleError& error, bool at_limit) override {
     if (!error_) error_ = error;
+    met_limit = at_limit;
   }
+
+  bool met_limit = false;
 
  private:
   Bindings& bindings_;
@@ -59,7 +67,7 @@ class Grower final : public Explorer {
   std::uint64_t found_ = 0;
 };
 
-std::size_t depth_of(const Branch* branch) {
+std::size_t depth_of(const Twig* branch) {
   std::size_t depth = 0;
   for (; branch != nullptr; branch = branch->parent) ++depth;
   return depth;
@@ -67,17 +75,17 @@ std::size_t depth_of(const Branch* branch) {
 
 }  // namespace
 
-Branch::Branch(Branch* its_parent, std::uint64_t its_order) : parent(its_parent), order(its_order) {
+Twig::Twig(Branch* its_parent, std::uint64_t its_order) : parent(its_parent), order(its_order) {
   if (parent != nullptr) parent->children.push_back(*this);
 }
 
 void Branch::mark(Terms& terms) const {
-  for (const Branch& child : children) child.mark(terms);
+  for (const Twig& child : children) child.mark(terms);
 }
 
-bool precedes(const Branch& first, const Branch& second) {
-  const Branch* left = &first;
-  const Branch* right = &second;
+bool precedes(const Twig& first, const Twig& second) {
+  const Twig* left = &first;
+  const Twig* right = &second;
   std::size_t left_depth = depth_of(left);
   std::size_t right_depth = depth_of(right);
   for (; left_depth > right_depth; --left_depth) left = left->parent;
@@ -91,6 +99,7 @@ bool precedes(const Branch& first, const Branch& second) {
 
 Match::Match(Derivation& its_derivation, Branch* scan, Fact* its_fact)
     : Branch(scan, its_fact == nullptr ? 0 : its_fact->rank), derivation(its_derivation), fact(its_fact) {
+  ++derivation.grown;
   if (fact != nullptr) fact->dependents.push_back(*this);
   spoil();
 }
@@ -102,7 +111,7 @@ void Match::spoil() {
 }
 
 Solution::Solution(Branch& match, std::uint64_t its_order, Instance& its_instance)
-    : Branch(&match, its_order), instance(its_instance) {
+    : Twig(&match, its_order), instance(its_instance) {
   instance.solutions.push_back(*this);
   instance.agenda.note_holding(instance);
 }
@@ -128,19 +137,26 @@ void Derivation::search_again(Solver& solver, Faults& faults) {
 std::optional<RuleError> Derivation::run_spoilt(Solver& solver) {
   // All pruning comes first, so that no match runs under a stale ancestor.
   for (Match& match : spoilt) match.prune();
+  grown = 0;
   std::optional<RuleError> error;
   while (!spoilt.empty()) {
     Match& match = spoilt.front();
     spoilt.pop_front();
     match.unwatch();
     Grower grower(solver.bindings(), match, error);
+    grower.may_suspend = !in_one_piece;
     if (&match == &root) {
       solver.explore(trigger, match, grower);
-      continue;
+    } else {
+      const auto& scan = static_cast<const Scan&>(*match.parent);
+      solver.resume(scan.suspension, scan.scratch, *match.fact, match, grower);
+      if (match.children.empty() && !match.is_watching()) delete &match;
     }
-    const auto& scan = static_cast<const Scan&>(*match.parent);
-    solver.resume(scan.suspension, scan.scratch, *match.fact, match, grower);
-    if (match.children.empty() && !match.is_watching()) delete &match;
+    if ((grower.met_limit || grown > most_matches_at_once) && !std::exchange(in_one_piece, true)) {
+      root.prune();
+      root.spoil();
+      error.reset();
+    }
   }
   return error;
 }

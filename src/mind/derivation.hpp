@@ -15,22 +15,34 @@ class Agenda;
 struct Instance;
 struct Derivation;
 
-struct Branch : Reader, Hook<Branch>, Pooled {
-  Branch(Branch* its_parent, std::uint64_t its_order);
-  ~Branch() override { prune(); }
-  void prune() {
-    while (!children.empty()) delete &children.front();
-  }
-  virtual void mark(Terms& terms) const;
+struct Branch;
+
+/// A place in the tree.
+struct Twig : Hook<Twig>, Pooled {
+  Twig(Branch* its_parent, std::uint64_t its_order);
+  Twig(const Twig&) = delete;
+  Twig& operator=(const Twig&) = delete;
+  virtual ~Twig() = default;
+  virtual void mark(Terms& /*terms*/) const {}
 
   Branch* parent;
   /// Among its siblings, in the order that a search would come to them.
   std::uint64_t order;
-  List<Branch, Branch> children;
 };
 
 /// Whether a search would come to one before the other.
-bool precedes(const Branch& first, const Branch& second);
+bool precedes(const Twig& first, const Twig& second);
+
+struct Branch : Twig, Reader {
+  using Twig::Twig;
+  ~Branch() override { prune(); }
+  void prune() {
+    while (!children.empty()) delete &children.front();
+  }
+  void mark(Terms& terms) const override;
+
+  List<Twig, Twig> children;
+};
 
 struct Match final : Branch, Dependent, Hook<Match> {
   Match(Derivation& its_derivation, Branch* scan, Fact* its_fact);
@@ -41,10 +53,9 @@ struct Match final : Branch, Dependent, Hook<Match> {
   Fact* fact;
 };
 
-struct Solution final : Branch, Hook<Instance> {
+struct Solution final : Twig, Hook<Instance> {
   Solution(Branch& match, std::uint64_t its_order, Instance& its_instance);
   ~Solution() override;
-  void changed(Fact& /*fact*/, bool /*added*/) override {}
 
   Instance& instance;
 };
@@ -62,6 +73,10 @@ struct Derivation : Pooled {
   std::uint32_t position;
   bool listed = false;  // with the agenda, as having spoilt matches
   bool faulted = false;
+  /// Each match has an allowance of work. Once one runs away, the search is made whole, with a single allowance.
+  bool in_one_piece = false;
+  /// Matches made since the last mending began.
+  std::uint64_t grown = 0;
   List<Match, Match> spoilt;
   Match root;
 

@@ -177,7 +177,12 @@ class Facts {
   [[nodiscard]] const Link* all(Space space) const { return spaces_[static_cast<std::size_t>(space)].facts.first; }
 
   static void watch(Reader& reader, Relation& relation, const Probe& probe);
-  static void await_first(Reader& reader, Relation& relation) { join(reader, relation.awaiting_first); }
+  static void await_first(Reader& reader, Relation& relation) {
+    for (const Watch* watch = reader.watches_; watch != nullptr; watch = watch->sibling) {
+      if (watch->relation == &relation) return;
+    }
+    if (Watch* watch = join(reader, relation.awaiting_first)) watch->relation = &relation;
+  }
   void watch_all(Reader& reader, Space space) { join(reader, spaces_[static_cast<std::size_t>(space)].watchers); }
 
   /// Also frees the relations that nothing uses.

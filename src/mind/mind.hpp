@@ -61,6 +61,8 @@ struct Mind {
   Term name;
   Term number;
   std::uint64_t clock = 0;
+  /// How many random numbers it has drawn.
+  std::uint64_t draws = 0;
   Facts facts;
   /// The desires that may have come to hold.
   SmallVector<Ref<Desire>> unsettled;

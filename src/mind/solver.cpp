@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "mind/normal_form.hpp"
+#include "mind/setting.hpp"
 #include "term/arithmetic.hpp"
 
 namespace tropism {
@@ -22,23 +23,21 @@ constexpr std::size_t trigger_frame = 2;
 /// A suspension copies the scratch memory. Deep in a recursion, reading the facts in one go is cheaper.
 constexpr std::size_t most_cells_to_suspend = 192;
 
-/// Sets a variable for a while.
-template <class T>
-class Setting {
- public:
-  Setting(T& variable, T value) : variable_(variable), before_(std::exchange(variable, value)) {}
-  Setting(const Setting&) = delete;
-  Setting& operator=(const Setting&) = delete;
-  ~Setting() { variable_ = before_; }
-
- private:
-  T& variable_;
-  T before_;
-};
+/// Whether two of the calls under way were made by one goal. A tree that followed a recursion could grow without end.
+bool is_recursing(const Term* frame, std::uint32_t depth) {
+  for (; depth > 1; --depth, frame = frame[return_frame].pointer<Term>()) {
+    const Term* caller = frame;
+    for (std::uint32_t above = depth - 1; above > 0; --above) {
+      caller = caller[return_frame].pointer<Term>();
+      if (caller[return_goal] == frame[return_goal]) return true;
+    }
+  }
+  return false;
+}
 
 }  // namespace
 
-Solver::Solver(Bindings& bindings) : bindings_(bindings), terms_(bindings.terms()) {
+Solver::Solver(Bindings& bindings) : bindings_(bindings), terms_(bindings.terms()), freezer_(bindings) {
   const auto goal = [&](Op op, std::uint32_t slot, const Goal* next, const Goal* inner = nullptr,
                         const Goal* other = nullptr) {
     Goal& made = stock_.emplace_back();
@@ -52,6 +51,8 @@ Solver::Solver(Bindings& bindings) : bindings_(bindings), terms_(bindings.terms(
   const Goal* solved = goal(Op::solved, 0, nullptr);
   const Goal* proceed = goal(Op::proceed, 0, nullptr);
   one_ = goal(Op::formula, 0, solved);
+  untabled_ = goal(Op::literal, 0, goal(Op::solved, 0, nullptr));
+  one_literal_ = goal(Op::literal, 0, proceed);
   both_ = goal(Op::formula, 0, goal(Op::formula, 1, proceed));
   // K(r, p), or else one of B(r, p) and B(r, ~p).
   const Goal* not_stored = goal(Op::negation, 0, proceed, goal(Op::literal, 0, solved));
@@ -139,6 +140,10 @@ const Goal* Solver::retry(Term*& frame) {
       return scan(choice.goal, frame, choice.term, std::bit_cast<const Link*>(choice.position));
     case Choice::Kind::rule:
       return call(choice.goal, frame, choice.term, *mind_->rules.knowledge(choice.term.functor()), choice.position);
+    case Choice::Kind::answer:
+      return answer_from(choice.goal, frame, choice.term);
+    case Choice::Kind::table:
+      return answer_at(choice.goal, frame, *choice.term.pointer<const Table>(), choice.position);
     case Choice::Kind::element:
       return member(choice.goal, frame, choice.term);
     case Choice::Kind::number:
@@ -148,11 +153,19 @@ const Goal* Solver::retry(Term*& frame) {
 }
 
 const Goal* Solver::literal(const Goal* goal, Term*& frame, Term pattern) {
+  const Knowledge* knowledge = mind_->rules.knowledge(pattern.functor());
+  if (knowledge != nullptr && knowledge->tabled && goal != untabled_) [[unlikely]] {
+    // Answers are matched against a goal's own term, which for a formula is not yet the pattern.
+    return goal->op == Op::literal ? tabled(goal, frame, pattern) : invoke(goal, frame, one_literal_, {pattern});
+  }
   const Link* stored = facts_for(goal, frame, pattern);
-  const RuleList* rules = mind_->rules.knowledge(pattern.functor());
-  if (stored == nullptr) return rules == nullptr ? nullptr : call(goal, frame, pattern, *rules, 0);
-  if (rules != nullptr) push(Choice::Kind::rule, goal, frame, bindings_.mark(), pattern);
+  if (stored == nullptr) return knowledge == nullptr ? nullptr : call(goal, frame, pattern, *knowledge, 0);
+  if (knowledge != nullptr) push(Choice::Kind::rule, goal, frame, bindings_.mark(), pattern);
   return scan(goal, frame, pattern, stored);
+}
+
+bool Solver::is_last_call(const Goal* goal, const Term* frame) const {
+  return goal->next->op == Op::proceed && frame[return_goal] == Term::address(untabled_->next);
 }
 
 const Goal* Solver::formula(const Goal* goal, Term*& frame, Term term) {
@@ -189,7 +202,7 @@ const Link* Solver::candidates(Space space, Term pattern, Term* frame, bool any_
   const bool is_small = relation->facts.size <= Relation::small;
   if (is_small && reader_ == nullptr) return relation->facts.links(any_order);
   if (reader_ != nullptr && !relation->has_had_facts) {
-    Facts::await_first(*reader_, *relation);
+    Facts::await_first(explorer_ != nullptr ? explorer_->whole() : *reader_, *relation);
     return relation->facts.links(any_order);
   }
   const Probe key = probe(bindings_, pattern, frame);
@@ -210,14 +223,14 @@ inline const Link* Solver::facts_for(const Goal* goal, Term* frame, Term pattern
 }
 
 const Link* Solver::read_facts(const Goal* goal, Term* frame, Term pattern) {
-  if (explorer_ == nullptr || searches_ > 1 || pattern.is_ground() ||
-      bindings_.scratch().size() > most_cells_to_suspend) {
+  if (explorer_ == nullptr || !explorer_->may_suspend || searches_ > 1 || pattern.is_ground() ||
+      bindings_.scratch().size() > most_cells_to_suspend || is_recursing(frame, depth_)) {
     return candidates(goal->space, pattern, frame, goal->any_order);
   }
   if (!pattern.is_variable()) {
     Relation& relation = mind_->facts.relation(goal->space, pattern.functor());
     if (!relation.has_had_facts) {
-      Facts::await_first(*reader_, relation);
+      Facts::await_first(explorer_->whole(), relation);
       return nullptr;
     }
   }
@@ -383,10 +396,10 @@ void Solver::exhaust(const Goal* goal, Term* frame, Reader& reader, Explorer& ex
       }
       more = false;
     } catch (const LimitError& error) {
-      explorer.failed(error);
+      explorer.failed(error, true);
       more = false;
     } catch (const RuleError& error) {
-      explorer.failed(error);
+      explorer.failed(error, false);
       goal = nullptr;
       bindings_.exchange_work(bindings_.exchange_work(0) - 200);  // About what an exception costs.
     }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "mind/mind.hpp"
+#include "mind/tables.hpp"
 
 namespace tropism {
 
@@ -31,7 +32,11 @@ class Explorer {
   virtual Reader& suspended(const Suspension& suspension) = 0;
   /// With the first desire and the first message that it matched, if any.
   virtual void solved(Term* frame, const Fact* desire, const Fact* message) = 0;
-  virtual void failed(const RuleError& error) = 0;
+  virtual void failed(const RuleError& error, bool at_limit) = 0;
+  /// Who is to hear of what happens too seldom to be worth following branch by branch.
+  virtual Reader& whole() = 0;
+
+  bool may_suspend = true;
 
  protected:
   ~Explorer() = default;
@@ -76,13 +81,14 @@ class Solver {
               Explorer& explorer);
 
   std::int64_t now = 0;
+  std::uint64_t seed = 0;
   /// For explanations: the knowledge rule last entered, and the fact last matched.
   const Rule* last_rule = nullptr;
   std::vector<const Fact*>* matched = nullptr;
 
  private:
   struct Choice {
-    enum class Kind : std::uint8_t { goal, fact, rule, element, number };
+    enum class Kind : std::uint8_t { goal, fact, rule, element, number, answer, table };
     Kind kind;
     std::uint32_t depth;
     const Goal* goal;
@@ -139,7 +145,16 @@ class Solver {
   void exhaust(const Goal* goal, Term* frame, Reader& reader, Explorer& explorer, const Suspension* suspension,
                const Fact* fact);
 
+  // tables.cpp
+  const Goal* tabled(const Goal* goal, Term*& frame, Term pattern);
+  [[nodiscard]] bool is_last_call(const Goal* goal, const Term* frame) const;
+  Term complete(Term call);
+  const Goal* answer_from(const Goal* goal, Term* frame, Term answers);
+  const Goal* answer_at(const Goal* goal, Term* frame, const Table& table, std::size_t index);
+  const Goal* take_answer(const Goal* goal, Term* frame, Term answer);
+
   // builtins.cpp
+  Term random(const Goal& goal, Term* frame);
   const Goal* builtin(const Goal* goal, Term*& frame);
   const Goal* member(const Goal* goal, Term* frame, Term list);
   const Goal* between(const Goal* goal, Term* frame, std::int64_t low, Term high);
@@ -162,6 +177,11 @@ class Solver {
   const Goal* one_ = nullptr;
   const Goal* both_ = nullptr;
   const Goal* knows_ = nullptr;
+  /// A tabled call by its facts and rules, and the same as a goal of its own.
+  const Goal* untabled_ = nullptr;
+  const Goal* one_literal_ = nullptr;
+  Freezer freezer_;
+  Tables* tables_ = nullptr;
 };
 
 }  // namespace tropism

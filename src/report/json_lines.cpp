@@ -2,7 +2,6 @@
 
 #include "report/transcript.hpp"
 #include "store/json_text.hpp"
-#include "term/print.hpp"
 
 namespace tropism {
 namespace {
@@ -12,21 +11,23 @@ class Object {
  public:
   explicit Object(std::string& out) : out_(out) {}
 
-  Object& text(std::string_view name, std::string_view value) {
+  [[gnu::always_inline]] Object& text(std::string_view name, std::string_view value) {
     append_json_string(key(name), value);
     return *this;
   }
   Object& number(std::string_view name, std::integral auto value) {
-    print_integer(key(name), static_cast<std::int64_t>(value));
+    key(name).number(value);
     return *this;
   }
-  void end() { out_ += "}\n"; }
+  void end() { out_ << "}\n"; }
 
  private:
-  std::string& key(std::string_view name) { return ((out_ += std::exchange(before_, ",\"")) += name) += "\":"; }
+  [[gnu::always_inline]] Appender& key(std::string_view name) {
+    return out_ << std::exchange(before_, ',') << '"' << name << "\":";
+  }
 
-  std::string& out_;
-  std::string_view before_ = "{\"";
+  Appender out_;
+  char before_ = '{';
 };
 
 }  // namespace

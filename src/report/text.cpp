@@ -9,10 +9,6 @@
 namespace tropism {
 namespace {
 
-bool is_printable_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](char character) { return character >= ' ' && character <= '~'; });
-}
-
 /// Calls `visit` with each character and its bytes. A byte that is not UTF-8 comes as -1.
 template <class Visit>
 void for_each_character(std::string_view text, Visit visit) {

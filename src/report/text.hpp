@@ -1,11 +1,16 @@
 // Small helpers for text that people read.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
 
 namespace tropism {
+
+inline bool is_printable_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](char character) { return character >= ' ' && character <= '~'; });
+}
 
 /// In terminal columns.
 std::size_t display_width(std::string_view text);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "report/text.hpp"
+#include "term/appender.hpp"
 #include "term/print.hpp"
 
 namespace tropism {
@@ -24,15 +25,16 @@ class Line {
 
   void write(const Event& event) {
     right(event.kind == EventKind::sent ? std::to_string(event.seq) : "", seq_width);
-    right(duration_text(event.time), time_width + 1);
-    out_ += "  ";
+    out_ << ' ';
+    right(duration_text(event.time), time_width);
+    out_ << "  ";
     cell(event.conversation, style_.layout.name + 4, style_.colour ? colour_of(event.conversation) : "");
     if (event.kind == EventKind::sent) {
       message(event);
     } else {
       notice(event);
     }
-    out_ += '\n';
+    out_ << '\n';
   }
 
  private:
@@ -44,24 +46,27 @@ class Line {
   }
 
   void right(std::string_view text, std::size_t width) {
-    out_.append(width - std::min(width, text.size()), ' ');
+    out_.spaces(width - std::min(width, text.size()));
     paint(text, 0, faint);
   }
 
   void paint(std::string_view text, std::size_t width, std::string_view colour) {
-    if (style_.colour) out_ += colour;
-    append_padded(out_, text, width);
-    if (style_.colour && !colour.empty()) out_ += "\x1b[0m";
+    if (style_.colour) out_ << colour;
+    const bool is_plain = is_printable_ascii(text);
+    is_plain ? out_ << text : out_ << safe(text);
+    if (const std::size_t taken = is_plain ? text.size() : display_width(text); taken < width)
+      out_.spaces(width - taken);
+    if (style_.colour && !colour.empty()) out_ << "\x1b[0m";
   }
 
   void cell(std::string_view text, std::size_t width, std::string_view colour = {}) {
     paint(text, width, colour);
-    out_ += ' ';
+    out_ << ' ';
   }
 
   void parties(const Event& event) {
     cell(event.sender, style_.layout.name);
-    out_ += "-> ";
+    out_ << "-> ";
     cell(event.receiver, style_.layout.name + 1);
     cell(event.performative, style_.layout.performative, bold);
   }
@@ -70,7 +75,7 @@ class Line {
     parties(event);
     if (event.protocol == "no_protocol") return paint(event.content, 0, {});
     cell(event.content, content_width);
-    out_ += ' ';
+    out_ << ' ';
     paint(event.protocol, 0, faint);
     paint(": ", 0, faint);
     paint(event.state, 0, faint);
@@ -82,7 +87,7 @@ class Line {
     if (event.kind == EventKind::late || event.kind == EventKind::violation) {
       parties(event);
       cell(event.content, content_width);
-      out_ += ' ';
+      out_ << ' ';
       cell(kind + " at " + std::string(event.agent) + ':', 0, colour);
       return paint(event.text, 0, {});
     }
@@ -98,12 +103,12 @@ class Line {
     std::string_view text = event.text;
     for (std::size_t end = 0; (end = text.find('\n')) != std::string_view::npos; text.remove_prefix(end + 1)) {
       paint(text.substr(0, end), 0, {});
-      (out_ += '\n').append(seq_width + time_width + (2 * std::size_t{style_.layout.name}) + 9, ' ') += "| ";
+      (out_ << '\n').spaces(seq_width + time_width + (2 * std::size_t{style_.layout.name}) + 9) << "| ";
     }
     paint(text, 0, {});
   }
 
-  std::string& out_;
+  Appender out_;
   const Style& style_;
 };
 

@@ -8,6 +8,9 @@
 namespace tropism {
 
 struct Thread {
+  Thread(Term its_peer, std::uint32_t its_number, Standing start)
+      : peer(its_peer), standing(start), number(its_number) {}
+
   Term peer;
   Agent* peer_agent = nullptr;  // null until it is known to exist
   Standing standing;
@@ -16,7 +19,7 @@ struct Thread {
   std::uint32_t sent = 0;
   std::uint32_t read = 0;
   /// Its place among the initiator's threads.
-  std::uint32_t number = 0;
+  std::uint32_t number;
   /// Messages have crossed or time has run out, so the two sides may differ through nobody's fault.
   bool overtaken = false;
   /// Its opening was refused at the sender, so it never began.
@@ -69,7 +72,7 @@ struct Conversation : Counted<Conversation> {
   Fact* mirror = nullptr;
   /// Lets a walk over the state come to it only once.
   std::uint64_t visit = 0;
-  boost::container::small_vector<Thread, 1, pool::Allocator<Thread>> threads;
+  SmallVector<Thread> threads;
   /// Only with several threads.
   std::unique_ptr<KeyMap<std::uint32_t>> by_peer;
   SmallVector<Listener> listeners;
@@ -89,12 +92,8 @@ struct Conversation : Counted<Conversation> {
     const auto index = static_cast<std::uint32_t>(threads.size());
     if (index == 1) (by_peer = std::make_unique<KeyMap<std::uint32_t>>())->insert(key_of(threads[0].peer), 0);
     if (index >= 1) by_peer->insert(key_of(peer), index);
-    Thread& thread = threads.emplace_back();
-    thread.peer = peer;
-    thread.number = index;
-    thread.standing = protocol->start();
     ++unended;
-    return thread;
+    return threads.emplace_back(peer, index, protocol->start());
   }
 
   /// The index here of the initiator's thread `number`.
@@ -104,7 +103,7 @@ struct Conversation : Counted<Conversation> {
 };
 
 inline std::uint64_t conversation_key(std::uint64_t initiator_label_hash, std::uint64_t number) {
-  return mix(initiator_label_hash, number) | (std::uint64_t{1} << 63U);
+  return combine(initiator_label_hash, number) | (std::uint64_t{1} << 63U);
 }
 
 }  // namespace tropism

@@ -8,6 +8,9 @@ namespace tropism {
 using Op = Effect::Op;
 
 Interpreter::Ending Interpreter::perform(Activation& activation) {
+  if (const Spaces reads = activation.rule.outline->reads; !agent_->mirrored.has(reads)) [[unlikely]] {
+    world_.mirrors.extend(*agent_, reads);
+  }
   if (world_.observer != nullptr)
     world_.observer->running(*agent_, activation.rule, activation.frame, activation.action);
   bindings_.reset_work();

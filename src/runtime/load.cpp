@@ -42,7 +42,10 @@ class Loader : Unpacker {
       world_.add_agent(rules, name, term());
     });
     for (const auto& agent : world_.agents) whole(*agent);
-    expect_end();
+    while (!at_end()) {
+      Agent& agent = some_agent();
+      agent.draws = number();
+    }
     std::ranges::sort(timers_, {}, &Timer::serial);
     for (Timer* timer : timers_) timer->start();
   }

@@ -25,7 +25,7 @@ class Mirrors {
     if (mirror != nullptr) agent.facts.remove(*std::exchange(mirror, nullptr));
   }
 
-  /// Starts to mirror more spaces, for a question that the agent's own rules never ask.
+  /// Starts to mirror more spaces, for a rule that runs for the first time, or a question from outside.
   void extend(Agent& agent, Spaces spaces);
 
  private:

@@ -24,6 +24,12 @@ class Saver : Packer {
       term(agent->number);
     });
     for (const auto& agent : world.agents) whole(*agent);
+    // Most programs draw no random numbers, and their snapshots end here.
+    for (const auto& agent : world.agents) {
+      if (agent->draws == 0) continue;
+      agent_or_none(agent.get());
+      number(agent->draws);
+    }
     return take();
   }
 

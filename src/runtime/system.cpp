@@ -4,12 +4,14 @@
 
 #include <algorithm>
 
+#include "compile/seed.hpp"
 #include "term/print.hpp"
 
 namespace tropism {
 
 System::System(Program& program, Sink& sink, Observer* observer) : world_(program, sink), interpreter_(world_) {
   program.terms.pin_all();
+  world_.solver.seed = seed_of(program.text.settings);
   observe(observer);
 }
 

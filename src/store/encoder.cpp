@@ -1,9 +1,9 @@
 #include "store/encoder.hpp"
 
+#include <boost/endian/conversion.hpp>
 #include <utility>
 
 #include "store/json_text.hpp"
-#include "term/print.hpp"
 
 namespace tropism {
 namespace {
@@ -11,6 +11,14 @@ namespace {
 constexpr std::size_t block_bytes = std::size_t{128} << 10U;
 constexpr unsigned filter_probes = 4;
 constexpr std::size_t filter_bytes_each = 2;
+
+constexpr std::size_t seal_bytes = 8;
+
+std::string seal_of(std::string_view bits) {
+  std::string seal(seal_bytes, '\0');
+  boost::endian::store_little_u64(reinterpret_cast<unsigned char*>(seal.data()), hash_text(bits));
+  return seal;
+}
 
 template <class Visit>
 void for_each_bit(std::uint64_t hash, std::size_t bytes, Visit visit) {
@@ -20,25 +28,17 @@ void for_each_bit(std::uint64_t hash, std::size_t bytes, Visit visit) {
   }
 }
 
-void append_integer(std::string& out, std::integral auto value) {
-  print_integer(out, static_cast<std::int64_t>(value));
-  out += ',';
-}
-
-void append_texts(std::string& out, std::initializer_list<std::string_view> texts) {
-  for (const std::string_view text : texts) {
-    append_json_string(out, text);
-    out += ',';
-  }
-  out.back() = ']';
+void append_texts(Appender& out, std::initializer_list<std::string_view> texts) {
+  for (const std::string_view text : texts) append_json_string(out << ',', text);
+  out << ']';
 }
 
 /// The initiator's number for a conversation; negative unless the initiator is `first`, the party that a row names
 /// first.
-void append_number_of(std::string& out, std::string_view conversation, std::string_view first) {
+void append_number_of(Appender& out, std::string_view conversation, std::string_view first) {
   const std::size_t colon = conversation.rfind(':');
-  if (conversation.substr(0, colon) != first) out += '-';
-  (out += conversation.substr(colon + 1)) += ',';
+  if (conversation.substr(0, colon) != first) out << '-';
+  out << conversation.substr(colon + 1);
 }
 
 }  // namespace
@@ -48,6 +48,11 @@ std::uint64_t Block::checksum(std::string_view its_events) const {
 }
 
 bool may_hold(std::string_view filter, std::string_view conversation) {
+  // A damaged filter must not hide a conversation.
+  if (filter.size() < seal_bytes ||
+      filter.substr(filter.size() - seal_bytes) != seal_of(filter.substr(0, filter.size() - seal_bytes)))
+    return true;
+  filter.remove_suffix(seal_bytes);
   if (filter.empty()) return false;
   bool all = true;
   for_each_bit(hash_text(conversation), filter.size(), [&](std::size_t byte, unsigned char bit) {
@@ -61,57 +66,63 @@ Encoder::Encoder(Words words, std::uint64_t events) : words_(std::move(words)), 
     positions_.insert(hash_text(words_[position]), position);
 }
 
-void Encoder::append_word(std::string& out, std::string_view word) const {
+std::uint32_t Encoder::position_of(std::string_view word) const {
   const std::uint32_t* position = positions_.find(hash_text(word));
   if (position == nullptr) throw std::logic_error("a word that the program does not have");
-  append_integer(out, *position);
+  return *position;
 }
 
 void Encoder::add(const Event& event) {
-  std::string& out = block_.events;
-  if (out.empty()) {
+  if (block_.events.empty()) {
     block_.first_event = events_;
     block_.first_seq = event.seq;
   }
   ++events_;
   block_.last_seq = event.seq;
   block_.last_time = event.time;
-  out += out.empty() ? "[[" : ",[";
-  if (event.kind != EventKind::sent) {
-    append_json_string(out, name_of(event.kind));
-    out += ',';
-  }
-  append_integer(out, event.seq - block_.first_seq);
-  append_integer(out, event.time);
-  if (event.kind == EventKind::sent) {
-    append_number_of(out, event.conversation, event.sender);
-    append_word(out, event.protocol);
-    append_word(out, event.performative);
-    append_texts(out, {event.sender, event.receiver, event.content, event.state});
-  } else {
-    append_texts(out, {event.agent, event.conversation, event.sender, event.receiver, event.performative, event.content,
-                       event.state, event.text});
-  }
+  block_.events += block_.events.empty() ? '[' : ',';
+  append_event(event);
   if (!event.conversation.empty()) {
     const std::uint64_t hash = hash_text(event.conversation);
     if (conversations_.empty() || conversations_.back() != hash) conversations_.push_back(hash);
   }
-  if (out.size() >= block_bytes) seal_block();
+  if (block_.events.size() >= block_bytes) seal_block();
 }
 
-void Encoder::append_side(std::string& out, const Side& side) const {
-  out += '[';
-  append_number_of(out, side.conversation, side.agent);
-  append_integer(out, side.local_id);
-  append_word(out, side.protocol);
-  append_integer(out, static_cast<int>(side.status));
+void Encoder::append_event(const Event& event) {
+  Appender out(block_.events);
+  out << '[';
+  if (event.kind != EventKind::sent) out << '"' << name_of(event.kind) << "\",";
+  (out.number(event.seq - block_.first_seq) << ',').number(event.time);
+  if (event.kind != EventKind::sent) {
+    return append_texts(out, {event.agent, event.conversation, event.sender, event.receiver, event.performative,
+                              event.content, event.state, event.text});
+  }
+  append_number_of(out << ',', event.conversation, event.sender);
+  (out << ',').number(position_of(event.protocol));
+  (out << ',').number(position_of(event.performative));
+  append_texts(out, {event.sender, event.receiver, event.content, event.state});
+}
+
+void Encoder::append_side(std::string& text, const Side& side) const {
+  Appender out(text);
+  append_number_of(out << '[', side.conversation, side.agent);
+  (out << ',').number(side.local_id);
+  (out << ',').number(position_of(side.protocol));
+  (out << ',').number(static_cast<int>(side.status));
   append_texts(out, {side.agent, side.peer, side.state});
 }
 
 void Encoder::add(const Side& side) {
   if (side.status == Status::open || side.known)
     batch_.open_sides.push_back({side.agent_number, side.local_id, side.thread, {}});
-  if (side.status == Status::open) return append_side(batch_.open_sides.back().side, side);
+  if (side.status == Status::open) {
+    // Written elsewhere first, so that it does not keep the appender's spare room.
+    side_.clear();
+    append_side(side_, side);
+    batch_.open_sides.back().side = side_;
+    return;
+  }
   sides_ += sides_.empty() ? '[' : ',';
   append_side(sides_, side);
   if (sides_.size() >= block_bytes) seal_sides();
@@ -126,10 +137,11 @@ void Encoder::seal_block() {
       block_.filter[byte] = static_cast<char>(static_cast<unsigned char>(block_.filter[byte]) | bit);
     });
   }
+  block_.filter += seal_of(block_.filter);
   conversations_.clear();
   sealed_bytes_ += block_.events.size();
   batch_.blocks.push_back(std::exchange(block_, {}));
-  block_.events.reserve(batch_.blocks.back().events.size() + 256);
+  block_.events.reserve(batch_.blocks.back().events.size() + 1024);
 }
 
 void Encoder::seal_sides() {
@@ -137,7 +149,7 @@ void Encoder::seal_sides() {
   sides_ += ']';
   sealed_bytes_ += sides_.size();
   batch_.ended_sides.push_back(std::exchange(sides_, {}));
-  sides_.reserve(batch_.ended_sides.back().size() + 256);
+  sides_.reserve(batch_.ended_sides.back().size() + 1024);
 }
 
 Batch Encoder::take() {

@@ -57,8 +57,9 @@ class Encoder {
   Batch take();
 
  private:
-  void append_word(std::string& out, std::string_view word) const;
-  void append_side(std::string& out, const Side& side) const;
+  [[nodiscard]] std::uint32_t position_of(std::string_view word) const;
+  void append_event(const Event& event);
+  void append_side(std::string& text, const Side& side) const;
   void seal_block();
   void seal_sides();
 
@@ -69,6 +70,7 @@ class Encoder {
   Block block_;
   std::vector<std::uint64_t> conversations_;
   std::string sides_;
+  std::string side_;
   std::size_t sealed_bytes_ = 0;
 };
 

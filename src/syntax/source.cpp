@@ -16,6 +16,17 @@ std::uint32_t count_characters(std::string_view text) {
   return static_cast<std::uint32_t>(std::ssize(text) - std::ranges::count_if(text, syntax::is_continuation));
 }
 
+/// A file's name may be any bytes, but it ends up in JSON.
+std::string as_valid_text(std::string_view name) {
+  std::string text;
+  while (!name.empty()) {
+    const syntax::Character character = syntax::first_character(name);
+    text += character.valid ? name.substr(0, character.length) : "\uFFFD";
+    name.remove_prefix(character.length);
+  }
+  return text;
+}
+
 std::string in_plain_form(std::string_view text) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   while (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
@@ -34,6 +45,7 @@ std::string in_plain_form(std::string_view text) {
 
 std::uint32_t Sources::add(SourceFile file) {
   file.text = in_plain_form(file.text);
+  file.name = as_valid_text(file.name);
   const std::string_view all = file.text;
 
   Index index{.line_starts = {0}, .characters = {0}};

@@ -12,7 +12,8 @@
 namespace tropism {
 namespace {
 
-[[noreturn]] void refuse(const Terms& terms, Sense operation, Term left, Term right, std::string_view why) {
+[[noreturn, gnu::noinline]] void refuse(const Terms& terms, Sense operation, Term left, Term right,
+                                        std::string_view why) {
   throw RuleError(
       fmt::format("cannot work out {} {} {}: {}", brief(left), terms.symbol(operation)->name(), brief(right), why));
 }
@@ -58,7 +59,7 @@ double on_reals(Sense operation, double left, double right) {
 
 }  // namespace
 
-Term calculate(Terms& terms, Sense operation, Term left, Term right) {
+[[gnu::noinline]] Term calculate(Terms& terms, Sense operation, Term left, Term right) {
   if (operation == Sense::minus) {
     const bool is_least = left.kind() == Kind::integer && left.integer() == std::numeric_limits<std::int64_t>::min();
     if (!left.is_number() || is_least)
@@ -79,27 +80,10 @@ Term calculate(Terms& terms, Sense operation, Term left, Term right) {
   return terms.real(result);
 }
 
-bool in_order(Sense comparison, Term left, Term right) {
-  int order = 0;
-  if (left.is_small() && right.is_small()) {
-    order = static_cast<int>(left.small_value() > right.small_value()) -
-            static_cast<int>(left.small_value() < right.small_value());
-  } else if (left.kind() == right.kind() || (left.is_number() && right.is_number())) {
-    order = compare(left, right);
-  } else {
-    throw RuleError(
-        fmt::format("cannot compare {} with {}: they are different kinds of term", brief(left), brief(right)));
-  }
-  switch (comparison) {
-    case Sense::less:
-      return order < 0;
-    case Sense::at_most:
-      return order <= 0;
-    case Sense::greater:
-      return order > 0;
-    default:
-      return order >= 0;
-  }
+int order_of_kin(Term left, Term right) {
+  if (left.kind() == right.kind() || (left.is_number() && right.is_number())) return compare(left, right);
+  throw RuleError(
+      fmt::format("cannot compare {} with {}: they are different kinds of term", brief(left), brief(right)));
 }
 
 std::int64_t milliseconds(Term delay) {

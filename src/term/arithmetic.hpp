@@ -8,8 +8,24 @@ namespace tropism {
 /// `right` is unused for `minus`.
 Term calculate(Terms& terms, Sense operation, Term left, Term right);
 
+/// As `compare`, for two terms of one kind.
+int order_of_kin(Term left, Term right);
+
 /// `<`, `<=`, `>` or `>=` on two terms of one kind.
-bool in_order(Sense comparison, Term left, Term right);
+inline bool in_order(Sense comparison, Term left, Term right) {
+  const std::int64_t order =
+      left.is_small() && right.is_small() ? left.small_value() - right.small_value() : order_of_kin(left, right);
+  switch (comparison) {
+    case Sense::less:
+      return order < 0;
+    case Sense::at_most:
+      return order <= 0;
+    case Sense::greater:
+      return order > 0;
+    default:
+      return order >= 0;
+  }
+}
 
 /// A delay in whole milliseconds, rounded up.
 std::int64_t milliseconds(Term delay);

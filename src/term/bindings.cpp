@@ -217,7 +217,7 @@ Term Bindings::build_compound(Term pattern, Term* frame) {
   return terms_.compound(pattern.node()->functor, args.data());
 }
 
-Term Bindings::construct(Term pattern, Term* frame, bool insist) {
+[[gnu::noinline]] Term Bindings::construct(Term pattern, Term* frame, bool insist) {
   const Term term = resolve(pattern, frame);
   if (term.is_ground()) return term;
   if (!term.is_open()) {

@@ -129,7 +129,8 @@ class Bindings {
 
   void reset_work() { work_ = max_work; }
   void spend(std::int64_t steps = 1) {
-    if ((work_ -= steps) < 0) [[unlikely]] {
+    work_ -= steps;
+    if (work_ < 0) [[unlikely]] {
       out_of_work();
     }
   }

@@ -12,6 +12,13 @@ constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
   return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64U);
 }
 
+/// As `mix`, but values that differ only in their two lowest bits stay that close. Programs number things 1, 2, 3, …,
+/// and four such keys then share a cache line of a table.
+constexpr std::uint64_t combine(std::uint64_t hash, std::uint64_t value) {
+  constexpr std::uint64_t near = 3;
+  return (mix(hash, value & ~near) & ~near) | (value & near);
+}
+
 /// XXH3, 64 bits. Stored runs hold these values, so the function cannot change.
 std::uint64_t hash_text(std::string_view text);
 

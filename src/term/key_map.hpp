@@ -103,7 +103,7 @@ class KeyMap {
   [[gnu::noinline]] void grow() {
     Slot* old = slots_;
     const std::uint32_t old_capacity = old == nullptr ? 0 : mask_ + 1;
-    const std::uint32_t capacity = old == nullptr ? 4 : 2 * old_capacity;
+    const std::uint32_t capacity = old == nullptr ? 2 : 2 * old_capacity;
     slots_ = static_cast<Slot*>(pool::allocate(capacity * sizeof(Slot)));
     std::uninitialized_value_construct_n(slots_, capacity);
     mask_ = capacity - 1;

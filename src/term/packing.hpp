@@ -54,7 +54,7 @@ class Unpacker {
   bool flag() { return below(2) == 1; }
   Term term() { return term(0); }
   Term ground();
-  void expect_end() const { require(bytes_.empty()); }
+  [[nodiscard]] bool at_end() const { return bytes_.empty(); }
 
   static void require(bool sound) {
     if (!sound) throw SnapshotError("a snapshot does not fit its program");

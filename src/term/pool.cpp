@@ -23,6 +23,17 @@ void* allocate_large(std::size_t bytes) {
 }
 
 void* carve(std::size_t bytes) {
+  // A million intentions give way to a million messages: what one kind has freed must serve the next.
+  constexpr std::size_t least_to_borrow = 64;
+  for (std::size_t larger = bytes + grain; bytes >= least_to_borrow && larger <= std::min(2 * bytes, largest);
+       larger += grain) {
+    if (free_lists[larger / grain] == nullptr) continue;
+    auto* block = static_cast<char*>(allocate(larger));
+    Free*& rest = free_lists[(larger - bytes) / grain];
+    rest = new (block + bytes) Free{rest};
+    return block;
+  }
+
   thread_local char* next = nullptr;
   thread_local std::size_t left = 0;
   thread_local std::size_t chunk = huge_page / 8;

@@ -22,7 +22,7 @@ struct Free {
 
 inline thread_local constinit std::array<Free*, (largest / grain) + 1> free_lists{};
 
-/// Fresh memory from a chunk that is never given back.
+/// Part of a larger free block, or else fresh memory from a chunk that is never given back.
 void* carve(std::size_t bytes);
 void* allocate_large(std::size_t bytes);
 
@@ -80,6 +80,8 @@ struct Counted : Pooled {
   }
 
  private:
+  friend Derived;
+  Counted() = default;
   [[gnu::noinline]] static void destroy(Derived* object) { delete object; }
 };
 

@@ -18,8 +18,8 @@ class Prober {
 
   Probe run(Term pattern) {
     std::uint64_t hash = 0;
-    if (walk(pattern, 0, hash)) return {Shape::whole, mix(hash, 0), true};
-    return {static_cast<Shape>(state_.codes), mix(state_.key, state_.codes), state_.exact};
+    if (walk(pattern, 0, hash)) return {Shape::whole, combine(0, hash), true};
+    return {static_cast<Shape>(state_.codes), combine(state_.codes, state_.key), state_.exact};
   }
 
  private:
@@ -49,7 +49,7 @@ class Prober {
     } else if (!walk_compound(term, level, hash)) {
       return false;
     }
-    if (emit(value)) state_.key = mix(state_.key, hash);
+    if (emit(value)) state_.key = combine(state_.key, hash);
     return true;
   }
 
@@ -57,12 +57,12 @@ class Prober {
     const State before = state_;
     hash = term.node()->functor->hash;
     emit(descend);
-    state_.key = mix(state_.key, hash);
+    state_.key = combine(state_.key, hash);
     bool ground = true;
     for (const Term arg : term.args()) {
       std::uint64_t arg_hash = 0;
       ground = walk(arg, level + 1, arg_hash) && ground;
-      hash = mix(hash, arg_hash);
+      hash = combine(hash, arg_hash);
     }
     if (ground) {
       state_ = before;
@@ -87,20 +87,6 @@ class Prober {
   std::uint64_t variables_ = 0;
 };
 
-/// Consumes the codes of one position. False if the term lacks a position that the shape has.
-bool follow(std::uint64_t& codes, Term term, std::uint64_t& key) {
-  const auto code = static_cast<Code>(codes & 3U);
-  codes >>= 2U;
-  if (code == value) key = mix(key, term.hash());
-  if (code != descend) return true;
-  key = mix(key, term.functor()->hash);
-  for (std::uint32_t index = 0; (codes & 3U) != end; ++index) {
-    if (index == term.arity() || !follow(codes, term.arg(index), key)) return false;
-  }
-  codes >>= 2U;
-  return true;
-}
-
 }  // namespace
 
 Probe probe(Bindings& bindings, Term pattern, Term* frame) {
@@ -114,9 +100,33 @@ Probe probe(Term pattern) {
 }
 
 std::uint64_t key_of_part(Shape shape, Term ground) {
-  auto codes = static_cast<std::uint64_t>(shape);
+  struct Level {
+    const Term* next;
+    const Term* end;
+  };
+  std::array<Level, max_levels + 1> outer;  // NOLINT(*-member-init): written before it is read
+  Level* above = outer.data();
+  Level level{&ground, &ground + 1};
   std::uint64_t key = 0;
-  return follow(codes, ground, key) ? mix(key, static_cast<std::uint64_t>(shape)) : 0;
+  // The ends of the last levels are zeros, and need no walking.
+  for (auto codes = static_cast<std::uint64_t>(shape); codes != 0; codes >>= 2U) {
+    const auto code = static_cast<Code>(codes & 3U);
+    if (code == end) {
+      level = *--above;
+      continue;
+    }
+    if (level.next == level.end) return 0;
+    const Term term = *level.next++;
+    if (code == value) {
+      key = combine(key, term.hash());
+    } else if (code == descend) {
+      if (term.is_small()) return 0;
+      key = combine(key, term.node()->functor->hash);
+      *above++ = level;
+      level = {term.args().data(), term.args().data() + term.args().size()};
+    }
+  }
+  return combine(static_cast<std::uint64_t>(shape), key);
 }
 
 }  // namespace tropism

@@ -9,7 +9,7 @@
 namespace tropism {
 
 /// Two bits for each position, first position lowest.
-enum class Shape : std::uint64_t {
+enum class Shape : std::uint64_t {  // NOLINT(performance-enum-size): these are only the simplest
   anything = 1,
   whole = 2,
   functor = 3,
@@ -31,8 +31,8 @@ Probe probe(Term pattern);
 std::uint64_t key_of_part(Shape shape, Term ground);
 
 inline std::uint64_t key_of(Shape shape, Term ground) {
-  if (shape == Shape::functor) return mix(mix(0, ground.functor()->hash), static_cast<std::uint64_t>(shape));
-  return shape == Shape::whole ? mix(ground.hash(), 0) : key_of_part(shape, ground);
+  if (shape == Shape::functor) return combine(static_cast<std::uint64_t>(shape), combine(0, ground.functor()->hash));
+  return shape == Shape::whole ? combine(0, ground.hash()) : key_of_part(shape, ground);
 }
 
 }  // namespace tropism

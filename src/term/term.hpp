@@ -141,7 +141,7 @@ class Term {
   [[nodiscard]] std::uint32_t arity() const { return has_node() ? node()->arity : 0; }
   [[nodiscard]] std::span<const Term> args() const { return {first_arg(), node()->arity}; }
   [[nodiscard]] Term arg(std::size_t index) const { return first_arg()[index]; }
-  [[nodiscard]] std::uint64_t hash() const { return is_small() ? word_ : node()->hash; }
+  [[nodiscard]] std::uint64_t hash() const { return is_small() ? std::rotr(word_, 3) : node()->hash; }
 
   [[nodiscard]] constexpr std::int64_t small_value() const { return static_cast<std::int64_t>(word_) >> 3U; }
   [[nodiscard]] std::int64_t integer() const {
@@ -162,7 +162,7 @@ class Term {
 };
 
 /// A ground term as the key of a KeyMap.
-inline std::uint64_t key_of(Term term) { return term.is_small() ? mix(term.hash(), 0) : term.hash(); }
+inline std::uint64_t key_of(Term term) { return term.is_small() ? combine(0, term.hash()) : term.hash(); }
 
 /// The standard order of ground terms: negative, zero or positive.
 int compare(Term left, Term right);

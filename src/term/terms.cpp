@@ -46,6 +46,16 @@ std::size_t bytes_of(const Node* node) {
   return sizeof(Node) + (sizeof(Term) * std::max<std::size_t>(node->arity, 1));
 }
 
+const Node* node_in(std::uint64_t slot) { return std::bit_cast<const Node*>(slot & address_bits); }
+std::uint64_t slot_for(const Node* node) {
+  return (node->hash & ~address_bits) | reinterpret_cast<std::uint64_t>(node);
+}
+
+[[noreturn, gnu::noinline]] void too_large(std::uint32_t depth) {
+  throw LimitError(depth > max_term_depth ? fmt::format("a term is nested more than {} deep", max_term_depth)
+                                          : fmt::format("a term is larger than {} cells", max_term_cells));
+}
+
 bool needs_quotes(std::string_view name, std::uint32_t arity) {
   if (arity == 0) return !is_plain_name(name) && name != "[]" && name != "true";
   return !is_plain_name(name) && name != "B" && name != "D" && name != "I" && name != "K" && name != "DONE";
@@ -53,7 +63,7 @@ bool needs_quotes(std::string_view name, std::uint32_t arity) {
 
 }  // namespace
 
-Terms::Terms() : table_(4 * least_sweep), sweep_at_(least_sweep) {
+Terms::Terms() : table_(8 * least_sweep), sweep_at_(least_sweep), grow_at_(table_.size() / 2) {
   for (const auto& [sense, name, arity] : known_symbols) {
     known_[static_cast<std::size_t>(sense)] = symbol(name, arity);
     static_cast<Symbol*>(loose_.back())->sense = sense;
@@ -66,51 +76,44 @@ Terms::~Terms() {
   for (Node* node : loose_) pool::release(node, bytes_of(node));
 }
 
+/// The slot of the node, or else the free slot where it belongs.
 template <class Same>
-const Node* Terms::find(std::uint64_t hash, Same same) const {
+[[gnu::always_inline]] inline std::uint64_t& Terms::find(std::uint64_t hash, Same same) {
   const std::size_t mask = table_.size() - 1;
-  for (std::size_t at = hash & mask; table_[at] != 0; at = (at + 1) & mask) {
-    if ((table_[at] ^ hash) > address_bits) continue;
-    const auto* node = std::bit_cast<const Node*>(table_[at] & address_bits);
-    if (same(*node)) return node;
-  }
-  return nullptr;
-}
-
-void Terms::enter(const Node* node) {
-  const std::size_t mask = table_.size() - 1;
-  std::size_t at = node->hash & mask;
-  while (table_[at] != 0) at = (at + 1) & mask;
-  table_[at] = (node->hash & ~address_bits) | reinterpret_cast<std::uint64_t>(node);
+  std::size_t at = hash & mask;
+  while (table_[at] != 0 && ((table_[at] ^ hash) > address_bits || !same(*node_in(table_[at])))) at = (at + 1) & mask;
+  return table_[at];
 }
 
 void Terms::rebuild_table(std::size_t capacity) {
   table_.assign(capacity, 0);
-  for (const Node* node : pinned_) enter(node);
-  for (const Node* node : loose_) enter(node);
+  for (const auto* nodes : {&pinned_, &loose_}) {
+    for (const Node* node : *nodes) find(node->hash, [](const Node& /*other*/) { return false; }) = slot_for(node);
+  }
+  grow_at_ = (capacity / 2) - pinned_.size();
 }
 
-void Terms::add(Node* node) {
-  if (2 * (pinned_.size() + loose_.size()) >= table_.size()) [[unlikely]] {
+inline void Terms::add(std::uint64_t& slot, Node* node) {
+  slot = slot_for(node);
+  loose_.push_back(node);
+  if (loose_.size() >= grow_at_) [[unlikely]] {
     rebuild_table(2 * table_.size());
   }
-  loose_.push_back(node);
-  enter(node);
 }
 
 const Symbol* Terms::text_node(Kind kind, std::string_view text, std::uint32_t arity) {
   const std::uint64_t hash = mix(hash_text(text), (std::uint64_t{arity} << 8U) | static_cast<std::uint64_t>(kind));
-  const Node* found = find(hash, [&](const Node& node) {
+  std::uint64_t& slot = find(hash, [&](const Node& node) {
     return node.kind == kind && node.arity == arity && static_cast<const Symbol&>(node).name() == text;
   });
-  if (found != nullptr) return static_cast<const Symbol*>(found);
+  if (slot != 0) return static_cast<const Symbol*>(node_in(slot));
   auto* made = new (pool::allocate(sizeof(Symbol) + text.size()))
       Symbol{Node(hash, kind, arity, &no_functor), static_cast<std::uint32_t>(text.size()), Sense::plain,
              kind == Kind::atom && needs_quotes(text, arity)};
   std::ranges::copy(text, reinterpret_cast<char*>(made + 1));
   made->cells += made->length / sizeof(Term);
   if (kind == Kind::atom) made->functor = made;
-  add(made);
+  add(slot, made);
   return made;
 }
 
@@ -120,12 +123,12 @@ Term Terms::string(std::string_view text) { return Term(text_node(Kind::string, 
 
 Term Terms::number(Kind kind, std::uint64_t bits) {
   const std::uint64_t hash = mix(mix(static_cast<std::uint64_t>(kind) + 1, 0), bits);
-  const Node* found = find(
+  std::uint64_t& slot = find(
       hash, [&](const Node& node) { return node.kind == kind && std::memcmp(&node + 1, &bits, sizeof bits) == 0; });
-  if (found != nullptr) return Term(found);
+  if (slot != 0) return Term(node_in(slot));
   auto* made = new (pool::allocate(sizeof(Node) + sizeof bits)) Node(hash, kind, 0, &no_functor);
   new (made + 1) Term(std::bit_cast<Term>(bits));
-  add(made);
+  add(slot, made);
   return Term(made);
 }
 
@@ -136,45 +139,45 @@ Term Terms::real(double value) {
   return number(Kind::real, std::bit_cast<std::uint64_t>(value));
 }
 
-Term Terms::intern(const Symbol* functor, const Term* args, bool limited) {
-  const std::uint32_t arity = functor->arity;
+template <std::uint32_t fixed_arity>
+[[gnu::always_inline]] inline Term Terms::intern_with(const Symbol* functor, const Term* args, bool limited) {
+  const std::uint32_t arity = fixed_arity != 0 ? fixed_arity : functor->arity;
   std::uint64_t hash = functor->hash;
-  for (std::uint32_t index = 0; index < arity; ++index) hash = mix(hash, args[index].hash());
-  const Node* found = find(hash, [&](const Node& node) {
-    if (node.functor != functor || &node == functor) return false;
-    for (std::uint32_t index = 0; index < arity; ++index) {
-      if (Term(&node).arg(index) != args[index]) return false;
-    }
-    return true;
+  for (std::uint32_t index = 0; index < arity; ++index) hash = combine(hash, args[index].hash());
+  std::uint64_t& slot = find(hash, [&](const Node& node) {
+    return node.functor == functor && &node != functor && std::equal(args, args + arity, Term(&node).args().begin());
   });
-  return found != nullptr ? Term(found) : new_compound(hash, functor, args, limited);
-}
+  if (slot != 0) return Term(node_in(slot));
 
-Term Terms::new_compound(std::uint64_t hash, const Symbol* functor, const Term* args, bool limited) {
-  const std::uint32_t arity = functor->arity;
   std::uint64_t cells = functor->cells;
   std::uint32_t depth = 1;
   for (std::uint32_t index = 0; index < arity; ++index) {
-    if (args[index].is_small()) {
-      ++cells;
-      continue;
-    }
-    const Node* arg = args[index].node();
+    const Node* arg = args[index].is_small() ? &no_functor : args[index].node();
     const bool is_tail = index == 1 && functor->sense == Sense::cons;
     cells += arg->cells;
     depth = std::max(depth, arg->depth + (is_tail ? 0U : 1U));
   }
-  if (limited && depth > max_term_depth)
-    throw LimitError(fmt::format("a term is nested more than {} deep", max_term_depth));
-  if (limited && cells > max_term_cells)
-    throw LimitError(fmt::format("a term is larger than {} cells", max_term_cells));
+  if (limited && (depth > max_term_depth || cells > max_term_cells)) too_large(depth);
   auto* made = new (pool::allocate(sizeof(Node) + (arity * sizeof(Term)))) Node(hash, Kind::compound, arity, functor);
   made->cells = static_cast<std::uint32_t>(cells);
   made->depth = depth & 0x7FFU;
   for (std::uint32_t index = 0; index < arity; ++index)
     new (reinterpret_cast<Term*>(made + 1) + index) Term(args[index]);
-  add(made);
+  add(slot, made);
   return Term(made);
+}
+
+Term Terms::intern(const Symbol* functor, const Term* args, bool limited) {
+  switch (functor->arity) {
+    case 1:
+      return intern_with<1>(functor, args, limited);
+    case 2:
+      return intern_with<2>(functor, args, limited);
+    case 3:
+      return intern_with<3>(functor, args, limited);
+    default:
+      return intern_with<0>(functor, args, limited);
+  }
 }
 
 Term Terms::list(std::span<const Term> elements) {
@@ -196,6 +199,7 @@ Term Terms::pattern(const Symbol* functor, std::span<const Term> args, bool comp
 void Terms::pin_all() {
   for (Node* node : loose_) node->marked = true;
   pinned_.insert(pinned_.end(), loose_.begin(), loose_.end());
+  grow_at_ -= loose_.size();
   loose_.clear();
   sweep_at_ = std::max(least_sweep, pinned_.size());
   weight_ = pinned_.size();
@@ -224,7 +228,7 @@ void Terms::sweep() {
   weight_ = std::max(std::exchange(marks_, 0), live);
   const std::size_t room = std::max({least_sweep, live, weight_ / 2});
   sweep_at_ = loose_.size() + room;
-  rebuild_table(std::bit_ceil(2 * (live + room) + 64));
+  rebuild_table(std::bit_ceil(std::max(8 * least_sweep, 3 * live)));
 }
 
 }  // namespace tropism

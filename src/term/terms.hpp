@@ -64,18 +64,20 @@ class Terms {
  private:
   Term number(Kind kind, std::uint64_t bits);
   const Symbol* text_node(Kind kind, std::string_view text, std::uint32_t arity);
-  Term new_compound(std::uint64_t hash, const Symbol* functor, const Term* args, bool limited);
+  template <std::uint32_t fixed_arity>
+  Term intern_with(const Symbol* functor, const Term* args, bool limited);
   template <class Same>
-  const Node* find(std::uint64_t hash, Same same) const;
-  void add(Node* node);
-  void enter(const Node* node);
+  std::uint64_t& find(std::uint64_t hash, Same same);
+  void add(std::uint64_t& slot, Node* node);
   void rebuild_table(std::size_t capacity);
 
   std::vector<std::uint64_t, pool::Allocator<std::uint64_t>>
       table_;  // a node's address, under the top 16 bits of its hash
   std::vector<Node*> pinned_;
   std::vector<Node*> loose_;
+  /// Sizes of `loose_`.
   std::size_t sweep_at_;
+  std::size_t grow_at_;
   std::size_t marks_ = 0;
   std::size_t weight_ = 0;
   std::array<const Symbol*, static_cast<std::size_t>(Sense::knowledge) + 1> known_{};

@@ -44,7 +44,7 @@ class ThinVector {
     } else if (header_->size == header_->capacity) [[unlikely]] {
       regrow(std::size_t{2} * header_->capacity);
     }
-    T* made = new (elements(header_) + header_->size) T(std::forward<Arguments>(arguments)...);
+    T* made = std::construct_at(elements(header_) + header_->size, std::forward<Arguments>(arguments)...);
     ++header_->size;
     return *made;
   }

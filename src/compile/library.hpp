@@ -1,0 +1,19 @@
+// The library's names are not reserved: a program that has beliefs called `round(N, Winner)` keeps them.
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "compile/compile.hpp"
+
+namespace tropism {
+
+using Signatures = std::set<std::pair<std::string, std::size_t>>;
+
+/// A function of term/functions.hpp, or `random`.
+bool is_library_call(const ast::Expr& expr);
+
+/// The library's names that the user's files also use as something other than a goal.
+Signatures hidden_library(const Parsed& parsed, const Sources& sources);
+
+}  // namespace tropism
