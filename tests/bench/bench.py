@@ -1,0 +1,28 @@
+#!/usr/bin/env python3
+"""Times Tropism beside its peers, and checks how its costs grow. docs/performance.md gives the method."""
+import argparse
+import tempfile
+from pathlib import Path
+
+import growth
+import output
+import rates
+from tropism import Tropism
+
+PARTS = {"rates": rates.report, "growth": growth.report, "output": output.report}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tropism", help="the binary")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--runs", type=int, default=3, help="each figure is the best of so many")
+    options = parser.parse_args()
+    for part in options.only:
+        with tempfile.TemporaryDirectory() as folder:
+            PARTS[part](Tropism(Path(options.tropism).resolve(), Path(folder), options.runs))
+        print(flush=True)
+
+
+if __name__ == "__main__":
+    main()
