@@ -30,6 +30,24 @@ bool can_follow(const Intent& intent, const Head& head, const Language& language
           protocol->lets(Role::participant, head.act));
 }
 
+/// The `@ C`, `@ new` or `@ new C` of an intended act.
+void aim(const Compilation& compilation, Patterns& patterns, Intent& intent, const ast::Expr& intended) {
+  const ast::Expr& place = intended.args[1];
+  const bool opens = intended.form == Form::opening || (place.form == Form::atom && place.text == "new");
+  intent.target = opens ? Intent::Target::fresh : Intent::Target::named;
+  if (!opens) intent.conversation = patterns.value(place);
+  if (opens && intent.kind != ActKind::speech && intent.kind != ActKind::declared) {
+    compilation.error(place.span, "only a speech act can open a conversation", "remove the `@ new`");
+  }
+  if (intended.form != Form::opening || place.text == "_") return;
+  if (patterns.boundness(place) != Bound::no) {
+    compilation.error(place.span, fmt::format("the variable {} is already bound", place.text),
+                      "`@ new C` binds C to the new conversation; `@ C` continues one");
+  }
+  intent.conversation = patterns.pattern(place);
+  patterns.bind(place);
+}
+
 }  // namespace
 
 Effect& RuleCompiler::add(Op op, Span span, Term term) {
@@ -68,8 +86,9 @@ void RuleCompiler::effect(const Expr& expr) {
     case Form::set: {
       const Expr& belief = expr.args[0];
       const bool is_attitude = is_modal(belief) && is_own(belief) && belief.text != "B";
-      if (belief.form == Form::atom || is_attitude ||
-          !(belief.form == Form::compound || belief.form == Form::complement || belief.form == Form::variable)) {
+      const bool has_arguments =
+          belief.form == Form::compound || belief.form == Form::complement || belief.form == Form::variable;
+      if (is_attitude || !has_arguments) {
         compilation_.error(belief.span, "`set` needs a belief with arguments",
                            "it replaces the last one, as in `set stock(book, 1)`");
       } else if (!refuse_builtin(belief)) {
@@ -267,22 +286,7 @@ Intent& RuleCompiler::intend(const Expr& intended, bool certain) {
       outline_.spawns.push_back({plan.is_ground() ? plan.functor() : nullptr, act.args[1].span});
     }
   }
-  if (placed) {
-    const Expr& place = intended.args[1];
-    const bool opens = intended.form == Form::opening || (place.form == Form::atom && place.text == "new");
-    intent.target = opens ? Intent::Target::fresh : Intent::Target::named;
-    if (!opens) intent.conversation = patterns_.value(place);
-    if (opens && intent.kind != ActKind::speech && intent.kind != ActKind::declared) {
-      compilation_.error(place.span, "only a speech act can open a conversation", "remove the `@ new`");
-    }
-    if (intended.form == Form::opening && place.text != "_") {
-      if (patterns_.boundness(place) != Bound::no)
-        compilation_.error(place.span, fmt::format("the variable {} is already bound", place.text),
-                           "`@ new C` binds C to the new conversation; `@ C` continues one");
-      intent.conversation = patterns_.pattern(place);
-      patterns_.bind(place);
-    }
-  }
+  if (placed) aim(compilation_, patterns_, intent, intended);
   add(Op::intend, intended.span).intent = &intent;
   return intent;
 }

@@ -35,7 +35,7 @@ class RuleCompiler {
   void knowledge(Rule& rule, const Expr& head, const Expr* body);
   void trigger(Rule& rule, const Expr& whole);
   void action(Rule& rule, const Expr& head, const Expr& body);
-  void tropism(Rule& rule, const Expr& agent, const Expr& act, const Expr& body);
+  void tropism(Rule& rule, const Expr& agent, const Expr& written, const Expr& body);
   void head_arithmetic(Rule& rule);
   void note_named(Rule& rule);
   [[nodiscard]] bool is_speech(const Expr& act) const;

@@ -15,7 +15,7 @@ void sort_in_firing_order(std::vector<Instance*>& due) {
   std::vector<Place> places;
   places.reserve(due.size());
   for (Instance* instance : due) {
-    const Solution& first = *std::min_element(instance->solutions.begin(), instance->solutions.end(), precedes);
+    const Solution& first = *std::ranges::min_element(instance->solutions, precedes);
     places.push_back({instance->trigger, instance->desire ? instance->desire->age : 0, &first, instance});
   }
   const auto before = [](const Place& left, const Place& right) {

@@ -73,11 +73,11 @@ class Agenda : public Pooled {
   }
 
  private:
-  SmallVector<std::uint32_t> spoilt_;
-  SmallVector<Instance*> lapsed_;
+  ThinVector<std::uint32_t> spoilt_;
+  ThinVector<Instance*> lapsed_;
   List<Instance, Agenda> due_;
   KeyMap<Instance*> instances_;
-  SmallVector<std::unique_ptr<Derivation>> derivations_;
+  ThinVector<std::unique_ptr<Derivation>> derivations_;
 };
 
 }  // namespace tropism

@@ -27,7 +27,7 @@ struct Scan final : Branch {
 
   Derivation& derivation;
   Suspension suspension;
-  SmallVector<Term> scratch;
+  ThinVector<Term> scratch;
 };
 
 /// Grows the children of one match.

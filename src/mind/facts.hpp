@@ -23,8 +23,6 @@ using Hook = boost::intrusive::list_base_hook<boost::intrusive::tag<Tag>,
 template <class T, class Tag>
 using List =
     boost::intrusive::list<T, boost::intrusive::base_hook<Hook<Tag>>, boost::intrusive::constant_time_size<false>>;
-template <class T>
-using SmallVector = ThinVector<T>;
 
 struct Fact;
 struct Relation;
@@ -127,9 +125,9 @@ struct Relation : Pooled {
   Bucket facts;
   Watch* awaiting_first = nullptr;
   KeyMap<Watch*> watchers;
-  SmallVector<Shape> watched_shapes;
+  ThinVector<Shape> watched_shapes;
   KeyMap<Bucket> index;
-  SmallVector<Shape> indexed_shapes;
+  ThinVector<Shape> indexed_shapes;
 };
 
 class Facts {

@@ -65,7 +65,7 @@ struct Mind {
   std::uint64_t draws = 0;
   Facts facts;
   /// The desires that may have come to hold.
-  SmallVector<Ref<Desire>> unsettled;
+  ThinVector<Ref<Desire>> unsettled;
   /// Null if it has no triggers.
   std::unique_ptr<Agenda> agenda;
 };

@@ -111,7 +111,8 @@ Lease Revision::lease(Term belief) {
 
 void Revision::release(const Lease& lease) {
   Fact* held = solver_.mind().facts.find(Space::belief, lease.belief);
-  if (held != nullptr && held->rank == lease.age && held->detail > 0 && --held->detail == 0) remove(*held);
+  if (held == nullptr || held->rank != lease.age || held->detail == 0) return;
+  if (--held->detail == 0) remove(*held);
 }
 
 void Revision::adopt(Term formula, std::uint64_t origin) {
@@ -163,7 +164,7 @@ bool Revision::is_achieved(Desire& desire) {
 }
 
 void Revision::test_unsettled() {
-  SmallVector<Ref<Desire>>& unsettled = solver_.mind().unsettled;
+  ThinVector<Ref<Desire>>& unsettled = solver_.mind().unsettled;
   // Dropping one desire can unsettle another, through a knowledge rule.
   for (std::size_t done = 0; done < unsettled.size();) {
     const std::size_t batch = unsettled.size();

@@ -70,7 +70,7 @@ inline bool Solver::equal(const Goal& goal, Term* frame) {
       goal.b.tag() == Term::Tag::computed ? bindings_.build(goal.b, frame) : bindings_.glance(goal.b, frame);
   if (right.is_ground()) return bindings_.match(goal.a, frame, right);
   const Term left = bindings_.glance(goal.a, frame);
-  return left.is_ground() ? bindings_.match(right, frame, left) : bindings_.unify(right, frame, left, frame);
+  return left.is_ground() ? bindings_.match(right, frame, left) : bindings_.unify(goal.b, frame, goal.a, frame);
 }
 
 bool Solver::run(const Goal* goal, Term* frame, std::size_t base) {

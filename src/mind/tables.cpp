@@ -1,6 +1,7 @@
 #include "mind/tables.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "mind/setting.hpp"
 #include "mind/solver.hpp"
@@ -61,11 +62,11 @@ Term Freezer::renew_variables(Term term) {
   return term;
 }
 
-Table& Tables::table_for(Term frozen) {
-  if (Table* const* known = by_call.find(key_of(frozen), [&](const Table* table) { return table->call == frozen; }))
+Table& Tables::table_for(Term asked) {
+  if (Table* const* known = by_call.find(key_of(asked), [&](const Table* table) { return table->call == asked; }))
     return **known;
-  Table& made = *by_call.insert(key_of(frozen), &all.emplace_back());
-  made.call = frozen;
+  Table& made = *by_call.insert(key_of(asked), &all.emplace_back());
+  made.call = asked;
   schedule(made);
   return made;
 }
@@ -116,8 +117,8 @@ Term Solver::complete(Term call) {
     for (Table* reader : std::exchange(table.readers, {})) tables.schedule(*reader);
   }
   Term list = terms_.nil();
-  for (auto answer = asked.answers.rbegin(); answer != asked.answers.rend(); ++answer)
-    list = terms_.wrap(terms_.symbol(Sense::cons), {*answer, list});
+  for (const Term answer : std::views::reverse(asked.answers))
+    list = terms_.wrap(terms_.symbol(Sense::cons), {answer, list});
   return list;
 }
 

@@ -60,7 +60,7 @@ struct Table {
 
 /// All that one outermost call needs.
 struct Tables {
-  Table& table_for(Term call);
+  Table& table_for(Term asked);
   void schedule(Table& table) {
     if (!std::exchange(table.pending, true)) pending.push_back(&table);
   }

@@ -51,9 +51,9 @@ void list_threads(const World& world, const Agent& agent, Listing& listing) {
                            brief(thread.standing.term));
       };
       // Where both may speak, as when the initiator may cancel, it is the participant that owes.
-      const bool owes = has_turn(thread, role) && !(has_turn(thread, other(role)) && role == Role::initiator &&
-                                                    peer_owes(world, *conversation, thread));
-      if (owes) {
+      const bool defers =
+          has_turn(thread, other(role)) && role == Role::initiator && peer_owes(world, *conversation, thread);
+      if (has_turn(thread, role) && !defers) {
         listing.add([&] {
           return fmt::format("{} owes {} a reply {}: {}", agent.label, brief(thread.peer), place(),
                              allowed_replies(*thread.standing.state, role));

@@ -6,7 +6,7 @@
 #include "host/console.hpp"
 
 namespace spdlog {
-class logger;
+class logger;  // NOLINT(readability-identifier-naming)
 }
 
 namespace tropism {

@@ -44,7 +44,7 @@ class Marker {
   void context(const Context& context) {
     context.for_each([&](Conversation& conversation) { core(conversation); });
   }
-  void frame(const SmallVector<Term>& frame) {
+  void frame(const ThinVector<Term>& frame) {
     for (const Term term : frame) terms_.mark(term);
   }
 

@@ -39,7 +39,7 @@ struct Agent : Mind, Pooled {
   std::uint64_t conversation_count = 0;
   /// To be forgotten after the next `trigger_all`.
   Conversation* ended = nullptr;
-  SmallVector<Lease> expiring;
+  ThinVector<Lease> expiring;
   /// Its name as text.
   std::string label;
   std::uint64_t label_hash;

@@ -35,7 +35,7 @@ struct Thread {
 /// A nested `[Agent, Act]` with the bindings it keeps.
 struct Nested {
   const Rule* rule = nullptr;  // null once it has run or been dropped
-  SmallVector<Term> frame;
+  ThinVector<Term> frame;
 };
 
 /// A nested rule that waits for an event of a conversation.
@@ -72,13 +72,13 @@ struct Conversation : Counted<Conversation> {
   Fact* mirror = nullptr;
   /// Lets a walk over the state come to it only once.
   std::uint64_t visit = 0;
-  SmallVector<Thread> threads;
+  ThinVector<Thread> threads;
   /// Only with several threads.
   std::unique_ptr<KeyMap<std::uint32_t>> by_peer;
-  SmallVector<Listener> listeners;
-  SmallVector<Lease> leases;
+  ThinVector<Listener> listeners;
+  ThinVector<Lease> leases;
   /// Its messages, if the agent's rules ask for them.
-  SmallVector<Fact*> history;
+  ThinVector<Fact*> history;
 
   [[nodiscard]] std::uint32_t thread_with(Term peer) const {
     if (threads.size() == 1) return threads[0].peer == peer ? 0 : no_thread;

@@ -54,7 +54,7 @@ void Conversations::enter(Agent& agent, Conversation& conversation) {
   }
 }
 
-Ref<Conversation> Conversations::named(Agent& agent, Term name) const {
+Ref<Conversation> Conversations::named(Agent& agent, Term name) {
   const std::string_view text = name.kind() == Kind::atom ? name.text() : std::string_view{};
   const std::size_t colon = text.rfind(':');
   std::uint64_t number = 0;

@@ -31,7 +31,7 @@ class Conversations {
   static Conversation* continued(const Context& context, Term performative, Term receivers, const Protocol* named);
   Ref<Conversation> open(Agent& agent, const Protocol& protocol, Term receivers, Ref<Pursuit> pursuit);
   /// The one that `@ C` means. If it is not live, it is only a name.
-  Ref<Conversation> named(Agent& agent, Term name) const;
+  static Ref<Conversation> named(Agent& agent, Term name);
 
   /// Sends the act to one of its receivers, or records why not.
   Move send(Agent& agent, const Intention& intention, Term receiver);
@@ -53,7 +53,7 @@ class Conversations {
 
  private:
   void move(Agent& agent, Conversation& conversation, Thread& thread, Standing to);
-  void note_ended(Agent& agent, Conversation& conversation);
+  static void note_ended(Agent& agent, Conversation& conversation);
   Move interrupt(EventKind kind, Agent& agent, Conversation& conversation, Thread& thread, Standing to);
   Move refuse(EventKind kind, Agent& agent, const Intention& intention, Term receiver, std::string_view reason);
   Move receive_opening(Agent& agent, const Mail& message);

@@ -95,7 +95,7 @@ bool Interpreter::test(const Effect& branch, Term* frame) {
 
 void Interpreter::collect(const Effect& each, Activation& activation) {
   Term* const frame = activation.frame;
-  SmallVector<PendingBinding>& pending = activation.pending;
+  ThinVector<PendingBinding>& pending = activation.pending;
   for (std::uint32_t slot = each.first; slot < each.last; ++slot) frame[slot] = Term{};
   pending.push_back({PendingBinding::end_of_loop, {}});
   const std::size_t start = pending.size();

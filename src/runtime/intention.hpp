@@ -20,8 +20,8 @@ struct PendingBinding {
 struct Pause : Pooled {
   const Rule* rule = nullptr;
   std::uint32_t next_effect = 0;
-  SmallVector<Term> frame;
-  SmallVector<PendingBinding> pending;
+  ThinVector<Term> frame;
+  ThinVector<PendingBinding> pending;
 };
 
 /// The agent's lists hold one reference to it, from when it is formed until it is over.
@@ -44,7 +44,7 @@ struct Intention : Hook<Intention>, Counted<Intention> {
   /// A speech act's.
   Ref<Conversation> conversation;
   Context context;
-  SmallVector<Nested> nested;
+  ThinVector<Nested> nested;
   /// The action of which it is a step, and its own step.
   Intention* parent = nullptr;
   Intention* step = nullptr;

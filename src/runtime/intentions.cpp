@@ -35,7 +35,8 @@ void Interpreter::intend(const Intent& intent, Activation& activation) {
   Term* const frame = activation.frame;
   Ref<Intention> intention(new Intention(intent.kind, activation.context));
   intention->act = bindings_.build(intent.act, frame);
-  if (activation.action != nullptr && (intention->depth = activation.action->depth + 1) > max_action_depth) {
+  if (activation.action != nullptr) intention->depth = activation.action->depth + 1;
+  if (intention->depth > max_action_depth) {
     throw LimitError(
         fmt::format("actions are steps of one another more than {} deep, the limit on depth", max_action_depth));
   }
@@ -43,14 +44,14 @@ void Interpreter::intend(const Intent& intent, Activation& activation) {
     address(*intention, intent, frame);
   } else if (intent.target == Intent::Target::named) {
     intention->context =
-        activation.context.inside(*conversations_.named(*agent_, bindings_.build(intent.conversation, frame)));
+        activation.context.inside(*Conversations::named(*agent_, bindings_.build(intent.conversation, frame)));
   } else if (intent.target == Intent::Target::fresh) {
     throw RuleError("only a speech act can open a conversation");
   }
   // A bad delay is the fault of the rule that gives it.
   if (intent.kind == ActKind::wait) milliseconds(intention->act.arg(0));
   for (const Rule* nested : intent.nested)
-    intention->nested.push_back({nested, SmallVector<Term>(frame, frame + nested->kept_slots)});
+    intention->nested.push_back({nested, ThinVector<Term>(frame, frame + nested->kept_slots)});
   if (activation.action != nullptr) {
     intention->parent = activation.action;
     activation.action->step = intention.get();
@@ -80,7 +81,7 @@ void Interpreter::address(Intention& intention, const Intent& intent, Term* fram
   }
 
   if (intent.target == Intent::Target::named) {
-    intention.conversation = conversations_.named(*agent_, bindings_.build(intent.conversation, frame));
+    intention.conversation = Conversations::named(*agent_, bindings_.build(intent.conversation, frame));
   } else if (intent.target == Intent::Target::implied) {
     intention.conversation =
         Conversations::continued(intention.context, intention.act, intention.receivers, intention.protocol);

@@ -36,7 +36,7 @@ class Interpreter {
     std::uint64_t origin = 0;
     Intention* action = nullptr;
     std::uint32_t next_effect = 0;
-    SmallVector<PendingBinding> pending{};
+    ThinVector<PendingBinding> pending{};
   };
   enum class Ending : std::uint8_t { done, failed, paused };
 

@@ -204,8 +204,11 @@ class Loader : Unpacker {
     Context context;
     context.conversation = conversation();
     if (context.conversation) {
-      for (Ref<Reaction>* end = &context.outer; Conversation* outer = conversation(); end = &(*end)->outer)
+      Ref<Reaction>* end = &context.outer;
+      while (Conversation* outer = conversation()) {
         *end = new Reaction(outer, nullptr);
+        end = &(*end)->outer;
+      }
     }
     context.pursuit = pursuit();
     context.began = number();
@@ -229,8 +232,8 @@ class Loader : Unpacker {
     return static_cast<std::uint32_t>(found - slots.begin());
   }
 
-  SmallVector<Term> frame(const Rule& rule, std::size_t size) {
-    SmallVector<Term> cells(size);
+  ThinVector<Term> frame(const Rule& rule, std::size_t size) {
+    ThinVector<Term> cells(size);
     while (const Term name = term()) {
       const std::uint32_t index = slot(rule, name, size);
       cells[index] = term();

@@ -164,7 +164,7 @@ class Saver : Packer {
     term(value);
   }
 
-  void rule_with_frame(const Rule& rule, const SmallVector<Term>& frame) {
+  void rule_with_frame(const Rule& rule, const ThinVector<Term>& frame) {
     place(rule.span);
     for (std::uint32_t slot = 0; slot < frame.size(); ++slot) {
       if (frame[slot] && rule.outline->slots[slot].name) binding(rule, slot, frame[slot]);

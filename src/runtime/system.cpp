@@ -32,7 +32,7 @@ void System::round() {
   if (const auto woken = std::ranges::is_sorted_until(this_round_); woken != this_round_.end()) {
     constexpr std::size_t few = 32;
     std::sort(this_round_.size() <= few ? this_round_.begin() : woken, this_round_.end());
-    if (this_round_.size() > few) std::inplace_merge(this_round_.begin(), woken, this_round_.end());
+    if (this_round_.size() > few) std::ranges::inplace_merge(this_round_, woken);
   }
   for (const std::uint32_t index : this_round_) step(*world_.agents[index]);
   cycles_ += this_round_.size();

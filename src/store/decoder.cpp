@@ -43,10 +43,9 @@ struct Decoder::Parsed {
 
   const Words& words;
   // Enough for a usual block, so that parsing one allocates nothing.
-  static constexpr std::size_t room_bytes = std::size_t{2} << 20U;
-  std::unique_ptr<unsigned char[]> room =
-      std::make_unique_for_overwrite<unsigned char[]>(room_bytes);  // NOLINT(*-c-arrays)
-  json::monotonic_resource memory{room.get(), room_bytes};
+  using Room = std::array<unsigned char, std::size_t{2} << 20U>;
+  std::unique_ptr<Room> room = std::make_unique_for_overwrite<Room>();
+  json::monotonic_resource memory{room->data(), room->size()};
   json::parser parser;
   std::optional<json::value> rows;
   std::string conversation;

@@ -34,9 +34,9 @@ void* carve(std::size_t bytes) {
     return block;
   }
 
-  thread_local char* next = nullptr;
-  thread_local std::size_t left = 0;
-  thread_local std::size_t chunk = huge_page / 8;
+  static thread_local char* next = nullptr;
+  static thread_local std::size_t left = 0;
+  static thread_local std::size_t chunk = huge_page / 8;
   if (left < bytes) {
     chunk = std::min(chunk * 2, 32 * huge_page);
     next = static_cast<char*>(allocate_large(chunk));

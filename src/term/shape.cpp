@@ -5,7 +5,7 @@
 namespace tropism {
 namespace {
 
-enum Code : std::uint8_t { end, skip, value, descend };
+enum Step : std::uint8_t { end, skip, value, descend };
 
 constexpr unsigned max_levels = 5;
 // Leaves room to close every level.
@@ -30,7 +30,7 @@ class Prober {
     bool exact = true;
   };
 
-  bool emit(Code code) {
+  bool emit(Step code) {
     if (code != end && state_.bits >= max_bits) return state_.exact = false;
     state_.codes |= std::uint64_t{code} << state_.bits;
     state_.bits += 2;
@@ -110,7 +110,7 @@ std::uint64_t key_of_part(Shape shape, Term ground) {
   std::uint64_t key = 0;
   // The ends of the last levels are zeros, and need no walking.
   for (auto codes = static_cast<std::uint64_t>(shape); codes != 0; codes >>= 2U) {
-    const auto code = static_cast<Code>(codes & 3U);
+    const auto code = static_cast<Step>(codes & 3U);
     if (code == end) {
       level = *--above;
       continue;

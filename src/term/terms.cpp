@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <memory>
 #include <ranges>
 #include <utility>
 
@@ -192,7 +193,7 @@ Term Terms::pattern(const Symbol* functor, std::span<const Term> args, bool comp
   if (!computed && std::ranges::all_of(args, &Term::is_ground)) return compound(functor, args.data());
   auto* made = new (patterns_.allocate(sizeof(Node) + args.size_bytes(), alignof(Node)))
       Node(0, Kind::compound, functor->arity, functor);
-  std::uninitialized_copy(args.begin(), args.end(), reinterpret_cast<Term*>(made + 1));
+  std::ranges::uninitialized_copy(args, std::span(reinterpret_cast<Term*>(made + 1), args.size()));
   return Term(made, computed ? Term::Tag::computed : Term::Tag::open);
 }
 
