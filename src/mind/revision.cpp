@@ -52,6 +52,8 @@ void Revision::believe(Term formula) {
     if (belief.sense() == Sense::truth) return;
     Relation& relation = solver_.mind().facts.relation(Space::belief, belief.functor());
     Fact* held = Facts::find(relation, belief);
+    // A model's desire can have come since the belief did.
+    if (held != nullptr && belief.sense() == Sense::belief) remove_rivals(belief);
     (held != nullptr ? *held : add(relation, belief)).detail = 0;
   });
 }

@@ -18,6 +18,14 @@ Ref<Pursuit> pursue(Desire& desire, const Pursuit* outer) {
   return {new Pursuit(desire, std::move(kept))};
 }
 
+Ref<Pursuit> joined(Ref<Pursuit> first, Pursuit* second) {
+  if (!first || first == second) return second;
+  for (; second != nullptr; second = second->outer.get()) {
+    if (!serves(first.get(), *second->desire)) first = pursue(*second->desire, first.get());
+  }
+  return first;
+}
+
 void let_go(const Pursuit* pursuit) {
   for (; pursuit != nullptr; pursuit = pursuit->outer.get()) {
     Desire& desire = *pursuit->desire;

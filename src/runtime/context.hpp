@@ -19,6 +19,9 @@ bool serves(const Pursuit* pursuit, const Desire& desire);
 /// `outer`, less its dropped desires, with `desire` added.
 Ref<Pursuit> pursue(Desire& desire, const Pursuit* outer);
 
+/// The desires of both.
+Ref<Pursuit> joined(Ref<Pursuit> first, Pursuit* second);
+
 /// An intention or a live conversation holds its pursuit, and so keeps other triggers for those desires waiting.
 inline void hold(const Pursuit* pursuit) {
   for (; pursuit != nullptr; pursuit = pursuit->outer.get()) ++pursuit->desire->pursued;

@@ -53,6 +53,8 @@ bool Interpreter::trigger_all() {
   bool fired = false;
   if (Agenda* agenda = agent_->agenda.get(); agenda != nullptr && !agenda->is_quiet()) {
     agenda->gather(world_.solver, world_.recorder, due_);
+    // Filtering here too means that it does not matter whether an instance was set aside in an earlier cycle.
+    std::erase_if(due_, [&](Instance* instance) { return !filter(*instance); });
     for (Instance* instance : due_) {
       if (!agenda->take(*instance, world_.solver, world_.recorder) || !filter(*instance)) continue;
       fire(*instance);
@@ -89,6 +91,7 @@ bool must_wait(const Agent& agent, const Instance& instance) {
 
 bool Interpreter::filter(Instance& instance) {
   if (!must_wait(*agent_, instance)) return true;
+  instance.unlink();
   instance.desire->waiting.push_back(instance);
   return false;
 }

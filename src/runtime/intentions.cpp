@@ -126,7 +126,9 @@ void Interpreter::speak(Intention& intention) {
   } else {
     conclude(intention, all_sent);
   }
+  speaker_pursuit_ = intention.context.pursuit.get();
   for (const Move& move : moves_) process_message(move, Occasion::sent, intention.act, intention.content);
+  speaker_pursuit_ = nullptr;
   if (conversation.unended == 0 && conversation.step != nullptr) conclude(*conversation.step, conversation.succeeded);
 }
 
@@ -195,6 +197,7 @@ void Interpreter::resume_actions() {
     const auto [action, succeeded] = std::move(resumable_.front());
     resumable_.pop_front();
     if (action->phase == Phase::over) continue;
+    const auto others = std::ssize(resumable_);
     if (succeeded) {
       const Bindings::Scope scope(bindings_);
       Term* frame = bindings_.frame(action->pause->frame.size());
@@ -203,6 +206,8 @@ void Interpreter::resume_actions() {
     } else {
       conclude(*action, false);
     }
+    // What this one has ended goes on before the others.
+    std::ranges::rotate(resumable_, resumable_.begin() + others);
     revision_.drop_achieved();
   }
 }

@@ -105,6 +105,8 @@ class Interpreter {
   Agent* agent_ = nullptr;
   std::vector<Instance*> due_;
   std::vector<Move> moves_;
+  /// That of the speech act whose tropisms are running, which they join.
+  Pursuit* speaker_pursuit_ = nullptr;
   /// Actions whose step is over, and whether it succeeded.
   std::deque<std::pair<Ref<Intention>, bool>> resumable_;
   Term timeout_;

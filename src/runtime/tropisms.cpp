@@ -31,7 +31,7 @@ void Interpreter::react(Conversation& conversation, Occasion occasion, const Sti
       const Bindings::Scope scope(bindings_);
       Term* frame = match_head(*rule, stimulus);
       if (frame == nullptr) continue;
-      const Context context{&conversation, nullptr, conversation.pursuit, agent_->clock};
+      const Context context{&conversation, nullptr, joined(conversation.pursuit, speaker_pursuit_), agent_->clock};
       Activation activation{*rule, frame, context, conversation.key};
       perform(activation);
     }
@@ -47,7 +47,7 @@ void Interpreter::react(Conversation& conversation, Occasion occasion, const Sti
       if (frame == nullptr) continue;
       listener.nested.rule = nullptr;
       Context context = listener.context.inside(conversation);
-      if (!context.pursuit) context.pursuit = conversation.pursuit;
+      context.pursuit = joined(joined(context.pursuit, conversation.pursuit.get()), speaker_pursuit_);
       Activation activation{*rule, frame, context, conversation.key};
       perform(activation);
     }

@@ -36,11 +36,13 @@ void enter(Agent& agent, const Conversation& conversation, Thread& thread, const
   }
 }
 
-void react_if_ended(Agent& agent, Conversation& conversation, const Thread& thread) {
+void react_if_ended(Agent& agent, Conversation& conversation, const Thread& thread,
+                    const std::set<Stamp>& pursuits = {}) {
   const Acl& acl = agent.world->acl;
   if (!ended(acl, conversation, thread)) return;
   const Term result = compound(ended_well(acl, conversation, thread) ? "success" : "failure", {thread.state});
-  react_to_message(agent, {thread.peer, compound("ended", {agent.name, result, conversation.protocol}), &conversation});
+  react_to_message(agent, {thread.peer, compound("ended", {agent.name, result, conversation.protocol}), &conversation},
+                   pursuits);
 }
 
 void finish_opening_step(Agent& agent, const Conversation& conversation) {
@@ -180,7 +182,7 @@ void send(Agent& agent, const IntentionPtr& intention) {
   }
   for (const Happening& happening : sent) {
     react_to_message(agent, happening, intention->context.pursuits);
-    react_if_ended(agent, conversation, *find_thread(conversation, happening.act[0]));
+    react_if_ended(agent, conversation, *find_thread(conversation, happening.act[0]), intention->context.pursuits);
   }
   if (!awaits_end) finish(agent, intention, true);
   finish_opening_step(agent, conversation);

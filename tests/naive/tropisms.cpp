@@ -31,7 +31,8 @@ void run_tropisms(Agent& agent, const Happening& happening, Context context) {
 }
 
 /// Returns the rules that go on waiting.
-std::vector<Nested> run_nested(Agent& agent, const Happening& happening, const std::vector<Nested>& waiting) {
+std::vector<Nested> run_nested(Agent& agent, const Happening& happening, const std::vector<Nested>& waiting,
+                               const std::set<Stamp>& pursuits = {}) {
   std::vector<Nested> unmatched;
   for (const Nested& nested : waiting) {
     if (nested.owner && nested.owner->dropped) continue;
@@ -43,7 +44,7 @@ std::vector<Nested> run_nested(Agent& agent, const Happening& happening, const s
     Context context = nested.context;
     if (happening.conversation != nullptr) {
       context.reacts_to.insert(context.reacts_to.begin(), happening.conversation);
-      context.pursuits.insert(happening.conversation->pursuits.begin(), happening.conversation->pursuits.end());
+      context.pursuits.insert(pursuits.begin(), pursuits.end());
     }
     run_rule(agent, nested.rule.body, *bindings, {context, &happening});
   }
@@ -57,7 +58,7 @@ void react_to_message(Agent& agent, const Happening& happening, const std::set<S
   Context context{{&conversation}, conversation.pursuits};
   context.pursuits.insert(pursuits.begin(), pursuits.end());
   run_tropisms(agent, happening, context);
-  conversation.listeners = run_nested(agent, happening, conversation.listeners);
+  conversation.listeners = run_nested(agent, happening, conversation.listeners, context.pursuits);
   drop_satisfied_desires(agent);
 }
 
