@@ -22,13 +22,13 @@ Spark spark_of(const Conversation& conversation, const Thread& thread) {
 }
 
 /// Of the conversations that these facts mirror, the thread that moved last.
-Spark spark_of_state(World& world, Agent& agent, const std::vector<const Fact*>& facts) {
+Spark spark_of_state(Agent& agent, const std::vector<const Fact*>& facts) {
   Spark spark;
   std::optional<std::uint64_t> latest;
   for (const Fact* fact : facts) {
     const Space space = fact->relation->space;
     if (space != Space::state && space != Space::conversation) continue;
-    const Ref<Conversation> conversation = Conversations(world).named(agent, fact->term.arg(0));
+    const Ref<Conversation> conversation = Conversations::named(agent, fact->term.arg(0));
     std::span<const Thread> threads(conversation->threads.begin(), conversation->threads.size());
     if (space == Space::state) threads = threads.subspan(conversation->thread_with(fact->term.arg(1)), 1);
     const auto thread = std::ranges::max_element(threads, {}, &Thread::moved);
@@ -105,7 +105,7 @@ void Chronicle::firing(Agent& agent, const Instance& instance) {
   }
   world->solver.matched = nullptr;
 
-  on_firing_ = instance.conversation == 0 ? spark_of_state(*world, agent, facts) : Spark{};
+  on_firing_ = instance.conversation == 0 ? spark_of_state(agent, facts) : Spark{};
   on_firing_.done_message = instance.newest_message;
   on_firing_.desire = instance.desire ? instance.desire->age : 0;
   for (const Fact* fact : facts) {
