@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <iostream>
 #include <map>
+#include <random>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -76,7 +77,50 @@ std::string shrink(std::string program) {
   return program;
 }
 
+/// Triggers over enough beliefs that their `not`s, `count`s and `findall`s are kept between cycles.
+std::string program_with_large_aggregates(unsigned seed) {
+  std::mt19937 random(seed);
+  const auto below = [&](unsigned limit) { return std::to_string(random() % limit); };
+  std::string program = R"(agent a {
+  trigger stock: true -> each (between(1, 90, N) -> item(N, N mod 3)).
+  odd(X) :- item(X, _) & bad(X).
+  odd(X) :- bad(X) & X > 85.
+  clear(G) :- not (item(X, G) & bad(X)).
+  trigger counted: count((item(X, _) & not bad(X)), N) -> I(print("count ", N)).
+  trigger grouped: group(G) & count((item(X, G) & X > 5 & not odd(X)), N) -> I(print("group ", G, " ", N)).
+  trigger listed: findall(p(X, G), (item(X, G) & odd(X)), L) -> I(print(L)).
+  trigger none: step(S) & not (item(X, _) & bad(X)) -> I(print("none at ", S)).
+  trigger cleared: group(G) & clear(G) -> I(print("clear ", G)).
+  trigger every: forall(item(X, _), (X < 80 | not bad(X))) -> I(print("every")).
+  trigger faulty: step(_) & count((item(X, _) & divisor(Y) & X div Y > 3), N) -> I(print("quotients ", N)).
+  I(go).
+  action go: true)";
+  for (int step = 0; step < 40; ++step) {
+    const std::vector<std::string> changes{
+        "bad(" + below(91) + ")",         "not bad(_)",
+        "not item(" + below(91) + ", _)", "item(" + below(91) + ", " + below(3) + ")",
+        "group(" + below(3) + ")",        "not group(" + below(3) + ")",
+        "set divisor(" + below(9) + ")",  "set step(" + std::to_string(step) + ")"};
+    program +=
+        "\n    & " + changes[random() % changes.size()] + " & " + changes[random() % changes.size()] + " & I(wait(1))";
+  }
+  return program + ".\n}\n";
+}
+
 }  // namespace
+
+TEST_CASE("large aggregates in triggers follow their beliefs as the naive evaluator's do", "[naive]") {
+  for (unsigned seed = 1; seed <= 4; ++seed) {
+    const std::string program = program_with_large_aggregates(seed);
+    const naive::Run expected = naive::evaluate(program, 2000, SIZE_MAX);
+    INFO(program);
+    REQUIRE(expected.ended);
+    CHECK(expected.events.size() > 30);
+    const std::string difference = first_difference(expected, run_source(program));
+    INFO(difference);
+    CHECK(difference.empty());
+  }
+}
 
 TEST_CASE("random programs run as the naive evaluator runs them", "[naive]") {
   const int first = setting("TROPISM_FIRST_SEED", 1);

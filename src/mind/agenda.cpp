@@ -91,7 +91,10 @@ Instance& Agenda::instance(std::uint32_t trigger, const Instance::Values& values
 }
 
 void Agenda::mark(Terms& terms) const {
-  for (const auto& derivation : derivations_) derivation->root.mark(terms);
+  for (const auto& derivation : derivations_) {
+    derivation->root.mark(terms);
+    if (derivation->aggregates) derivation->aggregates->mark(terms);
+  }
   for_each_instance([&](const Instance& instance) {
     for (const Term value : instance.values) terms.mark(value);
   });

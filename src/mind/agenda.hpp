@@ -7,7 +7,7 @@ namespace tropism {
 
 /// A trigger with values for its named variables, the desire it matched, and the conversation of its message.
 struct Instance : Hook<Agenda>, Pooled {
-  using Values = boost::container::small_vector<Term, 4>;
+  using Values = boost::container::small_vector<Term, 3>;
 
   // NOLINTNEXTLINE(modernize-pass-by-value): values that lie inside the vector cannot be moved
   Instance(Agenda& its_agenda, std::uint32_t its_trigger, const Values& its_values, Desire* its_desire,
@@ -62,9 +62,7 @@ class Agenda : public Pooled {
   void mark(Terms& terms) const;
 
   // What the derivations report.
-  void note_spoilt(Derivation& derivation) {
-    if (!std::exchange(derivation.listed, true)) spoilt_.push_back(derivation.position);
-  }
+  void note_spoilt(const Derivation& derivation) { spoilt_.push_back(derivation.position); }
   void note_holding(Instance& instance) {
     if (!instance.is_spent() && !instance.is_linked()) due_.push_back(instance);
   }

@@ -13,6 +13,9 @@ namespace {
 
 using Op = Goal::Op;
 
+/// Below this, an aggregate is solved again sooner than its tree would be mended.
+constexpr std::int64_t costly_steps = 48;
+
 [[noreturn]] void not_a_list(Term term) {
   throw RuleError(
       fmt::format("a list is needed, not {}", term.is_ground() ? brief(term) : "a term with unbound variables"));
@@ -77,9 +80,8 @@ const Goal* Solver::builtin(const Goal* goal, Term*& frame) {
     case Op::is_self:
       return when(bindings_.try_build(goal->a, frame) == mind_->name);
     case Op::count:
-      return gives(count(goal->inner, frame));
     case Op::findall:
-      return gives(findall(*goal, frame));
+      return gives(aggregate(*goal, frame));
     case Op::member:
       return member(goal, frame, bindings_.instantiate(goal->b, frame));
     case Op::between: {
@@ -155,6 +157,20 @@ Term Solver::random(const Goal& goal, Term* frame) {
   const auto first = static_cast<std::uint64_t>(low.integer());
   const Wide choices = Wide{static_cast<std::uint64_t>(high.integer()) - first} + 1;
   return terms_.integer(static_cast<std::int64_t>(first + static_cast<std::uint64_t>((choices * bits) >> 64U)));
+}
+
+Term Solver::aggregate(const Goal& goal, Term* frame) {
+  const bool may_keep = explorer_ != nullptr && explorer_->may_suspend && searches_ == 1;
+  if (may_keep && explorer_->keeps_aggregates) {
+    if (const Term kept = explorer_->recall(goal, frame)) return kept;
+  }
+  const std::int64_t work = bindings_.work_left();
+  const Term result = goal.op == Op::count     ? count(goal.inner, frame)
+                      : goal.op == Op::findall ? findall(goal, frame)
+                                               : Term::small(provable(goal.inner, frame) ? 1 : 0);
+  if (const std::int64_t steps = work - bindings_.work_left(); may_keep && steps >= costly_steps)
+    explorer_->was_costly(goal, frame, steps, goal.op == Op::negation && result == Term::small(1));
+  return result;
 }
 
 Term Solver::count(const Goal* inner, Term* frame) {

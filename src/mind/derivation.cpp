@@ -5,110 +5,46 @@
 namespace tropism {
 namespace {
 
-/// A join that needs more than this would fill the memory as a tree.
-constexpr std::uint64_t most_matches_at_once = 5'000'000;
-
-struct Scan final : Branch {
-  Scan(Match& match, std::uint64_t its_order, const Suspension& its_suspension, std::span<const Term> its_scratch)
-      : Branch(&match, its_order),
-        derivation(match.derivation),
-        suspension(its_suspension),
-        scratch(its_scratch.data(), its_scratch.data() + its_scratch.size()) {}
-
-  void changed(Fact& fact, bool added) override {
-    if (added) new Match(derivation, this, &fact);  // It joins the tree, which owns it.
-  }
-
-  void mark(Terms& terms) const override {
-    terms.mark(suspension.pattern);
-    for (const Term cell : scratch) terms.mark(cell);
-    Branch::mark(terms);
-  }
-
-  Derivation& derivation;
-  Suspension suspension;
-  ThinVector<Term> scratch;
-};
-
-/// Grows the children of one match.
-class Grower final : public Explorer {
+class InstanceGrower final : public Grower {
  public:
-  Grower(Bindings& bindings, Match& match, std::optional<RuleError>& error)
-      : bindings_(bindings), match_(match), error_(error) {}
-
-  Reader& suspended(const Suspension& suspension) override {
-    return *new Scan(match_, found_++, suspension, bindings_.scratch());
+  InstanceGrower(Bindings& its_bindings, Match& its_match, Derivation& derivation, std::optional<RuleError>& error)
+      : Grower(its_bindings, its_match), derivation_(derivation), error_(error) {
+    may_suspend = !derivation.in_one_piece;
+    keeps_aggregates = derivation.aggregates != nullptr;
   }
 
   void solved(Term* frame, const Fact* desire, const Fact* message) override {
-    const Derivation& derivation = match_.derivation;
     Instance::Values values;
-    for (const std::uint32_t slot : derivation.trigger.named) values.push_back(bindings_.settled(frame[slot]));
-    Instance& instance = derivation.agenda.instance(derivation.position, values,
-                                                    desire == nullptr ? nullptr : static_cast<Desire*>(desire->owner),
-                                                    message == nullptr ? 0 : message->detail);
+    for (const std::uint32_t slot : derivation_.trigger.named) values.push_back(bindings.settled(frame[slot]));
+    Instance& instance = derivation_.agenda.instance(derivation_.position, values,
+                                                     desire == nullptr ? nullptr : static_cast<Desire*>(desire->owner),
+                                                     message == nullptr ? 0 : message->detail);
     if (message != nullptr) instance.newest_message = std::max(instance.newest_message, message->rank);
-    if (may_suspend || !instance.holds() || message != nullptr) new Solution(match_, found_++, instance);
+    if (may_suspend || !instance.holds() || message != nullptr) new Solution(match, found++, instance);
   }
-
-  Reader& whole() override { return match_.derivation.root; }
 
   void failed(const RuleError& error, bool at_limit) override {
     if (!error_) error_ = error;
     met_limit = at_limit;
   }
 
+  Term recall(const Goal& goal, Term* frame) override {
+    return derivation_.aggregates->recall(bindings, goal, frame, match);
+  }
+
+  void was_costly(const Goal& goal, Term* frame, std::int64_t steps, bool cut_short) override {
+    if (!derivation_.aggregates) derivation_.aggregates = std::make_unique<Aggregates>(derivation_);
+    derivation_.aggregates->note(bindings, goal, frame, match, steps, cut_short);
+  }
+
   bool met_limit = false;
 
  private:
-  Bindings& bindings_;
-  Match& match_;
+  Derivation& derivation_;
   std::optional<RuleError>& error_;
-  std::uint64_t found_ = 0;
 };
 
-std::size_t depth_of(const Twig* branch) {
-  std::size_t depth = 0;
-  for (; branch != nullptr; branch = branch->parent) ++depth;
-  return depth;
-}
-
 }  // namespace
-
-Twig::Twig(Branch* its_parent, std::uint64_t its_order) : parent(its_parent), order(its_order) {
-  if (parent != nullptr) parent->children.push_back(*this);
-}
-
-void Branch::mark(Terms& terms) const {
-  for (const Twig& child : children) child.mark(terms);
-}
-
-bool precedes(const Twig& first, const Twig& second) {
-  const Twig* left = &first;
-  const Twig* right = &second;
-  std::size_t left_depth = depth_of(left);
-  std::size_t right_depth = depth_of(right);
-  for (; left_depth > right_depth; --left_depth) left = left->parent;
-  for (; right_depth > left_depth; --right_depth) right = right->parent;
-  while (left->parent != right->parent) {
-    left = left->parent;
-    right = right->parent;
-  }
-  return left->order < right->order;
-}
-
-Match::Match(Derivation& its_derivation, Branch* scan, Fact* its_fact)
-    : Branch(scan, its_fact == nullptr ? 0 : its_fact->rank), derivation(its_derivation), fact(its_fact) {
-  ++derivation.grown;
-  if (fact != nullptr) fact->dependents.push_back(*this);
-  spoil();
-}
-
-void Match::spoil() {
-  if (Hook<Match>::is_linked()) return;
-  derivation.spoilt.push_back(*this);
-  derivation.agenda.note_spoilt(derivation);
-}
 
 Solution::Solution(Branch& match, std::uint64_t its_order, Instance& its_instance)
     : Twig(&match, its_order), instance(its_instance) {
@@ -122,35 +58,43 @@ Solution::~Solution() {
 }
 
 Derivation::Derivation(Agenda& its_agenda, const Rule& its_trigger, std::uint32_t its_position)
-    : agenda(its_agenda), trigger(its_trigger), position(its_position), root(*this, nullptr, nullptr) {}
+    : agenda(its_agenda), trigger(its_trigger), position(its_position) {
+  root.spoil();
+}
+
+/// Its matches read its aggregates, so they go first.
+Derivation::~Derivation() {
+  root.prune();
+  root.unwatch();
+}
+
+void Derivation::enlist() { agenda.note_spoilt(*this); }
 
 void Derivation::search_again(Solver& solver, Faults& faults) {
-  if (!run_spoilt(solver) || faulted) return;
-  // Which error comes first must not depend on the order of past changes, or a resumed run could report another.
-  root.spoil();
-  if (const auto error = run_spoilt(solver)) {
-    faulted = true;
-    faults.rule_error(solver.mind(), trigger, *error);
+  if (run_spoilt(solver) && !faulted) {
+    // Which error comes first must not depend on the order of past changes, or a resumed run could report another.
+    root.spoil();
+    if (const auto error = run_spoilt(solver)) {
+      faulted = true;
+      faults.rule_error(solver.mind(), trigger, *error);
+    }
   }
+  if (!aggregates) return;
+  aggregates->drop_unread();
+  // The search may have planted some.
+  mend(solver, faults);
 }
 
 std::optional<RuleError> Derivation::run_spoilt(Solver& solver) {
-  // All pruning comes first, so that no match runs under a stale ancestor.
-  for (Match& match : spoilt) match.prune();
-  grown = 0;
+  begin_mending();
   std::optional<RuleError> error;
   while (!spoilt.empty()) {
-    Match& match = spoilt.front();
-    spoilt.pop_front();
-    match.unwatch();
-    Grower grower(solver.bindings(), match, error);
-    grower.may_suspend = !in_one_piece;
+    Match& match = take_spoilt();
+    InstanceGrower grower(solver.bindings(), match, *this, error);
     if (&match == &root) {
-      solver.explore(trigger, match, grower);
+      solver.explore(trigger.condition, trigger.frame_size, {}, match, grower);
     } else {
-      const auto& scan = static_cast<const Scan&>(*match.parent);
-      solver.resume(scan.suspension, scan.scratch, *match.fact, match, grower);
-      if (match.children.empty() && !match.is_watching()) delete &match;
+      regrow(solver, match, grower);
     }
     if ((grower.met_limit || grown > most_matches_at_once) && !std::exchange(in_one_piece, true)) {
       root.prune();

@@ -174,6 +174,8 @@ class Facts {
   /// All beliefs, or all desires with their conjuncts, oldest first.
   [[nodiscard]] const Link* all(Space space) const { return spaces_[static_cast<std::size_t>(space)].facts.first; }
 
+  /// Adds the reader to a list of them. Null if it was the last to join it.
+  static Watch* join(Reader& reader, Watch*& first);
   static void watch(Reader& reader, Relation& relation, const Probe& probe);
   static void await_first(Reader& reader, Relation& relation) {
     for (const Watch* watch = reader.watches_; watch != nullptr; watch = watch->sibling) {
@@ -197,7 +199,6 @@ class Facts {
     return relation.space <= Space::desire ? &spaces_[static_cast<std::size_t>(relation.space)] : nullptr;
   }
   static void index(Fact& fact, Shape shape);
-  static Watch* join(Reader& reader, Watch*& first);
   static void announce(Fact& fact, bool added);
 
   KeyMap<Relation*> relations_;

@@ -106,7 +106,7 @@ bool Solver::run(const Goal* goal, Term* frame, std::size_t base) {
         goal = goal->inner;
         break;
       case Op::negation:
-        goal = when(!provable(goal->inner, frame));
+        goal = when(explorer_ == nullptr ? !provable(goal->inner, frame) : aggregate(*goal, frame) == Term::small(0));
         break;
       case Op::equal:
         goal = when(equal(*goal, frame));
@@ -365,10 +365,12 @@ bool Solver::test(Desire& desire) {
   return holds(desire.formula);
 }
 
-void Solver::explore(const Rule& trigger, Reader& reader, Explorer& explorer) {
+void Solver::explore(const Goal* condition, std::size_t frame_size, std::span<const Term> given, Reader& reader,
+                     Explorer& explorer) {
   bindings_.restore({});
-  exhaust(trigger.condition, bindings_.frame(trigger_frame + trigger.frame_size) + trigger_frame, reader, explorer,
-          nullptr, nullptr);
+  Term* const frame = bindings_.frame(trigger_frame + frame_size) + trigger_frame;
+  std::ranges::copy(given, frame);
+  exhaust(condition, frame, reader, explorer, nullptr, nullptr);
 }
 
 void Solver::resume(const Suspension& suspension, std::span<const Term> scratch, const Fact& fact, Reader& reader,

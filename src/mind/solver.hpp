@@ -36,7 +36,12 @@ class Explorer {
   /// Who is to hear of what happens too seldom to be worth following branch by branch.
   virtual Reader& whole() = 0;
 
+  /// The result of a `not` (its solutions, up to 1), a `count` or a `findall`, if it is kept.
+  virtual Term recall(const Goal& /*goal*/, Term* /*frame*/) { return {}; }
+  virtual void was_costly(const Goal& /*goal*/, Term* /*frame*/, std::int64_t /*steps*/, bool /*cut_short*/) {}
+
   bool may_suspend = true;
+  bool keeps_aggregates = false;
 
  protected:
   ~Explorer() = default;
@@ -76,7 +81,9 @@ class Solver {
   /// A chain that has all the stored facts that the pattern can match, oldest first.
   const Link* candidates(Space space, Term pattern, Term* frame, bool any_order = false);
 
-  void explore(const Rule& trigger, Reader& reader, Explorer& explorer);
+  /// Starts with the first cells of the frame as `given`.
+  void explore(const Goal* condition, std::size_t frame_size, std::span<const Term> given, Reader& reader,
+               Explorer& explorer);
   void resume(const Suspension& suspension, std::span<const Term> scratch, const Fact& fact, Reader& reader,
               Explorer& explorer);
 
@@ -158,6 +165,7 @@ class Solver {
   const Goal* builtin(const Goal* goal, Term*& frame);
   const Goal* member(const Goal* goal, Term* frame, Term list);
   const Goal* between(const Goal* goal, Term* frame, std::int64_t low, Term high);
+  Term aggregate(const Goal& goal, Term* frame);
   Term count(const Goal* inner, Term* frame);
   Term findall(const Goal& goal, Term* frame);
   Term over_list(Goal::Op op, Term list);

@@ -134,6 +134,7 @@ class Bindings {
       out_of_work();
     }
   }
+  [[nodiscard]] std::int64_t work_left() const { return work_; }
   /// Sets the work left, and returns what was left before.
   std::int64_t exchange_work(std::int64_t work) { return std::exchange(work_, work); }
 

@@ -22,6 +22,9 @@ READERS = {
     "under `not`": "trigger t: cycle(N) & not item(_, 0 - N) & N < 0 -> odd.",
     "under `count`": "trigger t: count(item(_, _), N) & N = 0 -> odd.",
     "under `findall`": "trigger t: findall(Y, item(0, Y), []) & cycle(N) & N < 0 -> odd.",
+    "joined under `not`": "trigger t: cycle(N) & not (item(X, _) & X < 0) & N < 0 -> odd.",
+    "joined under `count`": "trigger t: count((linked(X, Y) & Y > X), N) & N = 0 -> odd.",
+    "joined under `findall`": "trigger t: findall(X, (item(X, Y) & Y < 0), [_, _]) -> odd.",
 }
 CYCLES = 1_000_000
 

@@ -84,8 +84,9 @@ void create_agent(World& world, const ast::Body& body, const Constants& constant
   drop_satisfied_desires(agent);
 }
 
-Run evaluate(const std::string& source, int max_rounds) {
+Run evaluate(const std::string& source, int max_rounds, std::size_t most_effort) {
   World world;
+  world.most_effort = most_effort;
   world.file = parse(source);
   world.acl = read_acl(world.file);
   for (const ast::Agent& declared : world.file.agents) create_declared(world, declared);

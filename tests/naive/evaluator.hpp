@@ -26,6 +26,6 @@ struct Run {
 };
 
 /// Throws std::invalid_argument if the source does not parse.
-Run evaluate(const std::string& source, int max_rounds);
+Run evaluate(const std::string& source, int max_rounds, std::size_t most_effort = 15'000'000);
 
 }  // namespace naive

@@ -152,6 +152,7 @@ struct World {
   Stamp stamps = 0;
   int messages_sent = 0;
   std::size_t effort = 0;
+  std::size_t most_effort = 0;
   Run run;
 };
 
@@ -178,7 +179,7 @@ struct TooHeavy : std::exception {};
 /// Counts terms compared. The budget is a fraction of a second, and ends the run at the same place on every machine.
 inline void spend(const Agent& agent, std::size_t effort) {
   agent.world->effort += effort;
-  if (agent.world->effort > 15'000'000) throw TooHeavy();
+  if (agent.world->effort > agent.world->most_effort) throw TooHeavy();
 }
 
 inline Stamp stamp(const Agent& agent) { return ++agent.world->stamps; }
