@@ -51,9 +51,9 @@ void System::step(Agent& agent) {
 }
 
 void System::advance_clock() {
-  const auto due = world_.clock.deadlines.begin();
-  world_.solver.now = world_.clock.now = due->first;
-  due->second.clear_and_dispose([&](const Timer* timer) {
+  Due& due = world_.clock.deadlines.earliest();
+  world_.solver.now = world_.clock.now = due.time;
+  due.timers.clear_and_dispose([&](const Timer* timer) {
     auto notice = std::make_unique<Mail>(timer->wait != nullptr ? Mail::Kind::waited : Mail::Kind::timeout);
     notice->serial = timer->serial;
     notice->wait = timer->wait;

@@ -1,8 +1,8 @@
 // Deadlines. A timer is cancelled by destroying it, so one that is not wanted costs nothing later.
 #pragma once
 
-#include <map>
 #include <memory>
+#include <vector>
 
 #include "mind/facts.hpp"
 
@@ -13,8 +13,29 @@ struct Conversation;
 struct Intention;
 struct Timer;
 
-using Deadlines = std::map<std::int64_t, List<Timer, Timer>, std::less<>,
-                           pool::Allocator<std::pair<const std::int64_t, List<Timer, Timer>>>>;
+/// The timers with one deadline, in the order in which they were started.
+struct Due : Pooled {
+  explicit Due(std::int64_t its_time) : time(its_time) {}
+
+  std::int64_t time;
+  List<Timer, Timer> timers;
+};
+
+class Deadlines {
+ public:
+  [[nodiscard]] bool empty() const { return dues_.empty(); }
+  /// There must be one.
+  Due& earliest();
+  Due& at(std::int64_t time);
+  void erase(Due& due);
+
+ private:
+  [[nodiscard]] Due** find(std::int64_t time) const;
+
+  KeyMap<Due*> dues_;
+  /// A heap, earliest first. An erased deadline stays in it until it comes up, or until such are the greater part.
+  std::vector<std::int64_t> times_;
+};
 
 struct Timer : Hook<Timer>, Pooled {
   Timer(Deadlines& its_deadlines, std::int64_t its_deadline, std::uint64_t its_serial, Agent& its_agent)
@@ -24,17 +45,16 @@ struct Timer : Hook<Timer>, Pooled {
   ~Timer() {
     if (!is_linked()) return;
     unlink();
-    if (place->second.empty()) deadlines.erase(place);
+    if (due->timers.empty()) deadlines.erase(*due);
   }
 
-  /// Timers with one deadline fire in the order in which they were started.
   void start() {
-    place = deadlines.try_emplace(deadlines.end(), deadline);
-    place->second.push_back(*this);
+    due = &deadlines.at(deadline);
+    due->timers.push_back(*this);
   }
 
   Deadlines& deadlines;
-  Deadlines::iterator place;
+  Due* due = nullptr;
   std::int64_t deadline;
   std::uint64_t serial;
   Agent& agent;
