@@ -65,6 +65,11 @@ class Census {
                          "a list of names addresses several agents at once");
       return false;
     }
+    if (name.kind() == Kind::atom && name.text() == "allother") {
+      compilation_.error(agent.name.span, "`allother` cannot name an agent",
+                         "as a receiver, it means every other agent");
+      return false;
+    }
     const auto* rival = taken_.find(key_of(name), [&](const Claim& claim) { return claim.name == name; });
     if (rival == nullptr) {
       taken_.insert(key_of(name), {name, &agent});

@@ -221,7 +221,11 @@ void RuleCompiler::literal(const Expr& expr) {
         term.has_node() && is_literal(term.sense()) && (term.sense() != Sense::complement || term.arg(0).has_node());
     if (term.has_node()) outline_.predicates.push_back({term.functor(), expr.span});
     prepare();
-    emit(is_fixed ? Op::literal : Op::formula, expr.span, term);
+    if (world_) {
+      emit(Op::in_model, expr.span, term, patterns_.self_term).c = world_;
+    } else {
+      emit(is_fixed ? Op::literal : Op::formula, expr.span, term);
+    }
   });
 }
 

@@ -212,7 +212,7 @@ Term Patterns::variable(const Expr& expr, Use use) {
 }
 
 Term Patterns::self(const Expr& expr) {
-  if (selfless.empty()) return Term::self();
+  if (selfless.empty()) return self_term;
   compilation_.error(expr.span, fmt::format("`self` has no meaning in {}", selfless),
                      "name the agent or use a variable; note that B(p) is short for B(self, p)");
   return terms_.nil();

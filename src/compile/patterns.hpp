@@ -70,6 +70,8 @@ class Patterns {
   std::vector<Hoisted> hoisted;
   /// Where there is no agent, what the error about `self` calls the place.
   std::string_view selfless;
+  /// In a model, `self` is its owner.
+  Term self_term = Term::self();
 
  private:
   enum class Use : std::uint8_t { value, pattern, indexed };

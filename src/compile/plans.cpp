@@ -83,9 +83,13 @@ RuleSet& Plans::build(const Flat& flat, Span span, const ast::Agent* agent, bool
       const bool in_family = agent != nullptr && agent->range && !agent->body.items.empty() &&
                              !std::less{}(item, &agent->body.items.front()) &&
                              !std::less{}(&agent->body.items.back(), item);
-      RuleCompiler compiler(compilation_, parameters_, language, in_family ? &agent->range->variable : nullptr);
+      const ast::Name* member = in_family ? &agent->range->variable : nullptr;
+      RuleCompiler compiler(compilation_, parameters_, language, member);
       compiler.language_unknown = is_abstract && flat.speaks.empty();
-      rule = &compiler.item(*item);
+      Rule& made = compiler.item(*item);
+      if (item->common && !compilation_.diagnostics->failed())
+        made.in_models = &RuleCompiler(compilation_, parameters_, language, member).in_models(*item);
+      rule = &made;
       check_replies(compilation_, language, *rule);
     }
     rules.add(*rule);

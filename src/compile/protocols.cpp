@@ -45,6 +45,7 @@ class ProtocolBuilder {
   }
 
   const Protocol& build(const ProtocolDraft& draft, const std::vector<std::string>& performatives) {
+    protocol_.exclusive = draft.exclusive;
     for (const Line& line : draft.lines) {
       if (line.source->text != "any") declare(*line.source);
       declare(line.arc->target);
@@ -203,6 +204,7 @@ class ProtocolBuilder {
 }  // namespace
 
 void ProtocolDraft::amend(const ast::Protocol& amendment) {
+  exclusive = exclusive || amendment.exclusive;
   std::vector<Line> added;
   for (const ast::Arc& arc : amendment.arcs) {
     for (const Expr& source : arc.sources) {
@@ -292,7 +294,7 @@ std::string canonical_text(const Protocol& protocol) {
     }
     states.insert(std::move(text));
   }
-  return fmt::to_string(fmt::join(states, "\n"));
+  return fmt::format("{} {}", protocol.exclusive, fmt::join(states, "\n"));
 }
 
 bool check_performative(const Compilation& compilation, const ast::Name& name, const std::vector<std::string>& known) {

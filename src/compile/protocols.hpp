@@ -20,6 +20,7 @@ struct ProtocolDraft {
 
   void amend(const ast::Protocol& amendment);
 
+  bool exclusive = false;
   std::vector<Line> lines;
   std::vector<const ast::Name*> successes;
   std::vector<const ast::Name*> failures;

@@ -71,7 +71,10 @@ void RuleSet::find_recursion() {
     const bool tabled = std::ranges::all_of(group, [&](const Symbol* member) {
       return std::ranges::all_of(*knowledge(member), [&](const Rule* rule) { return is_flat(*rule, group); });
     });
-    for (const Symbol* member : group) find(knowledge_, member->hash)->tabled = tabled;
+    for (const Symbol* member : group) {
+      find(knowledge_, member->hash)->tabled = tabled;
+      if (const Symbol* hidden = common(member)) find(knowledge_, hidden->hash)->tabled = tabled;
+    }
     judged.merge(group);
   }
 }

@@ -12,7 +12,7 @@
 
 namespace tropism {
 
-/// The kinds of fact that a condition can read. The last four mirror the runtime's own records.
+/// The kinds of fact that a condition can read. The middle four mirror the runtime's own records.
 enum class Space : std::uint8_t {
   belief,
   desire,
@@ -20,6 +20,7 @@ enum class Space : std::uint8_t {
   done,          // DONE(Agent, Act, Conversation)
   state,         // state(Conversation, Peer, State)
   conversation,  // conversation(Conversation, Initiator, Protocol)
+  goal,          // each conjunct of each goal in a model, so that they can be looked up
 };
 
 class Spaces {
@@ -63,6 +64,12 @@ struct Goal {
     lookup,      // a answers b
     function,    // of b and c, into a
     random,      // from b to c, into a
+    // In the model of b, and its world c; see mind/models.cpp.
+    in_model,         // a follows
+    stored_in_model,  // a is there
+    entailing_goal,   // c is a goal that entails a
+    conjuncts,        // of c, into a
+    modelled,         // a, if unbound, is each agent that has a model
   };
 
   Op op = Op::solved;
@@ -180,6 +187,8 @@ struct Rule {
   /// The slots of the named variables that the head and the condition bind.
   std::vector<std::uint32_t> named;
   const Outline* outline = nullptr;
+  /// The form of a common rule that holds in the models of others.
+  const Rule* in_models = nullptr;
   std::string name;
   Span span;
 

@@ -1,5 +1,5 @@
 // Compiles one item of a plan, for agents that speak one language. Its parts are in rules.cpp (heads and acts),
-// conditions.cpp and effects.cpp.
+// conditions.cpp, effects.cpp and common_rules.cpp.
 #pragma once
 
 #include <span>
@@ -16,7 +16,9 @@ class RuleCompiler {
   RuleCompiler(const Compilation& compilation, Parameters& parameters, const Language& language,
                const ast::Name* member_variable);
 
-  const Rule& item(const ast::Item& item);
+  Rule& item(const ast::Item& item);
+  /// A common rule, in its form for the models of others.
+  const Rule& in_models(const ast::Item& item);
   /// A condition to be asked of the agents that match `agent`, or of any agent.
   const Rule& query(std::string name, Span span, const ast::Expr* agent, const ast::Expr& asked);
 
@@ -78,6 +80,9 @@ class RuleCompiler {
   void library_call(const Expr& expr);
   void aggregate(const Expr& expr);
 
+  // common_rules.cpp
+  void check_common(const Expr& expr, bool is_head);
+
   // effects.cpp
   Effect& add(Effect::Op op, Span span, Term term = {});
   [[nodiscard]] std::uint32_t here() const;
@@ -109,6 +114,8 @@ class RuleCompiler {
   Rule* on_action_ = nullptr;
   /// The intention that a nested rule may follow here.
   Intent* last_intent_ = nullptr;
+  /// The slot of the world, while a rule is compiled for models.
+  Term world_;
   /// How many of `not`, `|`, `count` and `findall` stand around the goal being compiled.
   int enclosures_ = 0;
 };

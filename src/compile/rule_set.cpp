@@ -60,9 +60,17 @@ void RuleSet::add(const Rule& rule) {
       actions_.insert(key, &rule);
       return;
     default:
-      if (knowledge_.find(key) == nullptr) knowledge_.insert(key, &lists_.emplace_back());
-      find(knowledge_, key)->push_back(&rule);
+      add_knowledge(rule);
+      if (rule.in_models == nullptr) return;
+      add_knowledge(*common_rules.emplace_back(rule.in_models));
+      if (common_.find(key) == nullptr) common_.insert(key, rule.in_models->head.act.functor());
   }
+}
+
+void RuleSet::add_knowledge(const Rule& rule) {
+  const std::uint64_t key = rule.head.act.functor()->hash;
+  if (knowledge_.find(key) == nullptr) knowledge_.insert(key, &lists_.emplace_back());
+  find(knowledge_, key)->push_back(&rule);
 }
 
 void RuleSet::add_tropism(const Rule& tropism) {

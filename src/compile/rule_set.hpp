@@ -58,6 +58,8 @@ class RuleSet {
   void find_recursion();
 
   [[nodiscard]] const Knowledge* knowledge(const Symbol* functor) const { return find(knowledge_, functor->hash); }
+  /// The hidden predicate that has the common rules for this one, if there are any.
+  [[nodiscard]] const Symbol* common(const Symbol* functor) const { return find(common_, functor->hash); }
   [[nodiscard]] const Rule* action(const Symbol* functor) const { return find(actions_, functor->hash); }
   [[nodiscard]] const Tropisms* tropisms(Occasion occasion, const Symbol* functor) const {
     const Tropisms* found = find(tropisms_[static_cast<std::size_t>(occasion)], functor->hash);
@@ -71,6 +73,8 @@ class RuleSet {
   Spaces reads;
   RuleList all;
   RuleList triggers;
+  /// In their form for models.
+  RuleList common_rules;
   std::vector<Initial> initial;
 
  private:
@@ -79,10 +83,12 @@ class RuleSet {
     T* const* found = map.find(key);
     return found == nullptr ? nullptr : *found;
   }
+  void add_knowledge(const Rule& rule);
   void add_tropism(const Rule& tropism);
   Tropisms& table(Occasion occasion, const Symbol* functor);
 
   KeyMap<Knowledge*> knowledge_;
+  KeyMap<const Symbol*> common_;
   KeyMap<const Rule*> actions_;
   std::array<KeyMap<Tropisms*>, 4> tropisms_;
   Tropisms* on_any_action_ = nullptr;

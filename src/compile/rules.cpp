@@ -31,12 +31,15 @@ Rule& RuleCompiler::new_rule(RuleKind kind, std::string name, Span span) {
 
 void RuleCompiler::finish(Rule& rule) { rule.frame_size = patterns_.slot_count(); }
 
-const Rule& RuleCompiler::item(const ast::Item& item) {
+Rule& RuleCompiler::item(const ast::Item& item) {
   const std::vector<Expr>& parts = item.parts;
   Rule& rule = new_rule(RuleKind::statement, item.name.text, item.span);
   switch (item.kind) {
     case ast::ItemKind::knowledge:
       knowledge(rule, parts[0], &parts[1]);
+      if (!item.common) break;
+      check_common(parts[0], true);
+      check_common(parts[1], false);
       break;
     case ast::ItemKind::trigger:
       trigger(rule, parts[0]);

@@ -36,6 +36,9 @@ class Detective {
       if (const auto message = stored_message(seq)) chain_.links.emplace_back().message = message;
       std::optional<Stamp> stamp = intention_of(seq);
       if (!stamp) return cut(Chain::End::pruned, 0);
+      if (const auto hold = open_->chronicle.holds.find(seq);
+          hold != open_->chronicle.holds.end() && !chain_.links.empty())
+        chain_.links.back().held_behind = hold->second;
       for (seq = 0; stamp && seq == 0;) {
         if (chain_.links.size() / links_a_message >= depth) return cut(Chain::End::depth, 0);
         const Entry* entry = entry_at(*stamp);

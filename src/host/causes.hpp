@@ -11,6 +11,8 @@ namespace tropism {
 /// One link: a message, or something that came into an agent's mind and how.
 struct Cause {
   std::optional<KeptEvent> message;
+  /// The conversation behind which that opening had to wait, if any.
+  std::string held_behind;
 
   std::string agent;
   Space space = Space::intention;

@@ -109,7 +109,8 @@ void Chronicle::firing(Agent& agent, const Instance& instance) {
   on_firing_.done_message = instance.newest_message;
   on_firing_.desire = instance.desire ? instance.desire->age : 0;
   for (const Fact* fact : facts) {
-    if (fact->relation->space == Space::belief) on_firing_.belief = std::max(on_firing_.belief, fact->rank);
+    if (fact->relation->space == Space::belief || fact->relation->space == Space::goal)
+      on_firing_.belief = std::max(on_firing_.belief, fact->rank);
   }
 }
 
@@ -121,6 +122,9 @@ void Chronicle::executing(const Agent& agent, const Intention& intention) {
 void Chronicle::sent(const Agent& agent, const Intention& intention, const Mail& message) {
   intentions[message.serial] = {agent.index, intention.id};
   note_message(agent, message.serial);
+  if (const Claim* claim = message.opens ? world->arbiter.find(*intention.conversation) : nullptr;
+      claim != nullptr && claim->ahead_initiator != nullptr)
+    print_conversation(holds[message.serial], *claim->ahead_initiator, claim->ahead_number);
   if (intention.receivers != message.receiver_name) seq_by_receiver_[key_of(message.receiver_name)] = message.serial;
 }
 

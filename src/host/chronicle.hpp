@@ -49,6 +49,8 @@ class Chronicle final : public Observer {
   boost::unordered_flat_map<Stamp, Entry*> entries;
   /// Each message's intention.
   boost::unordered_flat_map<std::uint64_t, Stamp> intentions;
+  /// For each opening that had to wait, the conversation that was ahead of it.
+  boost::unordered_flat_map<std::uint64_t, std::string> holds;
   /// The seq of each message that a `DONE(Agent, Act)` could match, by the clock just before it was sent or read.
   std::map<Stamp, std::uint64_t> messages;
 

@@ -13,10 +13,20 @@ std::string describe(const Mail& mail) {
   }
   std::string conversation;
   print_conversation(conversation, *mail.initiator, mail.number);
+  if (mail.kind == Mail::Kind::admitted) return "the turn of " + conversation;
   if (mail.kind != Mail::Kind::message)
     return fmt::format("a {} in {}", mail.kind == Mail::Kind::timeout ? "timeout" : "break", conversation);
   return fmt::format("message {}, {} {} from {} in {}", mail.serial, mail.performative.text(), brief(mail.content),
                      mail.sender->label, conversation);
+}
+
+std::string hold_text(const Arbiter& arbiter, const Conversation& conversation) {
+  const Claim* claim = arbiter.find(conversation);
+  if (claim == nullptr || claim->stage == Claim::Stage::ongoing) return {};
+  if (claim->stage == Claim::Stage::admitted) return "held, and about to begin";
+  const auto [party, ahead] = Arbiter::obstacle(*claim);
+  return fmt::format("held behind {}, which {} {}", conversation_label(*ahead->conversation),
+                     ahead->stage == Claim::Stage::held ? "is also waiting for" : "has", brief(party));
 }
 
 std::string bindings_text(const Rule& rule, const Term* frame) {

@@ -32,8 +32,10 @@ std::string holders_of(World& world, const Agent& agent, const Desire& desire) {
   constexpr std::size_t most = 5;
   std::vector<std::string> holders;
   for (const Conversation* conversation : agent.live_conversations()) {
-    if (holders.size() < most && serves(conversation->pursuit.get(), desire))
-      holders.push_back("the conversation " + conversation_label(*conversation));
+    if (holders.size() >= most || !serves(conversation->pursuit.get(), desire)) continue;
+    const std::string hold = hold_text(world.arbiter, *conversation);
+    holders.push_back("the conversation " + conversation_label(*conversation) +
+                      (hold.empty() ? "" : " (" + hold + ")"));
   }
   for (const Intention* intention : agent.intentions()) {
     if (holders.size() < most && serves(intention->context.pursuit.get(), desire))
@@ -119,6 +121,13 @@ std::optional<Finding> still_to_come(World& world, const Agent& agent, const Rul
   for (const Mail* mail : unread_mail(world, agent)) {
     if (mail->kind == Mail::Kind::message && mail->performative == rule.head.act)
       return Finding{Found::due, describe(*mail) + ", is still unread", {}};
+  }
+  for (const Claim* claim : world.arbiter.claims()) {
+    const Conversation& conversation = *claim->conversation;
+    if (conversation.initiator != &agent && conversation.thread_with(agent.name) == Conversation::no_thread) continue;
+    if (const std::string hold = hold_text(world.arbiter, conversation); !hold.empty())
+      return Finding{
+          Found::held_back, fmt::format("its conversation {} is {}", conversation_label(conversation), hold), {}};
   }
   return std::nullopt;
 }

@@ -117,6 +117,7 @@ const Goal* Solver::builtin(const Goal* goal, Term*& frame) {
                  : nullptr;
     }
     default:
+      if (goal->op >= Op::in_model) return model_step(goal, frame);
       return gives(over_list(goal->op, bindings_.build(goal->b, frame)));
   }
 }

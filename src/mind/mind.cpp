@@ -21,6 +21,17 @@ Mind::Mind(const RuleSet& its_rules, Term its_name, Term its_number)
 Mind::~Mind() {
   agenda.reset();
   while (const Link* link = facts.all(Space::desire)) remove_desire(*static_cast<Desire*>(link->fact->owner));
+  for (const Fact* goal : goals_of_others()) {
+    if (goal->owner != nullptr) remove_desire(*static_cast<Desire*>(goal->owner));
+  }
+}
+
+std::vector<Fact*> Mind::goals_of_others() const {
+  std::vector<Fact*> goals;
+  for (const Link* link = facts.all(Space::belief); link != nullptr; link = link->next) {
+    if (link->fact->term.sense() == Sense::desire && link->fact->term.arg(0) != name) goals.push_back(link->fact);
+  }
+  return goals;
 }
 
 Desire& Mind::add_desire(Ref<Desire> desire) {

@@ -27,6 +27,8 @@ struct Desire final : Reader, Counted<Desire> {
   std::uint64_t origin = 0;
   /// The intentions and live conversations of its pursuits.
   std::uint32_t pursued = 0;
+  /// It is another agent's goal. Its formula is then the belief `D(Owner, Goal)`, which is also its first fact.
+  bool of_model = false;
   bool unsettled = false;
   bool faulted = false;
   /// Itself, then its conjuncts. Empty once it is dropped.
@@ -47,6 +49,8 @@ struct Mind {
   std::uint64_t tick() { return ++clock; }
   Desire& add_desire(Ref<Desire> desire);
   void remove_desire(Desire& desire);
+  /// The beliefs `D(r, p)` about others, oldest first.
+  [[nodiscard]] std::vector<Fact*> goals_of_others() const;
   void mark(Terms& terms);
 
   template <class Visit>

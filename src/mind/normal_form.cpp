@@ -42,6 +42,7 @@ class Normaliser {
   Term attribute(Term agent, Term believed) {
     if (believed.sense() == Sense::conjunction)
       return rebuild(believed, attribute(agent, believed.arg(0)), attribute(agent, believed.arg(1)));
+    if (believed.sense() == Sense::truth) return believed;
     if (is_modality(believed.sense()) && resolve(believed.arg(0)) == agent) return believed;
     return bindings_.make(Sense::belief, {agent, believed});
   }

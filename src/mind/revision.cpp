@@ -19,6 +19,7 @@ Fact& Revision::add(Relation& relation, Term belief) {
 
 void Revision::remove(Fact& fact) {
   note(Space::belief, fact.term, false);
+  if (fact.owner != nullptr) return solver_.mind().remove_desire(*static_cast<Desire*>(fact.owner));
   solver_.mind().facts.remove(fact);
 }
 
@@ -46,15 +47,22 @@ void Revision::rivals_in_model(Term belief, std::vector<Term>& rivals) {
   rivals.push_back(terms_.compound(Sense::desire, {agent, believed}));
 }
 
+void Revision::hold(Term belief) {
+  Relation& relation = solver_.mind().facts.relation(Space::belief, belief.functor());
+  Fact* held = Facts::find(relation, belief);
+  // A nested model's desire can have come since the belief did.
+  if (held != nullptr && belief.sense() == Sense::belief) remove_rivals(belief);
+  (held != nullptr ? *held : add(relation, belief)).detail = 0;
+}
+
 void Revision::believe(Term formula) {
-  if (!is_literal(formula.sense())) formula = normal_belief(bindings_, formula);
+  if (is_literal(formula.sense())) return hold(formula);
   for_each_conjunct(formula, [&](Term belief) {
+    bindings_.spend();
+    if (belief.sense() == Sense::desire) return adopt_for(belief);
     if (belief.sense() == Sense::truth) return;
-    Relation& relation = solver_.mind().facts.relation(Space::belief, belief.functor());
-    Fact* held = Facts::find(relation, belief);
-    // A model's desire can have come since the belief did.
-    if (held != nullptr && belief.sense() == Sense::belief) remove_rivals(belief);
-    (held != nullptr ? *held : add(relation, belief)).detail = 0;
+    if (belief.sense() != Sense::belief) return hold(normal_belief(bindings_, belief));
+    belief.arg(0) == solver_.mind().name ? believe(belief.arg(1)) : believe_of(belief.arg(0), belief.arg(1));
   });
 }
 
@@ -62,8 +70,10 @@ void Revision::disbelieve(Term pattern, Term* frame) {
   const Bindings::Scope scope(bindings_);
   pattern = bindings_.resolve(pattern, frame);
   if (!is_literal(pattern.sense())) pattern = normal_belief(bindings_, bindings_.instantiate(pattern, frame));
-  for_each_conjunct(pattern,
-                    [&](Term part) { for_each_match(Space::belief, part, frame, [&](Fact& fact) { remove(fact); }); });
+  for_each_conjunct(pattern, [&](Term part) {
+    for_each_match(Space::belief, part, frame, [&](Fact& fact) { remove(fact); });
+    if (part.sense() == Sense::belief || part.sense() == Sense::desire) disbelieve_of(part);
+  });
 }
 
 Term Revision::with_any_value(Term belief) {
@@ -99,7 +109,9 @@ void Revision::set_literal(Term belief) {
     const Bindings::Scope scope(bindings_);
     for_each_match(Space::belief, with_any_value(belief), nullptr, replace);
   }
-  if (!held) add(relation, belief);
+  if (held) return;
+  if (!is_literal(belief.sense())) return believe(belief);
+  add(relation, belief);
 }
 
 Lease Revision::lease(Term belief) {
@@ -135,6 +147,7 @@ void Revision::adopt(Term formula, std::uint64_t origin) {
 }
 
 void Revision::drop(Desire& desire) {
+  if (desire.of_model) return remove(*desire.facts.front());
   note(Space::desire, desire.formula, false);
   solver_.mind().remove_desire(desire);
 }

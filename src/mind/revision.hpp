@@ -42,6 +42,9 @@ class Revision {
   /// Also subscribes the desire to what decides it.
   bool is_achieved(Desire& desire);
 
+  /// Makes the desire stand for a goal in a model, and indexes its conjuncts.
+  Desire& attach(Ref<Desire> desire, Fact& goal);
+
   /// Calls `visit` on each fact that matches. It may remove the fact that it is given, but no other.
   template <class Visit>
   void for_each_match(Space space, Term pattern, Term* frame, Visit visit) {
@@ -55,6 +58,7 @@ class Revision {
   MindObserver* observer = nullptr;
 
  private:
+  void hold(Term belief);
   Fact& add(Relation& relation, Term belief);
   void remove(Fact& fact);
   void remove(Term belief);
@@ -67,6 +71,16 @@ class Revision {
   void note(Space space, Term term, bool added) const {
     if (observer != nullptr) observer->changed(solver_.mind(), space, term, added);
   }
+
+  // model_revision.cpp
+  void believe_of(Term owner, Term formula);
+  void disbelieve_of(Term pattern);
+  void adopt_for(Term goal);
+  void contract(Term owner, Term formula, Term kept);
+  bool is_contradictory(Term owner, Term formula);
+  template <class Visit>
+  void for_each_possible_conflict(Visit visit);
+  void drop_achieved_goals(std::size_t settled);
 
   Solver& solver_;
   Bindings& bindings_;

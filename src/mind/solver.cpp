@@ -37,27 +37,29 @@ bool is_recursing(const Term* frame, std::uint32_t depth) {
 
 }  // namespace
 
-Solver::Solver(Bindings& bindings) : bindings_(bindings), terms_(bindings.terms()), freezer_(bindings) {
-  const auto goal = [&](Op op, std::uint32_t slot, const Goal* next, const Goal* inner = nullptr,
-                        const Goal* other = nullptr) {
-    Goal& made = stock_.emplace_back();
-    made.op = op;
-    made.a = Term::slot(slot, terms_.symbol(Sense::nil));
-    made.next = next;
-    made.inner = inner;
-    made.other = other;
-    return &made;
-  };
-  const Goal* solved = goal(Op::solved, 0, nullptr);
-  const Goal* proceed = goal(Op::proceed, 0, nullptr);
-  one_ = goal(Op::formula, 0, solved);
-  untabled_ = goal(Op::literal, 0, goal(Op::solved, 0, nullptr));
-  one_literal_ = goal(Op::literal, 0, proceed);
-  both_ = goal(Op::formula, 0, goal(Op::formula, 1, proceed));
+Goal* Solver::stock(Op op, std::uint32_t slot, const Goal* next, const Goal* inner, const Goal* other) {
+  Goal& made = stock_.emplace_back();
+  made.op = op;
+  made.a = Term::slot(slot, terms_.symbol(Sense::nil));
+  made.next = next;
+  made.inner = inner;
+  made.other = other;
+  return &made;
+}
+
+Solver::Solver(Bindings& bindings)
+    : goal_part(bindings.terms().symbol("goal", 3)), bindings_(bindings), terms_(bindings.terms()), freezer_(bindings) {
+  const Goal* solved = stock(Op::solved, 0, nullptr);
+  const Goal* proceed = stock(Op::proceed, 0, nullptr);
+  one_ = stock(Op::formula, 0, solved);
+  untabled_ = stock(Op::literal, 0, stock(Op::solved, 0, nullptr));
+  one_literal_ = stock(Op::literal, 0, proceed);
+  both_ = stock(Op::formula, 0, stock(Op::formula, 1, proceed));
   // K(r, p), or else one of B(r, p) and B(r, ~p).
-  const Goal* not_stored = goal(Op::negation, 0, proceed, goal(Op::literal, 0, solved));
-  knows_ = goal(Op::either, 0, nullptr, goal(Op::literal, 0, proceed),
-                goal(Op::either, 0, nullptr, goal(Op::formula, 1, not_stored), goal(Op::formula, 2, not_stored)));
+  const Goal* not_stored = stock(Op::negation, 0, proceed, stock(Op::literal, 0, solved));
+  knows_ = stock(Op::either, 0, nullptr, stock(Op::literal, 0, proceed),
+                 stock(Op::either, 0, nullptr, stock(Op::formula, 1, not_stored), stock(Op::formula, 2, not_stored)));
+  stock_model_bodies(solved, proceed);
 }
 
 void Solver::Search::too_nested() {
@@ -175,6 +177,10 @@ const Goal* Solver::formula(const Goal* goal, Term*& frame, Term term) {
       return goal->next;
     case Sense::conjunction:
       return invoke(goal, frame, both_, {term.arg(0), term.arg(1)});
+    case Sense::belief:
+      return model_belief(goal, frame, term);
+    case Sense::desire:
+      return model_desire(goal, frame, term);
     case Sense::knowledge:
       return invoke(goal, frame, knows_,
                     {term, bindings_.make(Sense::belief, {term.arg(0), term.arg(1)}),
@@ -259,6 +265,7 @@ inline bool Solver::accept(const Goal* goal, Term* frame, Term pattern, const Fa
 }
 
 bool Solver::admit(const Goal* goal, const Fact& fact) {
+  if (hidden != nullptr && hidden->contains(&fact)) return false;
   if (goal->space == Space::desire && static_cast<const Desire*>(fact.owner)->facts.front() != &fact) {
     try {
       if (holds(fact.term)) return false;
@@ -362,7 +369,14 @@ bool Solver::holds(Term formula) {
 bool Solver::test(Desire& desire) {
   desire.unwatch();
   const Setting<Reader*> reading(reader_, &desire);
-  return holds(desire.formula);
+  if (!desire.of_model) return holds(desire.formula);
+  // The constraints are on what the owner believes of the world, not of its own mind.
+  const Term owner = desire.formula.arg(0);
+  bool is_about_owner = false;
+  for_each_conjunct(desire.formula.arg(1), [&](Term part) {
+    is_about_owner = is_about_owner || (is_modality(part.sense()) && part.arg(0) == owner);
+  });
+  return !is_about_owner && entails(owner, terms_.nil(), desire.formula.arg(1));
 }
 
 void Solver::explore(const Goal* condition, std::size_t frame_size, std::span<const Term> given, Reader& reader,

@@ -4,6 +4,7 @@
 // reader is set, it is subscribed to everything that the solver looks up. The built-ins are in builtins.cpp.
 #pragma once
 
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <deque>
 #include <vector>
 
@@ -87,11 +88,22 @@ class Solver {
   void resume(const Suspension& suspension, std::span<const Term> scratch, const Fact& fact, Reader& reader,
               Explorer& explorer);
 
+  /// Whether the formula follows in one world of the model of `owner`; see models.cpp.
+  bool entails(Term owner, Term world, Term formula);
+  Term world_of(Term formula);
+  /// Each as `D(Owner, Goal)`. One may come several times.
+  std::vector<Term> goals_entailing(Term owner, Term formula);
+
   std::int64_t now = 0;
   std::uint64_t seed = 0;
   /// For explanations: the knowledge rule last entered, and the fact last matched.
   const Rule* last_rule = nullptr;
   std::vector<const Fact*>* matched = nullptr;
+  /// While `matched` is set, these facts are passed over.
+  using FactSet = boost::unordered_flat_set<const Fact*>;
+  const FactSet* hidden = nullptr;
+  /// Of the facts in Space::goal: owner, conjunct and goal.
+  const Symbol* goal_part;
 
  private:
   struct Choice {
@@ -125,6 +137,9 @@ class Solver {
     std::size_t base;
     std::uint32_t depth;
   };
+
+  Goal* stock(Goal::Op op, std::uint32_t slot, const Goal* next, const Goal* inner = nullptr,
+              const Goal* other = nullptr);
 
   // Each step returns the next goal, or null to backtrack. A call changes `frame`.
   bool run(const Goal* goal, Term* frame, std::size_t base);
@@ -160,6 +175,15 @@ class Solver {
   const Goal* answer_at(const Goal* goal, Term* frame, const Table& table, std::size_t index);
   const Goal* take_answer(const Goal* goal, Term* frame, Term answer);
 
+  // models.cpp
+  void stock_model_bodies(const Goal* solved, const Goal* proceed);
+  const Goal* model_belief(const Goal* goal, Term*& frame, Term belief);
+  const Goal* model_desire(const Goal* goal, Term*& frame, Term desire);
+  const Goal* model_step(const Goal* goal, Term*& frame);
+  const Goal* in_model(const Goal* goal, Term*& frame, Term owner, Term world, Term formula);
+  const Goal* entailing_goal(const Goal* goal, Term*& frame, Term owner, Term wanted, Term found);
+  Term modelled_agents();
+
   // builtins.cpp
   Term random(const Goal& goal, Term* frame);
   const Goal* builtin(const Goal* goal, Term*& frame);
@@ -188,6 +212,17 @@ class Solver {
   /// A tabled call by its facts and rules, and the same as a goal of its own.
   const Goal* untabled_ = nullptr;
   const Goal* one_literal_ = nullptr;
+  struct {
+    const Goal* whole;
+    const Goal* both;
+    const Goal* either;
+    const Goal* stored;
+    const Goal* derived;
+    const Goal* desires;
+    const Goal* each_goal;
+    const Goal* any_goal;
+    const Goal* goal_by_conjunct;
+  } model_{};
   Freezer freezer_;
   Tables* tables_ = nullptr;
 };

@@ -16,9 +16,12 @@ namespace tropism {
 
 class TermSet {
  public:
+  [[nodiscard]] bool has(Term term) const {
+    return terms_.find(key_of(term), [&](Term other) { return other == term; }) != nullptr;
+  }
   /// False if it was there.
   bool insert(Term term) {
-    if (terms_.find(key_of(term), [&](Term other) { return other == term; }) != nullptr) return false;
+    if (has(term)) return false;
     terms_.insert(key_of(term), term);
     return true;
   }

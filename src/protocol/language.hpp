@@ -56,6 +56,8 @@ struct Standing {
 struct Protocol {
   Term name;
   bool is_no_protocol = false;
+  /// An agent takes part in one conversation of such protocols at a time.
+  bool exclusive = false;
   /// `start`, `broken`, then the rest.
   std::deque<State> states;
 

@@ -49,7 +49,7 @@ std::string clause(std::string_view word, const std::vector<ast::Name>& names) {
 }
 
 std::string parent_clause(const ast::Protocol& protocol) {
-  return protocol.parent ? " extends " + protocol.parent->text : "";
+  return (protocol.parent ? " extends " + protocol.parent->text : "") + (protocol.exclusive ? " exclusive" : "");
 }
 
 std::string heading(const Sources& sources, const std::string& title, Span span) {

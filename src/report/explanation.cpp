@@ -100,6 +100,9 @@ std::string chain_text(const Chain& chain, const Style& style) {
     }
     if (style.format == Format::text && !text.empty()) text += "      which was set off by\n";
     append_event(text, cause.message->get(), style);
+    if (cause.held_behind.empty()) continue;
+    text += style.format == Format::jsonl ? line_of({{"event", "held"}, {"behind", cause.held_behind}})
+                                          : fmt::format("      after it was held behind {}\n", safe(cause.held_behind));
   }
   return text;
 }

@@ -55,6 +55,7 @@ class View {
 
 std::string status_of(World& world, const Intention& intention) {
   if (intention.phase == Intention::Phase::queued) return "queued";
+  if (intention.phase == Intention::Phase::held) return hold_text(world.arbiter, *intention.conversation);
   if (intention.timer) return "waits until " + duration_text(intention.timer->deadline);
   return intention.step != nullptr ? "waits for its step " + brief(world.mirrors.act(*intention.step))
                                    : "waits for its conversation to end";
@@ -76,13 +77,14 @@ json::array replies(const State& state, Role role) {
   return acts;
 }
 
-void add_thread(const Conversation& conversation, const Thread& thread, View& view) {
+void add_thread(const Conversation& conversation, const Thread& thread, const std::string& hold, View& view) {
   const State& state = *thread.standing.state;
   const std::string name = conversation_label(conversation);
   const std::string peer = to_string(thread.peer);
   const std::string standing = to_string(thread.standing.term);
   std::string line = fmt::format("{} with {}, as {}, in {}: {}", name, peer, name_of(conversation.role),
                                  conversation.protocol->name.text(), standing);
+  if (!hold.empty()) line += "; " + hold;
   if (state.ended) line += "; ended";
   if (const std::string own = allowed_replies(state, conversation.role); !own.empty()) line += "; may send " + own;
   if (const std::string theirs = allowed_replies(state, other(conversation.role)); !theirs.empty())
@@ -94,6 +96,7 @@ void add_thread(const Conversation& conversation, const Thread& thread, View& vi
                   {"role", name_of(conversation.role)},
                   {"protocol", conversation.protocol->name.text()},
                   {"state", standing},
+                  {"held", !hold.empty()},
                   {"ended", state.ended},
                   {"may_send", replies(state, conversation.role)},
                   {"may_receive", replies(state, other(conversation.role))},
@@ -143,7 +146,7 @@ std::string mind_view(World& world, const Agent& agent, std::string_view moment,
   view.section("conversations", "Conversations");
   for (const Conversation* conversation : agent.live_conversations()) {
     for (const Thread& thread : conversation->threads) {
-      if (!thread.absent) add_thread(*conversation, thread, view);
+      if (!thread.absent) add_thread(*conversation, thread, hold_text(world.arbiter, *conversation), view);
     }
   }
   view.end_section();

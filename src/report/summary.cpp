@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/describe.hpp"
 #include "protocol/reply.hpp"
 #include "report/text.hpp"
 #include "term/print.hpp"
@@ -44,6 +45,7 @@ bool peer_owes(const World& world, const Conversation& conversation, const Threa
 
 void list_threads(const World& world, const Agent& agent, Listing& listing) {
   for (const Conversation* conversation : agent.live_conversations()) {
+    if (!hold_text(world.arbiter, *conversation).empty()) continue;
     for (const Thread& thread : conversation->threads) {
       const Role role = conversation->role;
       const auto place = [&] {
@@ -66,6 +68,20 @@ void list_threads(const World& world, const Agent& agent, Listing& listing) {
       }
     }
   }
+}
+
+std::string held(const World& world) {
+  Listing listing;
+  for (const Claim* claim : world.arbiter.claims()) {
+    if (claim->stage != Claim::Stage::held) continue;
+    const Conversation& conversation = *claim->conversation;
+    listing.add([&] {
+      return fmt::format("{} ({}) is {}", conversation_label(conversation), conversation.protocol->name.text(),
+                         hold_text(world.arbiter, conversation));
+    });
+  }
+  const std::string all = listing.text("held conversation");
+  return all.empty() ? all : "Waiting to begin:\n" + all;
 }
 
 std::string hanging(const World& world) {
@@ -113,6 +129,7 @@ std::string summary(Run& run, Stop stop) {
                   counted(world.round, "round"), world.clock.now == 0 ? "" : ", at " + duration_text(world.clock.now),
                   counted(world.agents.size(), "agent"), tally_text(world.recorder.tally));
   if (stop == Stop::finished) text += hanging(world);
+  text += held(world);
   if (run.path().empty())
     return stop == Stop::finished ? text : text + "Nothing was stored, so the run cannot be resumed.\n";
   text += fmt::format("Stored in {}\n", safe(run.path().string()));

@@ -60,6 +60,12 @@ void Trace::executing(const Agent& agent, const Intention& intention) {
   line(agent, "execute_one", brief(world_.mirrors.act(intention)));
 }
 
+void Trace::held(const Agent& agent, const Intention& intention, const Claim& /*claim*/) {
+  line(agent, "",
+       fmt::format("{} is {}", conversation_label(*intention.conversation),
+                   hold_text(world_.arbiter, *intention.conversation)));
+}
+
 void Trace::sent(const Agent& agent, const Intention& intention, const Mail& message) {
   line(agent, "",
        fmt::format("sends message {} to {} in {}", message.serial, brief(message.receiver_name),

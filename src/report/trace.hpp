@@ -20,6 +20,7 @@ class Trace final : public Observer {
   void cycle_began(const Agent& agent) override;
   void reading(const Agent& agent, const Mail& mail) override;
   void executing(const Agent& agent, const Intention& intention) override;
+  void held(const Agent& agent, const Intention& intention, const Claim& claim) override;
   void sent(const Agent& agent, const Intention& intention, const Mail& message) override;
   void concluded(const Agent& agent, const Intention& intention, bool succeeded) override;
   void running(const Agent& agent, const Rule& rule, const Term* frame, const Intention* action) override;

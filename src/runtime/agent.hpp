@@ -31,6 +31,8 @@ struct Agent : Mind, Pooled {
   bool stopped = false;
   /// Which of the runtime's records are kept as facts too.
   Spaces mirrored;
+  /// The exclusive conversations that it has been drawn into, and that have not ended here.
+  std::uint32_t exclusive_sides = 0;
   Mailbox mailbox;
   List<Intention, Intention> queue;
   List<Intention, Intention> running;

@@ -11,6 +11,7 @@ Interpreter::Interpreter(World& world)
       conversations_(world),
       timeout_(world.terms.atom("timeout")),
       ended_(world.terms.atom("ended")),
+      allother_(world.terms.atom("allother")),
       success_(world.terms.symbol("success", 1)),
       failure_(world.terms.symbol("failure", 1)) {}
 
@@ -39,6 +40,9 @@ void Interpreter::read_one() {
     case Mail::Kind::broken:
       move = conversations_.break_off(*agent_, *mail);
       if (move) process_ending(move);
+      break;
+    case Mail::Kind::admitted:
+      conversations_.begin_admitted(*agent_, *mail);
       break;
     case Mail::Kind::waited:
       if (mail->wait && mail->wait->phase == Intention::Phase::running) conclude(*mail->wait, true);

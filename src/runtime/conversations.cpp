@@ -48,6 +48,8 @@ void Conversations::enter(Agent& agent, Conversation& conversation) {
   conversation.key = conversation_key(conversation.initiator->label_hash, conversation.number);
   intrusive_ptr_add_ref(agent.conversations.insert(conversation.key, &conversation));
   hold(conversation.pursuit.get());
+  if (conversation.protocol->exclusive && conversation.role == Role::participant && conversation.unended > 0)
+    ++agent.exclusive_sides;
   if (agent.mirrored.has(Space::conversation)) world_.mirrors.show(agent, conversation);
   if (agent.mirrored.has(Space::state)) {
     for (Thread& thread : conversation.threads) world_.mirrors.show(agent, conversation, thread);
@@ -86,7 +88,9 @@ void Conversations::move(Agent& agent, Conversation& conversation, Thread& threa
 }
 
 void Conversations::note_ended(Agent& agent, Conversation& conversation) {
-  if (--conversation.unended == 0) conversation.next_ended = std::exchange(agent.ended, &conversation);
+  if (--conversation.unended > 0) return;
+  conversation.next_ended = std::exchange(agent.ended, &conversation);
+  if (conversation.protocol->exclusive) close(agent, conversation);
 }
 
 Move Conversations::refuse(EventKind kind, Agent& agent, const Intention& intention, Term receiver,
@@ -234,12 +238,13 @@ Move Conversations::break_off(Agent& agent, const Mail& notice) {
 
 void Conversations::turn_away(EventKind kind, const Mail& message, std::string_view reason) {
   world_.recorder.refused(kind, message, reason);
-  post_break(message.sender, *message.initiator, message.number, message.thread);
+  post_notice(Mail::Kind::broken, message.sender, *message.initiator, message.number, message.thread);
 }
 
-void Conversations::post_break(Agent* receiver, Agent& initiator, std::uint64_t number, std::uint32_t thread) {
+void Conversations::post_notice(Mail::Kind kind, Agent* receiver, Agent& initiator, std::uint64_t number,
+                                std::uint32_t thread) {
   if (receiver == nullptr) return;
-  auto notice = std::make_unique<Mail>(Mail::Kind::broken);
+  auto notice = std::make_unique<Mail>(kind);
   notice->receiver = receiver;
   notice->initiator = &initiator;
   notice->number = number;
@@ -253,13 +258,17 @@ void Conversations::withdraw(Agent& agent, Conversation& conversation) {
     return thread.standing.state == conversation.protocol->start().state;
   };
   const bool never_began = std::ranges::all_of(conversation.threads, is_unsent);
+  const Claim* claim = world_.arbiter.find(conversation);
+  const bool was_listed = claim != nullptr && claim->was_parked;
   for (Thread& thread : conversation.threads) {
     if (!is_unsent(thread) || std::exchange(thread.absent, true)) continue;
+    if (was_listed) world_.recorder.moved(agent, conversation, thread);
     Mirrors::hide(agent, thread.mirror);
     if (!never_began) note_ended(agent, conversation);
   }
   if (!never_began) return;
   conversation.unended = 0;
+  if (claim != nullptr) close(agent, conversation);
   forget(agent, conversation);
 }
 
@@ -292,7 +301,8 @@ void Conversations::leave_all(Agent& agent) {
     for (Thread& thread : conversation->threads) {
       if (thread.has_ended()) continue;
       move(agent, *conversation, thread, conversation->protocol->broken());
-      post_break(world_.find(thread.peer), *conversation->initiator, conversation->number, thread.number);
+      post_notice(Mail::Kind::broken, world_.find(thread.peer), *conversation->initiator, conversation->number,
+                  thread.number);
     }
   }
   forget_ended(agent);

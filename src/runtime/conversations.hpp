@@ -41,6 +41,10 @@ class Conversations {
   /// Records a message that cannot be read, and breaks its sender's thread.
   void turn_away(EventKind kind, const Mail& message, std::string_view reason);
 
+  /// Whether an act of an exclusive conversation has to wait for it to begin. If so, it is parked until then.
+  bool holds_back(Agent& agent, Intention& intention);
+  void begin_admitted(Agent& agent, const Mail& notice);
+
   /// Gives up the threads of an opening that will not be sent.
   void withdraw(Agent& agent, Conversation& conversation);
   /// Returns whether there was anything to forget.
@@ -53,12 +57,15 @@ class Conversations {
 
  private:
   void move(Agent& agent, Conversation& conversation, Thread& thread, Standing to);
-  static void note_ended(Agent& agent, Conversation& conversation);
+  void note_ended(Agent& agent, Conversation& conversation);
   Move interrupt(EventKind kind, Agent& agent, Conversation& conversation, Thread& thread, Standing to);
   Move refuse(EventKind kind, Agent& agent, const Intention& intention, Term receiver, std::string_view reason);
   Move receive_opening(Agent& agent, const Mail& message);
   Move accept(Agent& agent, Conversation& conversation, Thread& thread, const Mail& message, Standing to);
-  void post_break(Agent* receiver, Agent& initiator, std::uint64_t number, std::uint32_t thread);
+  void post_notice(Mail::Kind kind, Agent* receiver, Agent& initiator, std::uint64_t number, std::uint32_t thread);
+  void admit(Claim& claim);
+  /// All the agent's threads of an exclusive conversation have ended.
+  void close(Agent& agent, Conversation& conversation);
   bool forget_now(Agent& agent);
   void forget(Agent& agent, Conversation& conversation);
 

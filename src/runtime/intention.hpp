@@ -26,7 +26,8 @@ struct Pause : Pooled {
 
 /// The agent's lists hold one reference to it, from when it is formed until it is over.
 struct Intention : Hook<Intention>, Counted<Intention> {
-  enum class Phase : std::uint8_t { queued, running, over };
+  /// Snapshots hold these values. A held one waits for its exclusive conversation to begin, among those running.
+  enum class Phase : std::uint8_t { queued, running, held, over };
 
   Intention(ActKind its_kind, Context its_context) : kind(its_kind), context(std::move(its_context)) {}
 

@@ -11,13 +11,12 @@ namespace tropism {
 
 using Phase = Intention::Phase;
 
-void Interpreter::create(const RuleSet& rules, Term name, Term number) {
+void Interpreter::initialise(Agent& agent) {
   Agent* const creator = agent_;
-  Agent& agent = world_.add_agent(rules, name, number);
   attend(agent);
   if (world_.observer != nullptr) world_.observer->created(agent);
   const Context context;
-  for (const auto& [fact, rule] : rules.initial) {
+  for (const auto& [fact, rule] : agent.rules.initial) {
     if (rule == nullptr) {
       revision_.believe(fact);
       continue;
@@ -82,16 +81,40 @@ void Interpreter::address(Intention& intention, const Intent& intent, Term* fram
 
   if (intent.target == Intent::Target::named) {
     intention.conversation = Conversations::named(*agent_, bindings_.build(intent.conversation, frame));
-  } else if (intent.target == Intent::Target::implied) {
-    intention.conversation =
-        Conversations::continued(intention.context, intention.act, intention.receivers, intention.protocol);
+    return;
   }
+  const Term receivers = intention.receivers == allother_ ? audience(intention) : intention.receivers;
+  if (intent.target == Intent::Target::implied)
+    intention.conversation = Conversations::continued(intention.context, intention.act, receivers, intention.protocol);
   if (intention.conversation) return;
   intention.opens = true;
   intention.conversation =
       conversations_.open(*agent_, intention.protocol != nullptr ? *intention.protocol : language.no_protocol(),
-                          intention.receivers, intention.context.pursuit);
+                          receivers, intention.context.pursuit);
   if (intent.conversation) frame[intent.conversation.slot_index()] = world_.mirrors.name(*intention.conversation);
+}
+
+/// The other agents that are still there, and that could understand the act.
+Term Interpreter::audience(const Intention& intention) {
+  std::vector<Term> names;
+  const Language* known = nullptr;
+  bool understands = false;
+  for (const auto& other : world_.agents) {
+    if (const Language* language = other->rules.language; std::exchange(known, language) != language) {
+      understands = language->has_performative(intention.act.text()) &&
+                    (intention.protocol == nullptr || language->protocol(intention.protocol->name) != nullptr);
+    }
+    if (understands && other.get() != agent_ && !other->stopped) names.push_back(other->name);
+  }
+  return world_.terms.list(names);
+}
+
+Term Interpreter::unended_peers(const Conversation& conversation) {
+  std::vector<Term> peers;
+  for (const Thread& thread : conversation.threads) {
+    if (!thread.has_ended()) peers.push_back(thread.peer);
+  }
+  return world_.terms.list(peers);
 }
 
 void Interpreter::enlist(Agent& agent, Ref<Intention> intention) {
@@ -103,14 +126,13 @@ void Interpreter::enlist(Agent& agent, Ref<Intention> intention) {
 
 void Interpreter::speak(Intention& intention) {
   Conversation& conversation = *intention.conversation;
+  if (conversation.protocol->exclusive && conversations_.holds_back(*agent_, intention)) return;
   moves_.clear();
   bool all_sent = true;
-  KeyMap<Term> addressed;
-  for_each_receiver(intention.receivers, [&](Term receiver) {
-    if (receiver != intention.receivers) {
-      if (addressed.find(key_of(receiver), [&](Term other) { return other == receiver; }) != nullptr) return;
-      addressed.insert(key_of(receiver), receiver);
-    }
+  const Term receivers = intention.receivers == allother_ ? unended_peers(conversation) : intention.receivers;
+  TermSet addressed;
+  for_each_receiver(receivers, [&](Term receiver) {
+    if (receiver != receivers && !addressed.insert(receiver)) return;
     const Move move = conversations_.send(*agent_, intention, receiver);
     if (move) moves_.push_back(move);
     all_sent = all_sent && move;
@@ -168,10 +190,10 @@ bool Interpreter::act_builtin(Intention& intention) {
 bool Interpreter::spawn(Term name, Term plan) {
   const auto& plans = world_.program.spawnable;
   const auto found = std::ranges::find(plans, plan, &std::pair<Term, const RuleSet*>::first);
-  const bool is_list = name.sense() == Sense::cons || name.sense() == Sense::nil;
+  const bool is_list = name.sense() == Sense::cons || name.sense() == Sense::nil || name == allother_;
   if (found == plans.end() || is_list || world_.find(name) != nullptr || world_.agents.size() >= max_agents)
     return false;
-  create(*found->second, name, {});
+  initialise(world_.add_agent(*found->second, name, {}));
   return true;
 }
 
@@ -235,7 +257,7 @@ void Interpreter::abandon(Intention& intention) {
   if (intention.parent != nullptr) resumable_.emplace_back(intention.parent, false);
   for (Ref<Intention> dropped(&intention); dropped;) {
     const Ref<Intention> step(dropped->step);
-    if (dropped->opens && dropped->phase == Phase::queued) {
+    if (dropped->opens && dropped->phase != Phase::running) {
       conversations_.withdraw(*agent_, *dropped->conversation);
     } else if (dropped->opens) {
       for (Listener& listener : dropped->conversation->listeners) {

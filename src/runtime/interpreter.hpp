@@ -15,8 +15,8 @@ class Interpreter {
  public:
   explicit Interpreter(World& world);
 
-  /// Makes an agent, in its initial state.
-  void create(const RuleSet& rules, Term name, Term number);
+  /// Gives a new agent its initial state.
+  void initialise(Agent& agent);
   /// Returns whether the agent has work left.
   bool cycle(Agent& agent);
   /// Drops its intentions, and breaks its threads.
@@ -87,6 +87,8 @@ class Interpreter {
   // intentions.cpp
   void intend(const Intent& intent, Activation& activation);
   void address(Intention& intention, const Intent& intent, Term* frame);
+  Term audience(const Intention& intention);
+  Term unended_peers(const Conversation& conversation);
   void speak(Intention& intention);
   void act(Intention& intention);
   bool act_builtin(Intention& intention);
@@ -111,6 +113,7 @@ class Interpreter {
   std::deque<std::pair<Ref<Intention>, bool>> resumable_;
   Term timeout_;
   Term ended_;
+  Term allother_;
   const Symbol* success_;
   const Symbol* failure_;
 };

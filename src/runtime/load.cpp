@@ -43,8 +43,16 @@ class Loader : Unpacker {
     });
     for (const auto& agent : world_.agents) whole(*agent);
     while (!at_end()) {
-      Agent& agent = some_agent();
-      agent.draws = number();
+      if (Agent* agent = agent_or_none()) {
+        agent->draws = number();
+      } else {
+        section();
+      }
+    }
+    for (Intention* intention : held_) {
+      Claim* claim = world_.arbiter.find(*intention->conversation);
+      require(claim != nullptr);
+      claim->parked.emplace_back(intention);
     }
     std::ranges::sort(timers_, {}, &Timer::serial);
     for (Timer* timer : timers_) timer->start();
@@ -82,6 +90,23 @@ class Loader : Unpacker {
     return *protocol;
   }
 
+  void section() {
+    require(number() == static_cast<std::uint64_t>(Section::claims));
+    repeat([&] { claim(); });
+  }
+
+  void claim() {
+    const Agent& initiator = some_agent();
+    Conversation* conversation = initiator.conversation(conversation_key(initiator.label_hash, number()));
+    require(conversation != nullptr && world_.arbiter.find(*conversation) == nullptr);
+    Claim& made = world_.arbiter.claim(*conversation);
+    made.stage = static_cast<Claim::Stage>(below(3));
+    made.was_parked = flag();
+    made.ahead_initiator = agent_or_none();
+    made.ahead_number = number();
+    require((made.stage == Claim::Stage::held) == (made.waits > 0));
+  }
+
   void whole(Agent& agent) {
     agent_ = &agent;
     conversations_.clear();
@@ -110,12 +135,14 @@ class Loader : Unpacker {
     instances();
     while (flag()) agent.mailbox.push(mail());
     // A desire must know what it waits for. It is dropped only when the run tests it, which may be due.
-    agent.for_each_desire([&](Desire& desire) {
+    const auto test = [&](Desire& desire) {
       const bool faulted = std::exchange(desire.faulted, true);
       const bool is_due = world_.revision.is_achieved(desire);
       desire.faulted = faulted;
       if (is_due && !std::exchange(desire.unsettled, true)) agent.unsettled.emplace_back(&desire);
-    });
+    };
+    for (Fact* goal : agent.goals_of_others()) test(world_.revision.attach(new Desire(agent, goal->term, 0), *goal));
+    agent.for_each_desire(test);
   }
 
   void desires() {
@@ -270,7 +297,11 @@ class Loader : Unpacker {
     const auto kind = static_cast<ActKind>(below(static_cast<unsigned>(ActKind::stop) + 1));
     Ref<Intention> made(new Intention(kind, context()));
     made->id = number();
-    made->phase = flag() ? Intention::Phase::running : Intention::Phase::queued;
+    made->phase = static_cast<Intention::Phase>(below(3));
+    if (made->phase == Intention::Phase::held) {
+      require(kind == ActKind::speech);
+      held_.push_back(made.get());
+    }
     if (const std::uint64_t parent = number()) {
       made->parent = at(intentions_, parent);
       require(made->parent->pause != nullptr);
@@ -316,7 +347,7 @@ class Loader : Unpacker {
   }
 
   std::unique_ptr<Mail> mail() {
-    auto made = std::make_unique<Mail>(static_cast<Mail::Kind>(below(4)));
+    auto made = std::make_unique<Mail>(static_cast<Mail::Kind>(below(5)));
     made->receiver = agent_;
     made->serial = number();
     if (made->kind == Mail::Kind::waited) {
@@ -345,6 +376,7 @@ class Loader : Unpacker {
   boost::unordered_flat_map<std::uint64_t, Intention*> intentions_;
   std::map<const RuleSet*, std::map<Place, const Rule*>> rules_;
   std::vector<Timer*> timers_;
+  std::vector<Intention*> held_;
 };
 
 }  // namespace
@@ -353,9 +385,11 @@ void System::load(std::string_view snapshot) { Loader(snapshot, world_, interpre
 
 void System::assume_sides_reported() {
   for (const auto& agent : world_.agents) {
-    agent->conversations.for_each([](Conversation* conversation) {
+    agent->conversations.for_each([&](Conversation* conversation) {
+      const Claim* claim = world_.arbiter.find(*conversation);
       for (Thread& thread : conversation->threads)
-        thread.reported = thread.standing.state != conversation->protocol->start().state;
+        thread.reported =
+            thread.standing.state != conversation->protocol->start().state || (claim != nullptr && claim->was_parked);
     });
   }
 }

@@ -7,7 +7,7 @@ namespace tropism {
 /// Anything that `read_one` can read.
 struct Mail : Pooled {
   /// Snapshots hold these values.
-  enum class Kind : std::uint8_t { message, timeout, broken, waited };
+  enum class Kind : std::uint8_t { message, timeout, broken, waited, admitted };
 
   explicit Mail(Kind its_kind) : kind(its_kind) {}
 

@@ -1,7 +1,7 @@
 // A view of each step of each cycle, for tracing and for explanations. A run with no observer pays one test a step.
 #pragma once
 
-#include "runtime/agent.hpp"
+#include "runtime/arbiter.hpp"
 
 namespace tropism {
 
@@ -14,6 +14,7 @@ class Observer : public MindObserver {
   virtual void reading(const Agent& /*agent*/, const Mail& /*mail*/) {}
   virtual void firing(Agent& /*agent*/, const Instance& /*instance*/) {}
   virtual void executing(const Agent& /*agent*/, const Intention& /*intention*/) {}
+  virtual void held(const Agent& /*agent*/, const Intention& /*intention*/, const Claim& /*claim*/) {}
   virtual void sent(const Agent& /*agent*/, const Intention& /*intention*/, const Mail& /*message*/) {}
   virtual void concluded(const Agent& /*agent*/, const Intention& /*intention*/, bool /*succeeded*/) {}
   /// The frame holds the rule's bindings until the next call, or the end of the cycle.

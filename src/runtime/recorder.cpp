@@ -108,18 +108,20 @@ void Recorder::report_open_sides() {
 
 void Recorder::report(const Agent& agent, const Conversation& conversation, Thread& thread) {
   const State& state = *thread.standing.state;
+  const std::string_view unsent = thread.absent ? "withdrawn" : "held";
   const Status ending = state.outcome == Outcome::success ? Status::succeeded : Status::failed;
-  sink_->record(Side{.conversation = label_of(*conversation.initiator, conversation.number),
-                     .agent = agent.label,
-                     .local_id = conversation.local_id,
-                     .peer = thread.peer_agent != nullptr ? thread.peer_agent->label : text_of(thread.peer, peer_),
-                     .role = conversation.role,
-                     .protocol = conversation.protocol->name.text(),
-                     .state = text_of(thread.standing.term, state_),
-                     .status = state.ended ? ending : Status::open,
-                     .agent_number = agent.index,
-                     .thread = thread.number,
-                     .known = std::exchange(thread.reported, true)});
+  sink_->record(
+      Side{.conversation = label_of(*conversation.initiator, conversation.number),
+           .agent = agent.label,
+           .local_id = conversation.local_id,
+           .peer = thread.peer_agent != nullptr ? thread.peer_agent->label : text_of(thread.peer, peer_),
+           .role = conversation.role,
+           .protocol = conversation.protocol->name.text(),
+           .state = &state != conversation.protocol->start().state ? text_of(thread.standing.term, state_) : unsent,
+           .status = thread.has_ended() ? ending : Status::open,
+           .agent_number = agent.index,
+           .thread = thread.number,
+           .known = std::exchange(thread.reported, true)});
 }
 
 }  // namespace tropism

@@ -24,11 +24,15 @@ class Saver : Packer {
       term(agent->number);
     });
     for (const auto& agent : world.agents) whole(*agent);
-    // Most programs draw no random numbers, and their snapshots end here.
+    // The snapshots of most programs end here.
     for (const auto& agent : world.agents) {
       if (agent->draws == 0) continue;
       agent_or_none(agent.get());
       number(agent->draws);
+    }
+    if (!world.arbiter.empty()) {
+      section(Section::claims);
+      each(world.arbiter.claims(), [&](const Claim* each) { claim(*each); });
     }
     return take();
   }
@@ -44,6 +48,20 @@ class Saver : Packer {
     number(span.begin);
   }
   void agent_or_none(const Agent* agent) { number(agent == nullptr ? 0 : agent->index + 1); }
+
+  void section(Section kind) {
+    agent_or_none(nullptr);
+    number(static_cast<std::uint64_t>(kind));
+  }
+
+  void claim(const Claim& claim) {
+    agent_or_none(claim.conversation->initiator);
+    number(claim.conversation->number);
+    number(static_cast<std::uint64_t>(claim.stage));
+    flag(claim.was_parked);
+    agent_or_none(claim.ahead_initiator);
+    number(claim.ahead_number);
+  }
 
   void whole(const Agent& agent) {
     if (!conversations_.empty()) conversations_ = {};
@@ -191,7 +209,7 @@ class Saver : Packer {
     number(static_cast<std::uint64_t>(intention.kind));
     context(intention.context);
     number(intention.id);
-    flag(intention.phase == Intention::Phase::running);
+    number(static_cast<std::uint64_t>(intention.phase));
     number(intention.parent == nullptr ? 0 : intention.parent->id);
     term(intention.act);
     if (intention.kind == ActKind::speech) {

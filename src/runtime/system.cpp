@@ -18,9 +18,11 @@ System::System(Program& program, Sink& sink, Observer* observer) : world_(progra
 void System::start() {
   for (const auto& [rules, names, first_number] : world_.program.families) {
     for (std::size_t index = 0; index < names.size(); ++index) {
-      interpreter_.create(*rules, names[index], world_.terms.integer(first_number + static_cast<std::int64_t>(index)));
+      world_.add_agent(*rules, names[index], world_.terms.integer(first_number + static_cast<std::int64_t>(index)));
     }
   }
+  // All exist by now, for an initial state that addresses `allother`.
+  for (const auto& agent : world_.agents) interpreter_.initialise(*agent);
 }
 
 void System::round() {

@@ -9,6 +9,9 @@
 
 namespace tropism {
 
+/// The parts that a snapshot has only if the run uses them. Snapshots hold these values.
+enum class Section : std::uint8_t { claims };
+
 class System {
  public:
   /// It has no agents until `start` or `load`.

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "runtime/arbiter.hpp"
 #include "runtime/mirrors.hpp"
 #include "runtime/observer.hpp"
 #include "runtime/recorder.hpp"
@@ -47,6 +48,7 @@ struct World {
   std::vector<Agent*> stopping;
   /// What has been sent in this round.
   Mailbox post;
+  Arbiter arbiter;
   Recorder recorder;
   Bindings bindings;
   Solver solver;

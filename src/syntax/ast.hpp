@@ -89,6 +89,7 @@ struct Arc {
 struct Protocol {
   Name name;
   std::optional<Name> parent;
+  bool exclusive = false;
   std::vector<Arc> arcs;
   std::vector<Name> successes;
   std::vector<Name> failures;
@@ -115,6 +116,8 @@ struct Item {
   Span span;  // from its first word to its full stop
   Name name;  // of a trigger, tropism or action
   std::vector<Expr> parts;
+  /// A knowledge rule that also holds in the models of others.
+  bool common = false;
 };
 
 struct Body {

@@ -52,6 +52,8 @@ void FileBuilder::protocol_heading(const Token& /*last*/) {
   if (!names_.empty()) protocol().parent = take_first_name();
 }
 
+void FileBuilder::exclusive(const Token& /*last*/) { protocol().exclusive = true; }
+
 void FileBuilder::end_states(const Token& /*last*/, bool success) {
   auto& states = success ? protocol().successes : protocol().failures;
   for (auto& state : take_names()) states.push_back(std::move(state));
@@ -98,6 +100,13 @@ void FileBuilder::item(const Token& last, ast::ItemKind kind) {
                           .span = span_to(last),
                           .name = named ? name_of(first_->next()) : ast::Name{},
                           .parts = terms_.take_all()});
+}
+
+void FileBuilder::common_rule(const Token& last) {
+  item(last, ast::ItemKind::knowledge);
+  ast::Item& rule = body_->items.back();
+  rule.common = true;
+  if (rule.parts.size() == 1) rule.parts.push_back({.span = rule.parts[0].span, .text = "true", .args = {}});
 }
 
 Span FileBuilder::span_to(const Token& last) const {

@@ -30,6 +30,7 @@ class FileBuilder {
 
   void begin_protocol(const Token& last);
   void protocol_heading(const Token& last);
+  void exclusive(const Token& last);
   void end_states(const Token& last, bool success);
   void arc_states(const Token& last);
   void arc_acts(const Token& last, ast::Mover mover);
@@ -43,6 +44,7 @@ class FileBuilder {
   void parents(const Token& last);
   void speaks(const Token& last);
   void item(const Token& last, ast::ItemKind kind);
+  void common_rule(const Token& last);
 
   ast::File finish() && { return std::move(file_); }
 

@@ -87,7 +87,10 @@ constexpr auto after_formula =
       (":-"_t > formula > stop) [item<ItemKind::knowledge>]
     | x3::expect[stop]          [item<ItemKind::statement>];
 
-constexpr auto body_item_def = (keyword >> rule_item) | (formula >> after_formula);
+constexpr auto common_rule =
+    (&token(marks_common) >> ("common"_t > formula > -(":-"_t > formula) > stop))[build<&FileBuilder::common_rule>];
+
+constexpr auto body_item_def = (keyword >> rule_item) | common_rule | (formula >> after_formula);
 
 constexpr auto parents = -("extends"_t > names)[build<&FileBuilder::parents>];
 constexpr auto speaks = -("speaks"_t > names)[build<&FileBuilder::speaks>];
@@ -113,7 +116,9 @@ constexpr auto protocol_item_def =
     | (keyword >> ("fails"_t > "at"_t > names > stop))      [build<&FileBuilder::end_states, false>]
     | (states > ":"_t > move > -("if"_t > formula) > stop)  [build<&FileBuilder::end_arc>];
 
-constexpr auto protocol_heading = (name[keep] >> -("extends"_t > name[keep]))[build<&FileBuilder::protocol_heading>];
+constexpr auto exclusive = -"exclusive"_t[build<&FileBuilder::exclusive>];
+constexpr auto protocol_heading =
+    (name[keep] >> exclusive >> -("extends"_t > name[keep]) >> exclusive)[build<&FileBuilder::protocol_heading>];
 
 // ACLs.
 

@@ -21,6 +21,7 @@ constexpr auto constructs = std::to_array<Construct>({
     {"fails", Place::protocol, "fails at state, other."},
     {"trigger", Place::body, "trigger name: condition -> effects."},
     {"tropism", Place::body, "tropism name: [Agent, Act] effects."},
+    {"common", Place::body, "common head :- condition."},
     {"action", Place::body, "action name(Argument): effects."},
 });
 

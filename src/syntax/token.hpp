@@ -137,4 +137,8 @@ inline bool introduces(const Token& token) {
   return token.is(Kind::name) && (is_leaf(token.next()) || token.next().is(Kind::negation, Kind::each, Kind::colon));
 }
 
+inline bool marks_common(const Token& token) {
+  return token.is_word("common") && (is_leaf(token.next()) || token.next().is(Kind::tilde));
+}
+
 }  // namespace tropism::syntax

@@ -197,6 +197,7 @@ void Flow::intend(const Intent& intent, const Row& frame) {
       note(messages_[intent.act.hash()], {content, cast_->name, receiver, sketches.of(intent.protocol, frame)});
     };
     Term receivers = sketches.of(intent.receivers, frame);
+    if (receivers.kind() == Kind::atom && receivers.text() == "allother") receivers = sketches.anything();
     for (; receivers.sense() == Sense::cons; receivers = receivers.arg(1)) send(receivers.arg(0));
     if (receivers.sense() != Sense::nil) send(receivers);
   } else {

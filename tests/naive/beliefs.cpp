@@ -24,7 +24,14 @@ Terms displaced_by(const Term& literal) {
   return all;
 }
 
+/// Another's goal that it is already taken to believe.
+bool is_achieved_goal(const Agent& agent, const Term& literal) {
+  return literal.is("D", 2) && literal[0] != agent.name &&
+         std::ranges::find(agent.beliefs, compound("B", literal.args()), &Belief::literal) != agent.beliefs.end();
+}
+
 void add(Agent& agent, const Term& literal, const Conversation* lasts_for) {
+  if (is_achieved_goal(agent, literal)) return;
   for (const Term& old : displaced_by(literal)) remove(agent, old);
 
   const auto held = std::ranges::find(agent.beliefs, literal, &Belief::literal);
