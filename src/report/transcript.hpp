@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "runtime/event.hpp"
 #include "store/format.hpp"
+#include "wire/json_lines.hpp"
 
 namespace tropism {
 
@@ -21,7 +21,5 @@ Layout layout_of(const Program& program);
 
 void append_event(std::string& out, const Event& event, const Style& style);
 void append_text_line(std::string& out, const Event& event, const Style& style);
-void append_json_line(std::string& out, const Event& event);
-void append_json_line(std::string& out, const Side& side);
 
 }  // namespace tropism

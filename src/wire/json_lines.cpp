@@ -1,41 +1,10 @@
-#include <utility>
-
-#include "report/transcript.hpp"
-#include "store/json_text.hpp"
+#include "wire/json_lines.hpp"
 
 namespace tropism {
-namespace {
 
-/// One object on one line.
-class Object {
- public:
-  explicit Object(std::string& out) : out_(out) {}
-
-  [[gnu::always_inline]] Object& text(std::string_view name, std::string_view value) {
-    append_json_string(key(name), value);
-    return *this;
-  }
-  Object& number(std::string_view name, std::integral auto value) {
-    key(name).number(value);
-    return *this;
-  }
-  void end() { out_ << "}\n"; }
-
- private:
-  [[gnu::always_inline]] Appender& key(std::string_view name) {
-    return out_ << std::exchange(before_, ',') << '"' << name << "\":";
-  }
-
-  Appender out_;
-  char before_ = '{';
-};
-
-}  // namespace
-
-void append_json_line(std::string& out, const Event& event) {
-  Object object(out);
+void add_fields(JsonObject& object, const Event& event) {
   object.text("event", name_of(event.kind)).number("time", event.time);
-  const auto message = [&]() -> Object& {
+  const auto message = [&]() -> JsonObject& {
     return object.text("sender", event.sender)
         .text("receiver", event.receiver)
         .text("performative", event.performative)
@@ -64,11 +33,16 @@ void append_json_line(std::string& out, const Event& event) {
       object.text("reason", event.text);
       break;
   }
+}
+
+void append_json_line(std::string& out, const Event& event) {
+  JsonObject object(out);
+  add_fields(object, event);
   object.end();
 }
 
 void append_json_line(std::string& out, const Side& side) {
-  Object(out)
+  JsonObject(out)
       .text("conversation", side.conversation)
       .text("agent", side.agent)
       .number("local_id", side.local_id)
