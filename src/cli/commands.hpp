@@ -52,6 +52,10 @@ struct Options {
   std::vector<std::string> unfired;
   std::optional<std::uint64_t> depth;
   std::string before;
+
+  // convert
+  std::string from_form;
+  std::string to_form = "jsonl";
 };
 
 Exit run(const Options& options);
@@ -64,6 +68,7 @@ Exit replay(const Options& given);
 Exit mind(const Options& given);
 Exit why(const Options& given);
 Exit prune(const Options& options);
+Exit convert(const Options& options);
 
 // What `test` allows each system, unless it is told otherwise.
 constexpr std::uint64_t usual_test_rounds = 1'000'000;

@@ -36,6 +36,7 @@ Exit status: 0 all well; 1 a violation, rule error, unmet expect or difference;
     add_replay();
     add_questions();
     add_prune();
+    add_convert();
   }
 
   Exit run(int count, char** words) {
@@ -226,18 +227,28 @@ Exit status: 0 all well; 1 a violation, rule error, unmet expect or difference;
         ->required();
   }
 
+  void add_log(CLI::App& command) {
+    command.add_option("LOG", options_.database, "A file of messages, a stored run, or - for stdin");
+    command.add_option("--from", options_.from_form, "Its form, where that is ambiguous")
+        ->type_name("jsonl|fipa|fipa97|kqml|run");
+  }
+
+  void add_convert() {
+    CLI::App& convert = add("convert", cli::convert, "Rewrite a run, a transcript or a file of messages",
+                            "  tropism convert runs/shop-1.db --to fipa\n  tropism convert sniffed.acl --to jsonl");
+    add_log(convert);
+    convert.add_option("--to", options_.to_form, "The form to write; by default jsonl")
+        ->check(CLI::IsMember({"jsonl", "fipa", "kqml"}))
+        ->type_name("");
+  }
+
   CLI::App app_{"Tropism runs BDI agents whose conversations are checked, durable and replayable.", "tropism"};
   Options options_;
   Command command_ = nullptr;
 };
 
 Exit fail(Exit status, std::string_view message) {
-  std::string text = "tropism: ";
-  for (std::size_t end = 0; !message.empty(); message.remove_prefix(std::min(end + 1, message.size()))) {
-    end = std::min(message.find('\n'), message.size());
-    text += safe(message.substr(0, end)) + '\n';
-  }
-  write_diagnostics(text);
+  write_diagnostics("tropism: " + safe_lines(message));
   return status;
 }
 

@@ -58,6 +58,16 @@ std::string safe(std::string_view text) {
   return out;
 }
 
+std::string safe_lines(std::string_view text) {
+  std::string out;
+  for (std::size_t end = 0; !text.empty(); text.remove_prefix(std::min(end + 1, text.size()))) {
+    end = std::min(text.find('\n'), text.size());
+    append_safe(out, text.substr(0, end));
+    out += '\n';
+  }
+  return out;
+}
+
 void append_padded(std::string& out, std::string_view text, std::size_t width) {
   append_safe(out, text);
   out.append(width - std::min(width, display_width(text)), ' ');

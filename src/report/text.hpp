@@ -18,6 +18,8 @@ std::size_t display_width(std::string_view text);
 /// Appends text with its control characters written as escapes, so that it cannot steer a terminal.
 void append_safe(std::string& out, std::string_view text);
 std::string safe(std::string_view text);
+/// The same for each line, and the last is ended too.
+std::string safe_lines(std::string_view text);
 /// As `append_safe`, then spaces up to `width`.
 void append_padded(std::string& out, std::string_view text, std::size_t width);
 

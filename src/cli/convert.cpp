@@ -1,0 +1,81 @@
+#include <unistd.h>
+
+#include "cli/terminal.hpp"
+#include "report/pruning.hpp"
+#include "report/text.hpp"
+#include "wire/log_reader.hpp"
+#include "wire/string_encoding.hpp"
+
+namespace tropism::cli {
+namespace {
+
+using wire::LogEntry;
+using wire::LogForm;
+
+class Converter {
+ public:
+  explicit Converter(LogForm form) : form_(form) {}
+
+  void add(const LogEntry& entry) {
+    if (form_ == LogForm::jsonl) return write(entry);
+    if (entry.kind != EventKind::sent || joins(entry)) return;
+    if (held_) write(*held_);
+    held_ = entry;
+  }
+
+  void finish() {
+    if (held_) write(*held_);
+    results_.flush();
+  }
+
+ private:
+  /// JSON Lines has a line for each receiver of a message.
+  bool joins(const LogEntry& entry) {
+    if (!held_ || held_->seq != entry.seq || entry.message.syntax == wire::Syntax::tropism) return false;
+    auto receivers = std::exchange(held_->message.receivers, entry.message.receivers);
+    const bool is_same = held_->message == entry.message && !entry.message.receivers.empty();
+    if (is_same) receivers.insert(receivers.end(), entry.message.receivers.begin(), entry.message.receivers.end());
+    held_->message.receivers = std::move(receivers);
+    return is_same;
+  }
+
+  void write(const LogEntry& entry) {
+    std::string& out = results_.text();
+    const std::size_t begin = out.size();
+    if (form_ == LogForm::jsonl) {
+      wire::append_json_lines(out, terms_, entry);
+    } else if (form_ == LogForm::fipa) {
+      wire::append_fipa(out, wire::on_the_wire(terms_, entry, wire::Syntax::fipa));
+    } else {
+      wire::append_kqml(out, wire::on_the_wire(terms_, entry, wire::Syntax::kqml));
+    }
+    // These encodings have no escape for a control character.
+    if (at_terminal_) out.replace(begin, std::string::npos, safe_lines(std::string_view(out).substr(begin)));
+    if (terms_.wants_sweep()) terms_.sweep();
+    results_.flush_if_full();
+  }
+
+  LogForm form_;
+  bool at_terminal_ = isatty(STDOUT_FILENO) != 0;
+  Terms terms_;
+  Results results_;
+  std::optional<LogEntry> held_;
+};
+
+}  // namespace
+
+Exit convert(const Options& options) {
+  wire::LogReader reader(database_of(options).string(), wire::log_form(options.from_form));
+  if (Archive* archive = reader.archive()) write_diagnostics(pruning_note(*archive));
+  Converter converter(wire::log_form(options.to_form));
+  try {
+    while (const LogEntry* entry = reader.next()) converter.add(*entry);
+  } catch (const InputError&) {
+    converter.finish();
+    throw;
+  }
+  converter.finish();
+  return all_well;
+}
+
+}  // namespace tropism::cli

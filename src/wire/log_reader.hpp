@@ -1,0 +1,46 @@
+// Reads a log of any length and any form that we know, one entry at a time.
+#pragma once
+
+#include "store/archive.hpp"
+#include "wire/log_entry.hpp"
+#include "wire/log_text.hpp"
+
+namespace tropism::wire {
+
+enum class LogForm : std::uint8_t { unknown, jsonl, fipa, kqml, http, run };
+
+/// As `--from` and `--to` spell it. Throws InputError.
+LogForm log_form(std::string_view name);
+
+class LogReader {
+ public:
+  /// `-` is the standard input. If the form is unknown, the file's beginning and its extension tell it.
+  LogReader(const std::string& path, LogForm form);
+
+  /// Null at the end. The entry lasts until the next call. Throws InputError, which gives the place.
+  const LogEntry* next();
+  /// `file:line:column`
+  [[nodiscard]] std::string place(const LogEntry& entry) const;
+  /// Null unless the log is a stored run.
+  Archive* archive() { return archive_ ? &*archive_ : nullptr; }
+
+ private:
+  LogForm detect(const std::string& path);
+  bool skip_to_entry();
+  bool read_entry();
+  bool read_line();
+  void read_expression();
+  void read_post();
+
+  std::optional<LogText> text_;
+  std::string name_;
+  LogForm form_;
+  std::optional<Archive> archive_;
+  std::optional<EventCursor> cursor_;
+  JsonEntryReader json_;
+  Terms terms_;
+  LogEntry entry_;
+  std::uint64_t last_seq_ = 0;
+};
+
+}  // namespace tropism::wire
