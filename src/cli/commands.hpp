@@ -26,6 +26,8 @@ struct Options {
   bool quiet = false;
   bool trace = false;
   std::optional<std::uint64_t> max_rounds;
+  std::vector<std::string> attachments;
+  std::optional<std::int64_t> idle_exit;
 
   // show
   std::string name;

@@ -27,7 +27,7 @@ class CommandLine {
   tropism run --help                       the options of one command
 
 Exit status: 0 all well; 1 a violation, rule error, unmet expect or difference;
-2 bad usage or input; 3 the store failed.)");
+2 bad usage or input; 3 the store or the network failed.)");
     add_run();
     add_check();
     add_show();
@@ -104,6 +104,20 @@ Exit status: 0 all well; 1 a violation, rule error, unmet expect or difference;
     command.add_flag("--trace", options_.trace, "Show every step of every cycle, on stderr");
     add_number(command, "--max-rounds", options_.max_rounds, "Stop after so many more rounds; the run can be resumed");
   }
+  void add_outside(CLI::App& command) {
+    command.add_option("--attach", options_.attachments, "Where an external agent lives: a command, or `console`")
+        ->type_name("NAME=PLACE")
+        ->allow_extra_args(false);
+    const auto is_duration = [](const std::string& text) {
+      return std::string(duration(text) ? "" : "give a duration with its unit, such as 500ms or 30s");
+    };
+    const auto set = [this](const std::string& text) { options_.idle_exit = duration(text); };
+    command
+        .add_option_function<std::string>("--idle-exit", set,
+                                          "End a run with outside parties once it is quiet for so long")
+        ->check(is_duration)
+        ->type_name("DURATION");
+  }
 
   void add_run() {
     CLI::App& run = add("run", cli::run, "Run a system, print its transcript and store it",
@@ -116,11 +130,13 @@ Exit status: 0 all well; 1 a violation, rule error, unmet expect or difference;
             ->type_name("PATH");
     run.add_flag("--no-db", options_.no_database, "Store nothing")->excludes(database);
     add_output(run);
+    add_outside(run);
 
     CLI::App& resume = add("resume", cli::resume, "Go on from where a run stopped or died",
                            "  tropism resume\n  tropism resume runs/shop-1.db --quiet");
     add_database(resume);
     add_output(resume);
+    add_outside(resume);
   }
 
   void add_check() {

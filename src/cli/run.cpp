@@ -5,6 +5,7 @@
 
 #include <csignal>
 
+#include "cli/attachments.hpp"
 #include "cli/terminal.hpp"
 #include "report/summary.hpp"
 #include "report/text.hpp"
@@ -15,22 +16,36 @@ namespace {
 
 std::atomic<bool> interrupted = false;
 
+/// It outlives every run, as a signal may come at any time.
+const Bell& alarm_bell() {
+  static const Bell bell;
+  return bell;
+}
+
 /// The first signal stops the run at the end of its round. A second one kills it, which loses nothing that was printed.
 void catch_signals() {
+  alarm_bell();
   struct sigaction action{};
-  action.sa_handler = [](int /*signal*/) { interrupted = true; };
+  action.sa_handler = [](int /*signal*/) {
+    interrupted = true;
+    alarm_bell().ring();
+  };
   action.sa_flags = static_cast<int>(SA_RESTART | SA_RESETHAND);
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
 }
 
-Exit drive(std::unique_ptr<Run> run, Terminal& terminal, const Options& options) {
+Exit drive(std::unique_ptr<Run> run, Terminal& terminal, const Options& options, RunOptions how) {
   terminal.style.layout = run->layout();
   std::optional<Trace> trace;
   if (options.trace) trace.emplace(run->system().world(), terminal);
+  how.max_rounds = options.max_rounds;
+  how.interrupted = &interrupted;
+  how.alarm = &alarm_bell();
+  how.observer = trace ? &*trace : nullptr;
+  if (options.idle_exit) how.idle_exit = std::chrono::milliseconds(*options.idle_exit);
   Stop stop = Stop::finished;
   try {
-    stop = run->drive(
-        {.max_rounds = options.max_rounds, .interrupted = &interrupted, .observer = trace ? &*trace : nullptr});
+    stop = run->drive(how);
   } catch (const StoreError& error) {
     if (run->path().empty()) throw;
     const std::string path = run->path().string();
@@ -54,20 +69,27 @@ Exit run(const Options& options) {
   if (program->families.empty())
     throw InputError(fmt::format("{} declares no agent, so there is nothing to run; `tropism check` checks a library",
                                  options.file));
+  const RunOptions how{.max_rounds = {}, .open_links = plan_links(*program, options)};
   catch_signals();
   Terminal terminal(options);
   const Layout layout = layout_of(*program);
   std::optional<Destination> destination;
   if (!options.no_database) destination = {options.database, std::filesystem::path(options.file).stem().string()};
-  return drive(std::make_unique<Run>(std::move(program), destination, layout, terminal), terminal, options);
+  return drive(std::make_unique<Run>(std::move(program), destination, layout, terminal), terminal, options, how);
 }
 
 Exit resume(const Options& options) {
   catch_signals();
   Terminal terminal(options);
   auto run = std::make_unique<Run>(database_of(options), terminal);
-  if (run->stage() == Stage::finished) write_diagnostics("This run had already finished.\n");
-  return drive(std::move(run), terminal, options);
+  // A run with outside parties ends only for want of input, so it can take more.
+  RunOptions how;
+  if (run->stage() == Stage::finished && options.attachments.empty()) {
+    write_diagnostics("This run had already finished.\n");
+  } else {
+    how.open_links = plan_links(run->system().world().program, options);
+  }
+  return drive(std::move(run), terminal, options, how);
 }
 
 }  // namespace tropism::cli

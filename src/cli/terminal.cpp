@@ -57,7 +57,7 @@ std::filesystem::path database_of(const Options& options) {
 Terminal::Terminal(const Options& options)
     : style{options.format, {}, takes_colour(STDOUT_FILENO)},
       quiet_(options.quiet),
-      shows_progress_(is_capable_terminal(STDERR_FILENO)),
+      shows_progress_(is_capable_terminal(STDERR_FILENO) && options.attachments.empty()),
       next_progress_(std::chrono::steady_clock::now() + std::chrono::milliseconds(500)) {
   wants_messages = !quiet_;
 }
@@ -76,6 +76,8 @@ bool Terminal::release(const Output& output) {
   write_diagnostics(output.diagnostics);
   return write_results(output.results);
 }
+
+void Terminal::report(std::string_view line) { write_diagnostics(fmt::format("tropism: {}\n", safe(line))); }
 
 void Terminal::progress(const World& world) {
   const auto now = std::chrono::steady_clock::now();

@@ -42,6 +42,7 @@ class Terminal final : public Console {
 
   void show(const Event& event) override;
   bool release(const Output& output) override;
+  void report(std::string_view line) override;
   void progress(const World& world) override;
   void clear_progress();
 

@@ -103,7 +103,9 @@ RuleSet& Plans::build(const Flat& flat, Span span, const ast::Agent* agent, bool
 RuleSet& Plans::of_agent(const ast::Agent& agent) {
   Flat flat;
   flatten(agent.body, flat);
-  return build(flat, agent.name.span, &agent, false);
+  RuleSet& rules = build(flat, agent.name.span, &agent, false);
+  rules.is_external = agent.is_external;
+  return rules;
 }
 
 RuleSet& Plans::of_plan(const ast::Plan& plan, bool is_abstract) {

@@ -1,6 +1,7 @@
 // A compiled system, and the way from source text to one.
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <filesystem>
 #include <memory>
@@ -67,6 +68,13 @@ struct Program {
   /// Each has the agents' pattern as `head.agent`.
   RuleList expectations;
   const Rule* query = nullptr;
+
+  [[nodiscard]] bool has_externals() const {
+    return std::ranges::any_of(families,
+                               [](const Family& family) { return family.rules->is_external && !family.names.empty(); });
+  }
+  /// Its runs have inputs from outside, and so need a journal of them.
+  [[nodiscard]] bool takes_inputs() const { return has_externals(); }
 };
 
 /// The user's input is wrong.

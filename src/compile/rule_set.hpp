@@ -71,6 +71,8 @@ class RuleSet {
   Span span;
   /// What must be mirrored from the start. The rest can wait until a rule that reads it runs.
   Spaces reads;
+  /// It has no rules, and stands in for an outside party.
+  bool is_external = false;
   RuleList all;
   RuleList triggers;
   /// In their form for models.

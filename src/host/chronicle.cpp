@@ -119,6 +119,14 @@ void Chronicle::executing(const Agent& agent, const Intention& intention) {
   if (intention.id > cycle_began_) note_desires(agent, intention);
 }
 
+void Chronicle::said(const Agent& party, const Intention& intention) {
+  const Conversation& conversation = *intention.conversation;
+  const std::uint32_t thread = conversation.thread_with(intention.receivers);
+  rule_ = nullptr;
+  spark_ = thread == Conversation::no_thread ? Spark{} : spark_of(conversation, conversation.threads[thread]);
+  spark_.occasion = fmt::format("what {} said from outside", party.label);
+}
+
 void Chronicle::sent(const Agent& agent, const Intention& intention, const Mail& message) {
   intentions[message.serial] = {agent.index, intention.id};
   note_message(agent, message.serial);

@@ -23,15 +23,21 @@ std::vector<std::string> edited_rules(const Program& stored, const Program& chan
   return edited;
 }
 
+bool has_lost_inputs(const Archive& archive) { return archive.takes_inputs() && archive.horizon().events > 0; }
+
 /// Runs a program from its start, to name the rule behind one of its events.
 class Culprit final : Sink, Observer {
  public:
-  static std::string find(const ProgramText& text, std::uint64_t position, std::uint64_t most_rounds) {
+  static std::string find(Archive& archive, const ProgramText& text, bool is_changed, std::uint64_t position,
+                          std::uint64_t most_rounds) {
+    if (has_lost_inputs(archive)) return "";
     const auto program = compile_program(text);
     Culprit culprit(position);
     System system(*program, culprit, &culprit);
     system.start();
-    while (culprit.seen_ <= position && system.has_work() && system.world().round < most_rounds) system.round();
+    for (Feed feed(archive, 0, is_changed);
+         culprit.seen_ <= position && feed.has_round(system) && system.world().round < most_rounds;)
+      feed.round(system);
     const Rule* rule = culprit.found_;
     return rule == nullptr ? "" : with_place(*rule, *program);
   }
@@ -79,7 +85,7 @@ class Comparer final : Sink {
     const Progress& progress = archive_.progress();
     // A change may well need more rounds, but one that never ends must not hang the comparison.
     const std::uint64_t most_rounds =
-        progress.stage == Stage::finished ? (10 * progress.round) + 10'000 : progress.round;
+        progress.stage == Stage::finished || archive_.takes_inputs() ? (10 * progress.round) + 10'000 : progress.round;
     System system(program, *this);
     if (start_.stage != Stage::created) {
       const Snapshot snapshot = archive_.snapshot_at(start_.round);
@@ -88,20 +94,22 @@ class Comparer final : Sink {
       system.start();
     }
     const auto is_wanted = [&] { return !is_settled() && system.world().recorder.tally.messages() <= selection_.to; };
-    while (system.has_work() && system.world().round < most_rounds && is_wanted()) system.round();
-    if (progress.stage == Stage::finished && !system.has_work()) system.finish();
-    if (progress.stage == Stage::finished && system.has_work() && is_wanted()) result_.cut_off_at = most_rounds;
+    Feed feed(archive_, start_.round, is_changed_);
+    while (feed.has_round(system) && system.world().round < most_rounds && is_wanted()) feed.round(system);
+    if (!system.has_work()) feed.finish(system);
+    if (most_rounds > progress.round && feed.has_round(system) && is_wanted()) result_.cut_off_at = most_rounds;
     for (const Event* stored = nullptr; !is_settled() && (stored = next_stored()) != nullptr;) compare(stored, nullptr);
 
     if (!result_.difference && result_.agreed == 0 && !selection_.is_everything())
       throw InputError("no event matches, so there is nothing to compare");
     count_conversations();
     if (!result_.difference) return result_;
-    if (result_.difference->rerun) result_.rerun_rule = Culprit::find(program.text, rerun_position_, most_rounds);
+    if (result_.difference->rerun)
+      result_.rerun_rule = Culprit::find(archive_, program.text, is_changed_, rerun_position_, most_rounds);
     if (!is_changed_) return result_;
     result_.edited_rules = edited_rules(*compile_program(archive_.text()), program, few);
     if (result_.difference->stored)
-      result_.stored_rule = Culprit::find(archive_.text(), result_.difference->position, most_rounds);
+      result_.stored_rule = Culprit::find(archive_, archive_.text(), false, result_.difference->position, most_rounds);
     return result_;
   }
 
@@ -200,6 +208,8 @@ Comparison verify(Archive& archive, const Selection& selection) {
 }
 
 Comparison what_if(Archive& archive, std::unique_ptr<Program> changed, const Selection& selection) {
+  if (has_lost_inputs(archive))
+    throw InputError("this run was pruned, so its first inputs are gone, and a changed program cannot be run on it");
   return Comparer(archive, selection, {}, true).run(*changed);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "runtime/system.hpp"
@@ -10,6 +11,8 @@ namespace tropism {
 struct Output {
   std::string results;
   std::string diagnostics;
+  /// Whatever else had to wait, such as the word to outside parties. May be empty.
+  std::function<void()> sequel{};
 };
 
 /// Where a run's transcript goes.
@@ -19,6 +22,8 @@ class Console {
   virtual void show(const Event& event) = 0;
   /// Lets text out, from whichever thread has just committed it. False if nobody is reading any more.
   virtual bool release(const Output& output) = 0;
+  /// One line about an outside party, at once and from any thread.
+  virtual void report(std::string_view /*line*/) {}
   /// Called several times a second during a long run.
   virtual void progress(const World& /*world*/) {}
 

@@ -90,6 +90,7 @@ class Rewriter {
     rewrite_sides();
     Statement(database, "DELETE FROM snapshots WHERE round < ?").with(horizon.at.round).run();
     journal_.add(horizon);
+    if (archive_.takes_inputs()) drop_correspondence(horizon.at);
     Statement(database, "UPDATE progress SET pruned_events = ?, pruned_messages = ?")
         .with(events, horizon.at.messages)
         .run();
@@ -123,6 +124,18 @@ class Rewriter {
     }
     flush(before, 0);
     flush(after, 0);
+  }
+
+  /// The used ids stay, so that a retry is harmless for good, and so does each party's last letter, for its number.
+  void drop_correspondence(const Progress& horizon) {
+    Statement(journal_.database(), "DELETE FROM inputs WHERE round <= ?").with(horizon.round).run();
+    Statement drop(journal_.database(), "DELETE FROM letters WHERE party = ? AND number = ?");
+    Statement old(archive_.database(),
+                  "SELECT party, number, conversation FROM letters AS l WHERE seq <= ? AND "
+                  "number < (SELECT max(number) FROM letters WHERE party = l.party)");
+    for (old.with(horizon.messages); old.step();) {
+      if (bygones_.has(old.bytes(2))) drop.with(old.integer(0), old.integer(1)).run();
+    }
   }
 
   void rewrite_sides() {

@@ -39,6 +39,7 @@ Rerun::Rerun(Archive& archive, const Progress& start, Observer* observer, std::u
       program_(program ? std::move(program) : compile_program(archive.text())),
       system_(std::make_unique<System>(*program_, static_cast<Sink&>(*this))),
       stored_(std::make_unique<EventCursor>(archive, EventRange{.from_event = start.events, .conversation = {}})),
+      feed_(archive, start.round),
       events_(start.events) {
   if (start.stage != Stage::created) {
     const Snapshot snapshot = archive.snapshot_at(start.round);
@@ -63,8 +64,8 @@ void Rerun::check() const {
 }
 
 bool Rerun::round() {
-  if (system_->world().round >= archive_.progress().round || !system_->has_work()) return false;
-  system_->round();
+  if (system_->world().round >= archive_.progress().round || !feed_.has_round(*system_)) return false;
+  feed_.round(*system_);
   check();
   return true;
 }
@@ -72,7 +73,7 @@ bool Rerun::round() {
 void Rerun::to_end() {
   while (round()) {
   }
-  if (archive_.progress().stage == Stage::finished) system_->finish();
+  feed_.finish(*system_);
   check();
   if (stored_->next() != nullptr) throw Divergence(archive_, events_);
 }

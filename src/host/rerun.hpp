@@ -4,8 +4,7 @@
 
 #include <optional>
 
-#include "runtime/system.hpp"
-#include "store/archive.hpp"
+#include "host/feed.hpp"
 
 namespace tropism {
 
@@ -65,7 +64,7 @@ class Rerun final : Sink {
   std::unique_ptr<Program> program_;
   std::unique_ptr<System> system_;
   std::unique_ptr<EventCursor> stored_;
-
+  Feed feed_;
   std::uint64_t events_ = 0;
   std::optional<std::uint64_t> first_difference_;
 };

@@ -8,10 +8,16 @@ namespace {
 using SteadyClock = std::chrono::steady_clock;
 
 constexpr auto commit_age = std::chrono::milliseconds(100);
+/// The same, when an outside party is waiting.
+constexpr auto answer_age = std::chrono::milliseconds(2);
 /// Reading the clock costs as much as a cycle.
 constexpr std::uint64_t cycles_between_looks = 64;
 /// Without a store, text only has to be worth a system call.
 constexpr std::size_t release_bytes = std::size_t{64} << 10U;
+
+bool is_interrupted(const RunOptions& options) {
+  return options.interrupted != nullptr && options.interrupted->load(std::memory_order_relaxed);
+}
 
 }  // namespace
 
@@ -51,7 +57,7 @@ void Run::record(const Event& event) {
 }
 
 Stop Run::drive(const RunOptions& options) {
-  if (stage_ == Stage::finished) {
+  if (stage_ == Stage::finished && !options.open_links) {
     // It may have died after its last commit. Closing a journal makes the run one file again.
     if (std::filesystem::exists(path_.string() + "-wal")) const Journal closed(path_);
     lock_.reset();
@@ -63,43 +69,89 @@ Stop Run::drive(const RunOptions& options) {
   system_->observe(options.observer);
   if (std::exchange(stage_, Stage::running) == Stage::created) system_->start();
 
-  const Stop stop = run_rounds(options);
+  if (options.open_links) {
+    gateway_ = std::make_unique<Gateway>(*system_, path_, [this](std::string_view line) { console_.report(line); });
+    if (writer_) writer_->on_failure([this] { gateway_->exchange().wake(); });
+    links_ = options.open_links(gateway_->exchange());
+  }
+
+  committed_ = SteadyClock::now();
+  const Stop stop = gateway_ ? run_live(options) : run_rounds(options);
   // The last snapshot comes before the `expect`s, as every snapshot stands between two rounds.
   if (encoder_ && (options.always_snapshot || is_snapshot_due(0))) commit(true);
   if (stop == Stop::finished) {
-    system_->finish();
+    gateway_ ? gateway_->finish() : system_->finish();
     stage_ = Stage::finished;
   }
   commit(false);
   if (writer_) writer_->drain();
+  if (gateway_) close_links();
   writer_.reset();
   lock_.reset();
   return stop;
 }
 
+void Run::close_links() {
+  gateway_->close();
+  for (const auto& link : links_) link->close();
+  // They may have acknowledged their last letters.
+  commit(false);
+  if (writer_) writer_->drain();
+  links_.clear();
+  gateway_.reset();
+}
+
 Stop Run::run_rounds(const RunOptions& options) {
-  const std::size_t commit_bytes = encoder_ ? options.commit_bytes : std::min(options.commit_bytes, release_bytes);
-  auto committed = SteadyClock::now();
-  std::uint64_t looked = 0;
   for (std::uint64_t left = options.max_rounds.value_or(UINT64_MAX); system_->has_work(); --left) {
     if (left == 0) return Stop::out_of_rounds;
-    if (options.interrupted != nullptr && options.interrupted->load(std::memory_order_relaxed))
-      return Stop::interrupted;
+    if (is_interrupted(options)) return Stop::interrupted;
     system_->round();
-
-    // A trace is let out round by round, to keep it in step with the transcript.
-    const bool is_full = std::max(encoder_ ? encoder_->bytes() : 0, console_.pending.results.size()) >= commit_bytes ||
-                         !console_.pending.diagnostics.empty();
-    if (!is_full && system_->cycles() - looked < cycles_between_looks) continue;
-    looked = system_->cycles();
-    const auto now = SteadyClock::now();
-    if (!is_full && now - committed < commit_age) continue;
-    committed = now;
-    if (!commit(encoder_ && (options.always_snapshot || is_snapshot_due(options.snapshot_cycles))))
-      return Stop::interrupted;
-    console_.progress(system_->world());
+    if (!commit_if_due(options)) return Stop::interrupted;
   }
   return Stop::finished;
+}
+
+Stop Run::run_live(const RunOptions& options) {
+  const World& world = system_->world();
+  const std::uint64_t first_round = world.round;
+  std::uint64_t quiet_round = world.round;
+  for (auto quiet_since = SteadyClock::now(); !is_interrupted(options);) {
+    if (world.round - first_round >= options.max_rounds.value_or(UINT64_MAX)) return Stop::out_of_rounds;
+    if (gateway_->step()) {
+      if (!commit_if_due(options)) break;
+      continue;
+    }
+    gateway_->collect_acknowledgements();
+    const bool has_run = std::exchange(quiet_round, world.round) != world.round;
+    if (has_run || gateway_->has_news()) {
+      if (!commit(encoder_ && is_snapshot_due(options.snapshot_cycles))) break;
+      quiet_since = SteadyClock::now();
+    }
+    if (gateway_->is_over()) return Stop::finished;
+    std::int64_t most = -1;
+    if (options.idle_exit) {
+      most = options.idle_exit->count() -
+             std::chrono::duration_cast<std::chrono::milliseconds>(SteadyClock::now() - quiet_since).count();
+      if (most <= 0) return gateway_->is_stalled() ? Stop::interrupted : Stop::finished;
+    }
+    gateway_->wait(most, options.alarm);
+    if (writer_) writer_->check();
+  }
+  return Stop::interrupted;
+}
+
+inline bool Run::commit_if_due(const RunOptions& options) {
+  const std::size_t commit_bytes = encoder_ ? options.commit_bytes : std::min(options.commit_bytes, release_bytes);
+  // A trace is let out round by round, to keep it in step with the transcript.
+  const bool is_full = std::max(encoder_ ? encoder_->bytes() : 0, console_.pending.results.size()) >= commit_bytes ||
+                       !console_.pending.diagnostics.empty();
+  if (!is_full && !gateway_ && system_->cycles() - looked_at_ < cycles_between_looks) return true;
+  looked_at_ = system_->cycles();
+  if (!is_full && SteadyClock::now() - committed_ < (gateway_ && gateway_->has_news() ? answer_age : commit_age))
+    return true;
+  if (!commit(encoder_ && (options.always_snapshot || is_snapshot_due(options.snapshot_cycles)))) return false;
+  console_.progress(system_->world());
+  return true;
 }
 
 /// Spacing snapshots by their size keeps their share of the time and of the file fixed, however large the minds grow.
@@ -109,8 +161,11 @@ bool Run::is_snapshot_due(std::uint64_t least_cycles) const {
 }
 
 bool Run::commit(bool with_snapshot) {
+  committed_ = SteadyClock::now();
   if (!writer_) {
+    if (Batch unstored; gateway_) gateway_->hand_over(unstored, console_.pending);
     const bool is_read = console_.release(console_.pending);
+    if (const auto sequel = std::exchange(console_.pending.sequel, {})) sequel();
     console_.pending.results.clear();
     console_.pending.diagnostics.clear();
     return is_read;
@@ -118,6 +173,7 @@ bool Run::commit(bool with_snapshot) {
   World& world = system_->world();
   world.recorder.report_open_sides();
   Batch batch = encoder_->take();
+  if (gateway_) gateway_->hand_over(batch, console_.pending);
   batch.progress = {stage_, world.round, world.clock.now, encoder_->events(), world.recorder.tally.messages()};
   if (with_snapshot) {
     batch.snapshot = {batch.progress, system_->save()};

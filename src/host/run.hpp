@@ -5,6 +5,7 @@
 #include <chrono>
 #include <optional>
 
+#include "host/gateway.hpp"
 #include "host/writer.hpp"
 
 namespace tropism {
@@ -14,6 +15,8 @@ struct RunOptions {
   std::optional<std::uint64_t> max_rounds;
   /// Set, by a signal handler say, to stop at the end of the round.
   const std::atomic<bool>* interrupted = nullptr;
+  /// Rung along with that, for a run that may be waiting for input.
+  const Bell* alarm = nullptr;
   Observer* observer = nullptr;
   /// A commit is due after this much, or after a tenth of a second.
   std::size_t commit_bytes = std::size_t{2} << 20U;
@@ -23,6 +26,10 @@ struct RunOptions {
   std::uint64_t snapshot_cycles = 1'000'000;
   /// One with every commit, whatever it costs. A short run would otherwise have none.
   bool always_snapshot = false;
+  /// For a program that takes inputs. Without this it gets none, and its external agents never speak.
+  std::function<Links(Exchange&)> open_links{};
+  /// Ends a run with inputs in which nothing has happened for so long.
+  std::optional<std::chrono::milliseconds> idle_exit{};
 };
 
 enum class Stop : std::uint8_t { finished, out_of_rounds, interrupted };
@@ -49,7 +56,14 @@ class Run final : Sink {
  private:
   void record(const Event& event) override;
   void record(const Side& side) override { encoder_->add(side); }
+  void notify(const Notice& notice) override {
+    if (gateway_) gateway_->notify(notice);
+  }
   Stop run_rounds(const RunOptions& options);
+  Stop run_live(const RunOptions& options);
+  /// Commits if enough has gathered, or has waited for long enough. Returns false as `commit` does.
+  bool commit_if_due(const RunOptions& options);
+  void close_links();
   [[nodiscard]] bool is_snapshot_due(std::uint64_t least_cycles) const;
   /// Returns false if nobody reads the output any more.
   bool commit(bool with_snapshot);
@@ -62,7 +76,12 @@ class Run final : Sink {
   std::unique_ptr<System> system_;
   std::optional<RunLock> lock_;
   std::unique_ptr<Encoder> encoder_;
+  // The writer calls on the links, and they on the gateway.
+  std::unique_ptr<Gateway> gateway_;
+  Links links_;
   std::unique_ptr<Writer> writer_;
+  std::chrono::steady_clock::time_point committed_;
+  std::uint64_t looked_at_ = 0;
   std::uint64_t snapshot_at_ = 0;
   std::uint64_t snapshot_bytes_ = 0;
 };

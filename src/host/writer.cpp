@@ -29,6 +29,11 @@ void Writer::drain() {
   if (failure_) std::rethrow_exception(failure_);
 }
 
+void Writer::check() {
+  const std::scoped_lock lock(mutex_);
+  if (failure_) std::rethrow_exception(failure_);
+}
+
 void Writer::work() {
   std::unique_lock lock(mutex_);
   while (!failure_) {
@@ -45,6 +50,7 @@ void Writer::work() {
       journal_.commit(batches);
       for (const Output& output : outputs) {
         if (!console_.release(output)) lost_reader_ = true;
+        if (output.sequel) output.sequel();
       }
     } catch (...) {
       failure = std::current_exception();
@@ -52,6 +58,7 @@ void Writer::work() {
 
     lock.lock();
     failure_ = failure;
+    if (failure && on_failure_) on_failure_();
     busy_ = false;
     changed_.notify_all();
   }

@@ -26,6 +26,10 @@ class Writer {
   void submit(Batch batch, Output output);
   /// Returns when all that was submitted is on disk and released.
   void drain();
+  /// For a run that may be asleep when a commit fails. Set it before the first `submit`.
+  void on_failure(std::function<void()> wake) { on_failure_ = std::move(wake); }
+  /// Throws the error of an earlier commit.
+  void check();
   [[nodiscard]] bool has_lost_reader() const { return lost_reader_; }
 
  private:
@@ -34,6 +38,7 @@ class Writer {
   Journal journal_;
   Console& console_;
   std::size_t most_waiting_;
+  std::function<void()> on_failure_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::vector<Batch> batches_;

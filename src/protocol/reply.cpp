@@ -101,6 +101,15 @@ std::string allowed_replies(const State& state, Role role) {
   return fmt::format("{}", fmt::join(acts, " | "));
 }
 
+std::vector<std::string> acts_of(const State& state, Role role) {
+  std::vector<std::string> acts;
+  for (const Arc& arc : state.arcs) {
+    if (arc.role == role && std::ranges::find(acts, arc.performative.text()) == acts.end())
+      acts.emplace_back(arc.performative.text());
+  }
+  return acts;
+}
+
 std::string explain_refusal(const Protocol& protocol, Standing from, Role sender) {
   const std::string place = fmt::format("in state {} of {}", brief(from.term), protocol.name.text());
   if (from.state->ended) return place + " the thread has ended, and nothing is allowed";

@@ -23,6 +23,9 @@ std::optional<Timeout> first_timeout(Bindings& bindings, Standing from);
 /// What a role may send, as `agree | refuse`. Empty if nothing.
 std::string allowed_replies(const State& state, Role role);
 
+/// The same, by their performatives alone.
+std::vector<std::string> acts_of(const State& state, Role role);
+
 /// Names the state and what it allows to `sender`.
 std::string explain_refusal(const Protocol& protocol, Standing from, Role sender);
 

@@ -30,17 +30,11 @@ class Listing {
   std::string text_;
 };
 
-bool has_turn(const Thread& thread, Role role) {
-  const State& state = *thread.standing.state;
-  return !thread.has_ended() && state.outcome == Outcome::none &&
-         std::ranges::find(state.arcs, role, &Arc::role) != state.arcs.end();
-}
-
 /// Whether the peer's own side will be listed as owing the reply.
 bool peer_owes(const World& world, const Conversation& conversation, const Thread& thread) {
   const Agent* peer = world.find(thread.peer);
   const Conversation* theirs = peer == nullptr ? nullptr : peer->conversation(conversation.key);
-  return theirs != nullptr && has_turn(theirs->threads[theirs->local_thread(thread.number)], theirs->role);
+  return theirs != nullptr && theirs->threads[theirs->local_thread(thread.number)].has_turn(theirs->role);
 }
 
 void list_threads(const World& world, const Agent& agent, Listing& listing) {
@@ -54,13 +48,13 @@ void list_threads(const World& world, const Agent& agent, Listing& listing) {
       };
       // Where both may speak, as when the initiator may cancel, it is the participant that owes.
       const bool defers =
-          has_turn(thread, other(role)) && role == Role::initiator && peer_owes(world, *conversation, thread);
-      if (has_turn(thread, role) && !defers) {
+          thread.has_turn(other(role)) && role == Role::initiator && peer_owes(world, *conversation, thread);
+      if (thread.has_turn(role) && !defers) {
         listing.add([&] {
           return fmt::format("{} owes {} a reply {}: {}", agent.label, brief(thread.peer), place(),
                              allowed_replies(*thread.standing.state, role));
         });
-      } else if (has_turn(thread, other(role)) && !peer_owes(world, *conversation, thread)) {
+      } else if (thread.has_turn(other(role)) && !peer_owes(world, *conversation, thread)) {
         listing.add([&] {
           return fmt::format("{} waits for {} {}: {}", agent.label, brief(thread.peer), place(),
                              allowed_replies(*thread.standing.state, other(role)));

@@ -57,6 +57,7 @@ class Marker {
 Agent::Agent(const RuleSet& its_rules, Term its_name, Term its_number, std::uint32_t its_index)
     : Mind(its_rules, its_name, its_number),
       index(its_index),
+      is_external(its_rules.is_external),
       mirrored(its_rules.reads),
       label(to_string(its_name)),
       label_hash(hash_text(label)) {}

@@ -26,6 +26,7 @@ struct Agent : Mind, Pooled {
 
   /// In order of creation.
   std::uint32_t index;
+  bool is_external;
   bool has_work = false;
   bool stopping = false;
   bool stopped = false;

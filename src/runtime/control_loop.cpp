@@ -30,6 +30,8 @@ void Interpreter::read_one() {
   Move move;
   switch (mail->kind) {
     case Mail::Kind::message:
+      if (world_.has_real_clock) move = conversations_.time_out_early(*agent_, *mail);
+      if (move) process_message(move, Occasion::received, timeout_, move.from);
       move = conversations_.receive(*agent_, *mail);
       if (move) process_message(move, Occasion::received, mail->performative, mail->content);
       break;

@@ -1,6 +1,9 @@
 // One agent's side of a conversation.
 #pragma once
 
+#include <algorithm>
+#include <optional>
+
 #include "mind/revision.hpp"
 #include "runtime/context.hpp"
 #include "runtime/timers.hpp"
@@ -30,6 +33,12 @@ struct Thread {
   Fact* mirror = nullptr;
 
   [[nodiscard]] bool has_ended() const { return absent || standing.state->ended; }
+  /// The role may speak, and the thread cannot be left as it is.
+  [[nodiscard]] bool has_turn(Role role) const {
+    const State& state = *standing.state;
+    return !has_ended() && state.outcome == Outcome::none &&
+           std::ranges::find(state.arcs, role, &Arc::role) != state.arcs.end();
+  }
 };
 
 /// A nested `[Agent, Act]` with the bindings it keeps.
@@ -105,5 +114,8 @@ struct Conversation : Counted<Conversation> {
 inline std::uint64_t conversation_key(std::uint64_t initiator_label_hash, std::uint64_t number) {
   return combine(initiator_label_hash, number) | (std::uint64_t{1} << 63U);
 }
+
+/// Of a name such as `buyer:1`.
+std::optional<std::uint64_t> conversation_key(std::string_view name);
 
 }  // namespace tropism

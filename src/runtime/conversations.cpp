@@ -56,15 +56,19 @@ void Conversations::enter(Agent& agent, Conversation& conversation) {
   }
 }
 
-Ref<Conversation> Conversations::named(Agent& agent, Term name) {
-  const std::string_view text = name.kind() == Kind::atom ? name.text() : std::string_view{};
-  const std::size_t colon = text.rfind(':');
+std::optional<std::uint64_t> conversation_key(std::string_view name) {
+  const std::size_t colon = name.rfind(':');
   std::uint64_t number = 0;
-  if (colon == std::string_view::npos || colon + 1 == text.size() ||
-      std::from_chars(text.begin() + colon + 1, text.end(), number).ptr != text.end()) {
-    throw RuleError(fmt::format("{} does not name a conversation", brief(name)));
-  }
-  if (Conversation* live = agent.conversation(conversation_key(hash_text(text.substr(0, colon)), number))) return live;
+  if (colon == std::string_view::npos || colon + 1 == name.size() ||
+      std::from_chars(name.begin() + colon + 1, name.end(), number).ptr != name.end())
+    return std::nullopt;
+  return conversation_key(hash_text(name.substr(0, colon)), number);
+}
+
+Ref<Conversation> Conversations::named(Agent& agent, Term name) {
+  const auto key = conversation_key(name.kind() == Kind::atom ? name.text() : std::string_view{});
+  if (!key) throw RuleError(fmt::format("{} does not name a conversation", brief(name)));
+  if (Conversation* live = agent.conversation(*key)) return live;
   Ref<Conversation> gone(new Conversation(agent.rules.language->no_protocol(), Role::participant));
   gone->name = name;
   return gone;
@@ -141,10 +145,12 @@ Move Conversations::send(Agent& agent, const Intention& intention, Term receiver
   message->content = intention.content;
   world_.recorder.sent(*message, to.term);
   if (world_.observer != nullptr) world_.observer->sent(agent, intention, *message);
+  const Mail& posted = *message;
   world_.post.push(std::move(message));
 
   ++thread.sent;
   move(agent, conversation, thread, to);
+  if (agent.is_external) world_.recorder.notify_of_message(agent, posted, conversation, thread);
   if (agent.mirrored.has(Space::done))
     world_.mirrors.show_message(agent, conversation, agent.name, intention.act, receiver, intention.content);
   return {&conversation, &thread, from.term};
@@ -202,6 +208,7 @@ Move Conversations::accept(Agent& agent, Conversation& conversation, Thread& thr
   const Term from = thread.standing.term;
   thread.moved = agent.tick();
   move(agent, conversation, thread, to);
+  if (agent.is_external) world_.recorder.notify_of_message(agent, message, conversation, thread);
   if (agent.mirrored.has(Space::done))
     world_.mirrors.show_message(agent, conversation, thread.peer, message.performative, agent.name, message.content);
   return {&conversation, &thread, from};
@@ -225,6 +232,27 @@ Move Conversations::time_out(Agent& agent, const Mail& notice) {
                            ? first_timeout(world_.bindings, thread.standing)
                            : std::nullopt;
   return timeout ? interrupt(EventKind::timeout, agent, *conversation, thread, timeout->next) : Move{};
+}
+
+Move Conversations::time_out_early(Agent& agent, const Mail& message) {
+  Conversation* conversation = message.opens ? nullptr : agent.conversation(message.conversation());
+  if (conversation == nullptr) return {};
+  Thread& thread = conversation->threads[conversation->local_thread(message.thread)];
+  const auto fits = [&](Standing from) {
+    return reply(world_.bindings, from, other(conversation->role), message.performative, message.content).state !=
+           nullptr;
+  };
+  const auto timeout =
+      thread.timer && !fits(thread.standing) ? first_timeout(world_.bindings, thread.standing) : std::nullopt;
+  return timeout && fits(timeout->next) ? interrupt(EventKind::timeout, agent, *conversation, thread, timeout->next)
+                                        : Move{};
+}
+
+void Conversations::abort(Agent& agent, Conversation& conversation, Thread& thread) {
+  if (thread.has_ended()) return;
+  move(agent, conversation, thread, conversation.protocol->broken());
+  post_notice(Mail::Kind::broken, world_.find(thread.peer), *conversation.initiator, conversation.number,
+              thread.number);
 }
 
 Move Conversations::break_off(Agent& agent, const Mail& notice) {
@@ -298,12 +326,7 @@ void Conversations::forget(Agent& agent, Conversation& conversation) {
 
 void Conversations::leave_all(Agent& agent) {
   for (Conversation* conversation : agent.live_conversations()) {
-    for (Thread& thread : conversation->threads) {
-      if (thread.has_ended()) continue;
-      move(agent, *conversation, thread, conversation->protocol->broken());
-      post_notice(Mail::Kind::broken, world_.find(thread.peer), *conversation->initiator, conversation->number,
-                  thread.number);
-    }
+    for (Thread& thread : conversation->threads) abort(agent, *conversation, thread);
   }
   forget_ended(agent);
 }

@@ -37,7 +37,11 @@ class Conversations {
   Move send(Agent& agent, const Intention& intention, Term receiver);
   Move receive(Agent& agent, const Mail& message);
   Move time_out(Agent& agent, const Mail& notice);
+  /// On a real clock the two sides' deadlines differ a little. A message that fits only after this one brings it on.
+  Move time_out_early(Agent& agent, const Mail& message);
   Move break_off(Agent& agent, const Mail& notice);
+  /// Breaks a thread from this side, and tells the peer.
+  void abort(Agent& agent, Conversation& conversation, Thread& thread);
   /// Records a message that cannot be read, and breaks its sender's thread.
   void turn_away(EventKind kind, const Mail& message, std::string_view reason);
 

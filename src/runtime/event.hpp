@@ -3,9 +3,11 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "protocol/language.hpp"
+#include "runtime/input.hpp"
 
 namespace tropism {
 
@@ -61,11 +63,27 @@ struct Side {
   bool known = false;
 };
 
+/// An event that concerns an outside party, with where that leaves it.
+struct Notice {
+  /// Its place among the external agents.
+  std::uint32_t party = 0;
+  Event event;
+  bool is_own = false;
+  std::vector<std::string> allowed{};
+  /// Those of the allowed acts that have a pattern or a test, as the protocol writes them.
+  std::vector<std::string> forms{};
+  std::optional<Status> thread_status{};
+  std::optional<std::int64_t> deadline{};
+  /// If the event is about a message of its own that has just come in.
+  const Input* cause = nullptr;
+};
+
 class Sink {
  public:
   virtual void record(const Event& event) = 0;
   /// A side that has ended is reported at once; an open one when the host asks.
   virtual void record(const Side& /*side*/) {}
+  virtual void notify(const Notice& /*notice*/) {}
 
   /// What is not wanted is not put into words.
   bool wants_messages = true;

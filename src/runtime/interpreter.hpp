@@ -22,6 +22,10 @@ class Interpreter {
   /// Drops its intentions, and breaks its threads.
   void stop(Agent& agent);
 
+  /// Lets an outside party's stand-in deal with all its mail at once.
+  void serve(Agent& party);
+  Receipt take(const Input& input);
+
   Conversations& conversations() { return conversations_; }
   /// Adds an intention to the agent's queue, or to those running.
   void enlist(Agent& agent, Ref<Intention> intention);
@@ -83,6 +87,11 @@ class Interpreter {
   void collect(const Effect& each, Activation& activation);
   static bool take_solution(Activation& activation);
   void drop_intentions(const Effect& effect, Term* frame);
+
+  // outside.cpp
+  Receipt say(Agent& party, const Input& input);
+  void read_act(Agent& party, const Input& input, Intention& intention);
+  void give_up_delivery(Agent& party, const Input& input);
 
   // intentions.cpp
   void intend(const Intent& intent, Activation& activation);

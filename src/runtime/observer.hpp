@@ -14,6 +14,8 @@ class Observer : public MindObserver {
   virtual void reading(const Agent& /*agent*/, const Mail& /*mail*/) {}
   virtual void firing(Agent& /*agent*/, const Instance& /*instance*/) {}
   virtual void executing(const Agent& /*agent*/, const Intention& /*intention*/) {}
+  /// An outside party's message has come in, and is about to be intended on its behalf.
+  virtual void said(const Agent& /*party*/, const Intention& /*intention*/) {}
   virtual void held(const Agent& /*agent*/, const Intention& /*intention*/, const Claim& /*claim*/) {}
   virtual void sent(const Agent& /*agent*/, const Intention& /*intention*/, const Mail& /*message*/) {}
   virtual void concluded(const Agent& /*agent*/, const Intention& /*intention*/, bool /*succeeded*/) {}

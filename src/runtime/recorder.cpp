@@ -6,6 +6,11 @@
 
 namespace tropism {
 
+Status status_of(const Thread& thread) {
+  if (!thread.has_ended()) return Status::open;
+  return thread.standing.state->outcome == Outcome::success ? Status::succeeded : Status::failed;
+}
+
 std::string_view Recorder::text_of(Term term, std::string& room) {
   if (term.kind() == Kind::atom && !term.functor()->needs_quotes) return term.text();
   room.clear();
@@ -19,7 +24,7 @@ std::string_view Recorder::label_of(const Agent& initiator, std::uint64_t number
   return conversation_;
 }
 
-void Recorder::describe_sent(const Mail& message, Term state) {
+Event Recorder::describe_sent(const Mail& message, Term state) {
   Event event;
   event.time = clock_.now;
   event.seq = message.serial;
@@ -30,7 +35,7 @@ void Recorder::describe_sent(const Mail& message, Term state) {
   event.performative = message.performative.text();
   event.content = text_of(message.content, content_);
   event.state = text_of(state, state_);
-  sink_->record(event);
+  return event;
 }
 
 void Recorder::emit(Event event) {
@@ -38,6 +43,7 @@ void Recorder::emit(Event event) {
   event.time = clock_.now;
   event.seq = tally.messages();
   sink_->record(event);
+  if (!parties_.empty()) notify_of(event);
 }
 
 void Recorder::refused(EventKind kind, Term where, std::string_view conversation, Term sender, Term receiver,
@@ -109,7 +115,7 @@ void Recorder::report_open_sides() {
 void Recorder::report(const Agent& agent, const Conversation& conversation, Thread& thread) {
   const State& state = *thread.standing.state;
   const std::string_view unsent = thread.absent ? "withdrawn" : "held";
-  const Status ending = state.outcome == Outcome::success ? Status::succeeded : Status::failed;
+
   sink_->record(
       Side{.conversation = label_of(*conversation.initiator, conversation.number),
            .agent = agent.label,
@@ -118,7 +124,7 @@ void Recorder::report(const Agent& agent, const Conversation& conversation, Thre
            .role = conversation.role,
            .protocol = conversation.protocol->name.text(),
            .state = &state != conversation.protocol->start().state ? text_of(thread.standing.term, state_) : unsent,
-           .status = thread.has_ended() ? ending : Status::open,
+           .status = status_of(thread),
            .agent_number = agent.index,
            .thread = thread.number,
            .known = std::exchange(thread.reported, true)});

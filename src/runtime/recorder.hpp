@@ -1,6 +1,7 @@
 // Puts what happens into words for the sink, and counts it.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,10 @@
 #include "runtime/event.hpp"
 
 namespace tropism {
+
+Status status_of(const Thread& thread);
+/// The performatives that this side may send in one thread, or with null in any.
+std::vector<std::string> allowed_acts(const Conversation& conversation, const Thread* only);
 
 class Recorder final : public Faults {
  public:
@@ -19,7 +24,7 @@ class Recorder final : public Faults {
   /// Gives the message its seq.
   void sent(Mail& message, Term state) {
     message.serial = ++tally[EventKind::sent];
-    if (sink_->wants_messages) describe_sent(message, state);
+    if (sink_->wants_messages) sink_->record(describe_sent(message, state));
   }
   /// `where` is the agent at which it was stopped.
   void refused(EventKind kind, Term where, std::string_view conversation, Term sender, Term receiver, Term performative,
@@ -37,7 +42,21 @@ class Recorder final : public Faults {
   /// Reports the open sides that have moved since the last call.
   void report_open_sides();
 
+  // notices.cpp
+  void enrol(Agent& party);
+  /// The external agents, in order of creation.
+  [[nodiscard]] const std::vector<Agent*>& parties() const { return parties_; }
+  [[nodiscard]] Agent* party_named(std::string_view label) const;
+  /// It has just sent or read the message.
+  void notify_of_message(const Agent& party, const Mail& message, const Conversation& conversation,
+                         const Thread& thread);
+
   Tally tally;
+  /// The input that is being sent, and where to put what becomes of it.
+  struct {
+    const Input* input = nullptr;
+    Receipt* receipt = nullptr;
+  } hearing;
 
  private:
   struct Unreported {
@@ -46,7 +65,9 @@ class Recorder final : public Faults {
     std::uint32_t thread;
   };
 
-  void describe_sent(const Mail& message, Term state);
+  Event describe_sent(const Mail& message, Term state);
+  void notify_of(const Event& event);
+  void notify(const Agent& party, const Event& event, const Conversation* conversation, const Thread* thread);
   void emit(Event event);
   void track(const Agent& agent, Conversation& conversation, Thread& thread);
   void report(const Agent& agent, const Conversation& conversation, Thread& thread);
@@ -56,6 +77,8 @@ class Recorder final : public Faults {
   const Program& program_;
   const Clock& clock_;
   Sink* sink_;
+  std::vector<Agent*> parties_;
+  std::map<std::string_view, std::uint32_t> party_places_;
   std::vector<Unreported> unreported_;
   std::size_t tidy_at_ = 0;
   std::string conversation_;

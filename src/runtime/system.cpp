@@ -28,6 +28,35 @@ void System::start() {
 void System::round() {
   if (world_.next_round.empty()) advance_clock();
   ++world_.round;
+  run_cycles();
+}
+
+bool System::is_settled_before(std::int64_t time) {
+  Deadlines& deadlines = world_.clock.deadlines;
+  return world_.next_round.empty() && (deadlines.empty() || deadlines.earliest().time >= time);
+}
+
+std::vector<Receipt> System::round(const Arrivals& arrivals) {
+  ++world_.round;
+  world_.solver.now = world_.clock.now = std::max(world_.clock.now, arrivals.time);
+  Deadlines& deadlines = world_.clock.deadlines;
+  // One that is set meanwhile for this very moment waits for the next round.
+  for (const std::uint64_t last = world_.clock.timers_set; !deadlines.empty() &&
+                                                           deadlines.earliest().time <= world_.clock.now &&
+                                                           deadlines.earliest().timers.front().serial <= last;)
+    advance_clock();
+  std::vector<Receipt> receipts;
+  bool finishes = false;
+  for (const Input& input : arrivals.inputs) {
+    finishes = finishes || input.kind == Input::Kind::finish;
+    receipts.push_back(input.kind == Input::Kind::finish ? Receipt{} : interpreter_.take(input));
+  }
+  run_cycles();
+  if (finishes) finish();
+  return receipts;
+}
+
+void System::run_cycles() {
   this_round_.swap(world_.next_round);
   world_.next_round.clear();
   // Those that kept their work are in order already, and come first.
@@ -54,7 +83,8 @@ void System::step(Agent& agent) {
 
 void System::advance_clock() {
   Due& due = world_.clock.deadlines.earliest();
-  world_.solver.now = world_.clock.now = due.time;
+  world_.solver.now = world_.clock.now = std::max(world_.clock.now, due.time);
+  Mailbox notices;
   due.timers.clear_and_dispose([&](const Timer* timer) {
     auto notice = std::make_unique<Mail>(timer->wait != nullptr ? Mail::Kind::waited : Mail::Kind::timeout);
     notice->serial = timer->serial;
@@ -64,18 +94,27 @@ void System::advance_clock() {
       notice->number = timer->conversation->number;
       notice->thread = timer->thread;
     }
-    timer->agent.mailbox.push(std::move(notice));
-    world_.wake(timer->agent);
+    notice->receiver = &timer->agent;
+    notices.push(std::move(notice));
   });
   world_.clock.deadlines.erase(due);
+  while (std::unique_ptr<Mail> notice = notices.pop()) {
+    Agent& receiver = *notice->receiver;
+    hand(receiver, std::move(notice));
+  }
+}
+
+/// An outside party's stand-in reads at once, so that its notices are in the order of the transcript.
+inline void System::hand(Agent& receiver, std::unique_ptr<Mail> mail) {
+  receiver.mailbox.push(std::move(mail));
+  receiver.is_external ? interpreter_.serve(receiver) : world_.wake(receiver);
 }
 
 void System::deliver() {
   while (std::unique_ptr<Mail> mail = world_.post.pop()) {
     if (mail->receiver == nullptr) mail->receiver = world_.find(mail->receiver_name);
     if (Agent* receiver = mail->receiver; receiver != nullptr && !receiver->stopped) {
-      receiver->mailbox.push(std::move(mail));
-      world_.wake(*receiver);
+      hand(*receiver, std::move(mail));
     } else if (mail->kind == Mail::Kind::message) {
       interpreter_.conversations().turn_away(
           receiver == nullptr ? EventKind::violation : EventKind::late, *mail,

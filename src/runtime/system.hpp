@@ -1,4 +1,4 @@
-// A running system: rounds of cycles, on a virtual clock. It does no I/O, and is a function of its program.
+// A running system: rounds of cycles. It does no I/O, and is a function of its program and its inputs.
 #pragma once
 
 #include <string>
@@ -21,6 +21,10 @@ class System {
   [[nodiscard]] bool has_work() const { return !world_.next_round.empty() || !world_.clock.deadlines.empty(); }
   /// Runs a cycle of every agent that has work, after moving the clock on if none has. Needs `has_work`.
   void round();
+  /// A round that begins by moving the clock on and taking inputs. Gives a receipt for each.
+  std::vector<Receipt> round(const Arrivals& arrivals);
+  /// No agent has work, and no deadline comes earlier.
+  [[nodiscard]] bool is_settled_before(std::int64_t time);
   /// Tests the `expect`s, at the end of the run.
   void finish();
 
@@ -52,7 +56,9 @@ class System {
 
  private:
   void step(Agent& agent);
+  void run_cycles();
   void advance_clock();
+  void hand(Agent& receiver, std::unique_ptr<Mail> mail);
   void deliver();
   void sweep();
   void test(const Rule& expectation);

@@ -30,6 +30,7 @@ struct World {
     Agent& agent =
         *agents.emplace_back(std::make_unique<Agent>(rules, name, number, static_cast<std::uint32_t>(agents.size())));
     directory.insert(key_of(name), &agent);
+    if (rules.is_external) recorder.enrol(agent);
     return agent;
   }
 
@@ -41,6 +42,8 @@ struct World {
   Program& program;
   Terms& terms;
   Clock clock;
+  /// Time then moves only by inputs, or to a deadline that has really come.
+  bool has_real_clock = program.has_externals();
   std::uint64_t round = 0;
   std::vector<std::unique_ptr<Agent>> agents;
   KeyMap<Agent*> directory;

@@ -21,6 +21,7 @@ class Archive {
   [[nodiscard]] const Progress& progress() const { return progress_; }
   [[nodiscard]] const Horizon& horizon() const { return horizon_; }
   [[nodiscard]] Layout layout() const { return layout_; }
+  [[nodiscard]] bool takes_inputs() const { return takes_inputs_; }
   Database& database() { return database_; }
 
   /// Where each snapshot stands, earliest first. A pruned run starts from the first.
@@ -50,6 +51,7 @@ class Archive {
   Layout layout_;
   Progress progress_;
   Horizon horizon_;
+  bool takes_inputs_ = false;
 };
 
 /// Which blocks a cursor reads. It may give events outside the range, from the blocks at its ends.

@@ -1,11 +1,13 @@
 // Events and sides become JSON arrays, a few thousand to a row. A row for each would be ten times slower.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "runtime/event.hpp"
+#include "store/correspondence.hpp"
 #include "store/format.hpp"
 #include "term/key_map.hpp"
 
@@ -39,6 +41,9 @@ struct Batch {
   std::vector<Block> blocks;
   std::vector<std::string> ended_sides;
   std::vector<OpenSide> open_sides;
+  std::vector<InputRow> inputs;
+  /// May be null.
+  std::shared_ptr<const Postbag> bag;
   std::optional<Snapshot> snapshot;
   Progress progress;
 };

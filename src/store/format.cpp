@@ -54,6 +54,23 @@ FROM (SELECT e.value AS side, CASE json_extract(e.value, '$[3]') WHEN 1 THEN 'su
       SELECT side, 'open' FROM open_sides);
 )sql";
 
+const char* const outside_schema = R"sql(
+CREATE TABLE clock(epoch INTEGER NOT NULL);
+CREATE TABLE inputs(round INTEGER PRIMARY KEY, time INTEGER NOT NULL, settled INTEGER NOT NULL,
+                    checksum INTEGER NOT NULL, inputs TEXT NOT NULL);
+CREATE TABLE letters(party INTEGER, number INTEGER, seq INTEGER NOT NULL, kind INTEGER NOT NULL,
+                     conversation TEXT NOT NULL, line TEXT NOT NULL, PRIMARY KEY(party, number)) WITHOUT ROWID;
+CREATE INDEX letters_by_conversation ON letters(party, conversation);
+CREATE INDEX letters_by_seq ON letters(party, seq) WHERE kind > 0;
+CREATE TABLE used_ids(party INTEGER, id TEXT, seq INTEGER NOT NULL, conversation TEXT NOT NULL,
+                      PRIMARY KEY(party, id)) WITHOUT ROWID;
+CREATE TABLE acknowledgements(party INTEGER PRIMARY KEY, number INTEGER NOT NULL);
+)sql";
+
+std::uint64_t InputRow::checksum() const {
+  return mix(mix(mix(hash_text(inputs), round), static_cast<std::uint64_t>(time)), settled ? 1 : 0);
+}
+
 std::uint64_t Progress::checksum() const {
   std::uint64_t sum = 1;
   for (const std::uint64_t value :

@@ -11,9 +11,11 @@ namespace tropism {
 
 /// "TROP", in the file's header.
 constexpr std::uint32_t application_id = 0x54524F50;
-constexpr int format_version = 1;
+constexpr int format_version = 2;
 
 extern const char* const schema;
+/// The tables that only a run with inputs has.
+extern const char* const outside_schema;
 
 enum class Stage : std::uint8_t { created, running, finished };
 
@@ -43,6 +45,16 @@ struct Layout {
 struct Snapshot {
   Progress at;
   std::string state;
+};
+
+/// The inputs of one round, as a JSON array.
+struct InputRow {
+  std::uint64_t round = 0;
+  std::int64_t time = 0;
+  bool settled = false;
+  std::string inputs;
+
+  [[nodiscard]] std::uint64_t checksum() const;
 };
 
 /// The protocols and performatives of a program. Blocks refer to them by position.

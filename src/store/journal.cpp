@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
 
 namespace tropism {
 namespace {
@@ -56,8 +57,21 @@ RunLock Journal::create(Destination& destination, const Program& program, Layout
                          .c_str());
     database.execute(schema);
     describe_program(database, program, layout);
+    if (program.takes_inputs()) {
+      database.execute(outside_schema);
+      start_clock(database);
+    }
     database.execute("COMMIT");
   });
+}
+
+std::int64_t Journal::wall_clock() {
+  return std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::system_clock::now().time_since_epoch())
+      .count();
+}
+
+void Journal::start_clock(Database& database) {
+  Statement(database, "INSERT INTO clock VALUES (?)").with(wall_clock()).run();
 }
 
 Journal::Journal(const std::filesystem::path& path, std::uint32_t log_pages)
@@ -97,6 +111,16 @@ void Journal::add(const Snapshot& snapshot) {
       .run();
 }
 
+void Journal::add_outside(const Batch& batch) {
+  for (const InputRow& row : batch.inputs) {
+    if (!add_inputs_) add_inputs_.emplace(database_, "INSERT INTO inputs VALUES (?, ?, ?, ?, ?)");
+    add_inputs_->with(row.round, row.time, row.settled, row.checksum(), row.inputs).run();
+  }
+  if (!batch.bag) return;
+  if (!correspondence_) correspondence_.emplace(database_);
+  correspondence_->add(*batch.bag);
+}
+
 void Journal::write_open_sides(std::span<const Batch> batches) {
   // In the table's order, and only the last word on each side.
   std::vector<const OpenSide*> changes;
@@ -121,6 +145,7 @@ void Journal::commit(std::span<const Batch> batches) {
   for (const Batch& batch : batches) {
     for (const Block& block : batch.blocks) add(block);
     for (const std::string& sides : batch.ended_sides) add_ended_sides(sides);
+    add_outside(batch);
     if (batch.snapshot) add(*batch.snapshot);
   }
   write_open_sides(batches);

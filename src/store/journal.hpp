@@ -14,6 +14,11 @@ class Journal {
   /// Makes the file for a new run, and sets the destination's path.
   static RunLock create(Destination& destination, const Program& program, Layout layout);
 
+  /// In milliseconds since 1970.
+  static std::int64_t wall_clock();
+  /// Notes that the clock of a run with inputs reads 0 now.
+  static void start_clock(Database& database);
+
   static constexpr std::uint32_t usual_log_pages = 4000;
 
   /// The caller holds the run's lock. The write-ahead log is copied into the file when it has `log_pages`.
@@ -31,6 +36,7 @@ class Journal {
   void add(const Snapshot& snapshot);
 
  private:
+  void add_outside(const Batch& batch);
   void write_open_sides(std::span<const Batch> batches);
 
   Database database_;
@@ -42,6 +48,8 @@ class Journal {
   Statement remove_open_;
   Statement add_snapshot_;
   Statement set_progress_;
+  std::optional<Statement> add_inputs_;
+  std::optional<Correspondence> correspondence_;
 };
 
 }  // namespace tropism

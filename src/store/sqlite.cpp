@@ -33,7 +33,8 @@ Database::Database(const std::filesystem::path& path, Access access, std::string
   sqlite3* opened = nullptr;
   const int flags = SQLITE_OPEN_NOMUTEX | (access == Access::read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE);
   // An absolute path is never taken for a URI or for ":memory:".
-  const int status = sqlite3_open_v2(std::filesystem::absolute(path).c_str(), &opened, flags, nullptr);
+  const int status = sqlite3_open_v2(access == Access::memory ? ":memory:" : std::filesystem::absolute(path).c_str(),
+                                     &opened, flags, nullptr);
   handle_.reset(opened);
   if (status != SQLITE_OK) fail();
   sqlite3_busy_timeout(opened, patience_ms);

@@ -26,7 +26,7 @@ struct Blob {
 
 class Database {
  public:
-  enum class Access : std::uint8_t { read, write };
+  enum class Access : std::uint8_t { read, write, memory };
 
   /// `shown` is the name that errors give it.
   Database(const std::filesystem::path& path, Access access, std::string shown);
@@ -64,6 +64,8 @@ class Statement {
   /// Whether there is another row.
   bool step();
   void run() { step(); }
+  /// Lets go of the rows that are left.
+  void reset();
 
   [[nodiscard]] std::int64_t integer(int column) const;
   [[nodiscard]] std::uint64_t count(int column) const { return static_cast<std::uint64_t>(integer(column)); }
@@ -71,7 +73,6 @@ class Statement {
   [[nodiscard]] std::string_view bytes(int column) const;
 
  private:
-  void reset();
   void bind_integer(int index, std::int64_t value);
   void bind(int index, std::integral auto value) { bind_integer(index, static_cast<std::int64_t>(value)); }
   void bind(int index, std::string_view text);

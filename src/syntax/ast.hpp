@@ -140,6 +140,8 @@ struct Range {
 struct Agent {
   Expr name;
   std::optional<Range> range;
+  /// It lives outside the program, and its body only says what it speaks.
+  bool is_external = false;
   Body body;
 };
 

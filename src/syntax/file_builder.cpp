@@ -82,6 +82,11 @@ void FileBuilder::plan_name(const Token& last) { file_.plans.back().name = name_
 
 void FileBuilder::begin_agent(const Token& /*last*/) { body_ = &file_.agents.emplace_back().body; }
 
+void FileBuilder::begin_external(const Token& last) {
+  begin_agent(last);
+  file_.agents.back().is_external = true;
+}
+
 void FileBuilder::agent_name(const Token& /*last*/) { file_.agents.back().name = terms_.take(); }
 
 void FileBuilder::range(const Token& /*last*/) {

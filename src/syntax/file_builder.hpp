@@ -39,6 +39,7 @@ class FileBuilder {
   void begin_plan(const Token& last);
   void plan_name(const Token& last);
   void begin_agent(const Token& last);
+  void begin_external(const Token& last);
   void agent_name(const Token& last);
   void range(const Token& last);
   void parents(const Token& last);

@@ -139,6 +139,8 @@ constexpr auto declaration_def =
       ("import"_t > path[keep] > stop)                  [build<&FileBuilder::import>]
     | ("param"_t > name[keep] > "="_t > formula > stop) [build<&FileBuilder::parameter>]
     | ("expect"_t > sum > ":"_t > formula > stop)       [build<&FileBuilder::expectation>]
+    | ("external"_t[build<&FileBuilder::begin_external>] > sum[build<&FileBuilder::agent_name>] > range
+         > "speaks"_t > names > stop)                   [build<&FileBuilder::speaks>]
     | ("acl"_t[build<&FileBuilder::begin_acl>] >> Block(Place::acl, acl_heading, acl_item))
     | ("plan"_t[build<&FileBuilder::begin_plan>] >> Block(Place::body, plan_heading, body_item))
     | ("agent"_t[build<&FileBuilder::begin_agent>] >> Block(Place::body, agent_heading, body_item));

@@ -13,6 +13,7 @@ constexpr auto constructs = std::to_array<Construct>({
     {"acl", Place::file, "acl name extends other { ... }"},
     {"plan", Place::file, "plan name extends other speaks acl { ... }"},
     {"agent", Place::file, "agent name(N) for N in 1..3 extends plan speaks acl { ... }"},
+    {"external", Place::file, "external name speaks acl."},
     {"expect", Place::file, "expect agent: condition."},
     {"performative", Place::acl, "performative inform, failure: assertive."},
     {"reply", Place::acl, "reply command -> inform | null."},
@@ -61,8 +62,8 @@ std::string shape(Place place, const Token& start) {
   }
   switch (place) {
     case Place::file:
-      return "a file holds `import`, `param`, `acl`, `plan`, `agent` and `expect`; facts and rules go inside a plan "
-             "or an agent";
+      return "a file holds `import`, `param`, `acl`, `plan`, `agent`, `external` and `expect`; facts and rules go "
+             "inside a plan or an agent";
     case Place::acl:
       return "an ACL holds `performative`, `reply` and `protocol`";
     case Place::protocol:

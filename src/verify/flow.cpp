@@ -50,6 +50,12 @@ Flow::Flow(Program& program) : sketches(program.terms) {
     add_cast(family.rules, sketches.of(family.names.front()), family.names.size() == 1);
   }
   for (const auto& [plan, rules] : program.spawnable) add_cast(rules, sketches.anything(), false);
+  for (const Cast& cast : casts_) {
+    if (!cast.rules->is_external) continue;
+    const Term any = sketches.anything();
+    for (const Performative& each : cast.rules->language->performatives)
+      note(messages_[each.name.hash()], {any, cast.name, any, any});
+  }
   bool is_first = true;
   do {
     changed_ = false;

@@ -114,6 +114,7 @@ class Unanswered {
   }
 
   bool reacts(const Cast& cast, const std::vector<Way>& ways, Term content) {
+    if (cast.rules->is_external) return true;
     for (const Rule* rule : with_nested(*cast.rules)) {
       const Head& head = rule->head;
       const bool listens = head.is_message && rule->kind != RuleKind::trigger && head.agent != Term::self();

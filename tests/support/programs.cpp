@@ -77,7 +77,9 @@ Outcome TestProgram::run(const Arguments& more) const {
 std::vector<TestProgram> programs_in(const fs::path& folder) {
   std::vector<TestProgram> programs;
   for (const auto& entry : fs::recursive_directory_iterator(source_root() / folder)) {
-    if (entry.path().extension() == ".mas") programs.push_back(read_program(entry.path()));
+    // Those with outside parties have tests of their own.
+    if (entry.path().extension() == ".mas" && entry.path().parent_path().filename() != "outside")
+      programs.push_back(read_program(entry.path()));
   }
   std::ranges::sort(programs, {}, &TestProgram::name);
   return programs;

@@ -1,0 +1,70 @@
+#include "cli/attachments.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "cli/names.hpp"
+#include "cli/person.hpp"
+#include "link/process.hpp"
+#include "report/text.hpp"
+#include "term/print.hpp"
+
+namespace tropism::cli {
+namespace {
+
+/// By the party's name.
+using Places = std::map<std::string, std::string>;
+
+std::vector<std::string> external_names(const Program& program) {
+  std::vector<std::string> names;
+  for (const Family& family : program.families) {
+    if (family.rules->is_external) std::ranges::transform(family.names, std::back_inserter(names), to_string);
+  }
+  return names;
+}
+
+Places places_of(const std::vector<std::string>& externals, const Options& options) {
+  Places places;
+  for (const std::string& attachment : options.attachments) {
+    const std::size_t equals = attachment.find('=');
+    if (equals == std::string::npos || equals + 1 == attachment.size())
+      throw InputError(fmt::format("--attach {}: write it as NAME='COMMAND', or NAME=console", attachment));
+    const std::string name = agent_label(attachment.substr(0, equals));
+    if (std::ranges::find(externals, name) == externals.end()) {
+      const auto meant = nearest(name, externals);
+      throw InputError(fmt::format("--attach {0}: the program has no such external agent; {1}", name,
+                                   meant ? fmt::format("did you mean {}?", *meant)
+                                         : fmt::format("declare it with `external {} speaks ACL.`", name)));
+    }
+    if (!places.emplace(name, attachment.substr(equals + 1)).second)
+      throw InputError(fmt::format("--attach {}: it is attached twice", name));
+  }
+  if (std::ranges::count(places, "console", &Places::value_type::second) > 1)
+    throw InputError("only one party can have the console");
+  return places;
+}
+
+}  // namespace
+
+std::function<Links(Exchange&)> plan_links(const Program& program, const Options& options) {
+  const std::vector<std::string> externals = external_names(program);
+  const Places places = places_of(externals, options);
+  for (const std::string& name : externals) {
+    if (places.contains(name)) continue;
+    throw InputError(fmt::format("{} is external, so say where it lives: --attach {}'COMMAND', or --attach {}", name,
+                                 shell_word(name + '='), shell_word(name + "=console")));
+  }
+  if (externals.empty()) return {};
+  return [places](Exchange& exchange) {
+    Links links;
+    for (const auto& [name, place] : places) {
+      const std::uint32_t party = exchange.party_named(name).value_or(0);
+      links.push_back(place == "console" ? attach_person(exchange, party) : attach_process(exchange, party, place));
+    }
+    return links;
+  };
+}
+
+}  // namespace tropism::cli

@@ -1,0 +1,241 @@
+#include "cli/person.hpp"
+
+#include <fmt/format.h>
+#include <poll.h>
+
+#include <algorithm>
+#include <boost/json/parse.hpp>
+#include <boost/json/value_to.hpp>
+#include <thread>
+
+#include "cli/names.hpp"
+#include "cli/terminal.hpp"
+#include "link/descriptor.hpp"
+#include "report/text.hpp"
+#include "wire/party_lines.hpp"
+
+namespace tropism::cli {
+namespace {
+
+constexpr std::string_view help =
+    R"(  PERFORMATIVE [CONTENT]                reply, by name or number; the content is by default the one received
+  CONVERSATION PERFORMATIVE [CONTENT]   reply in another conversation
+  open RECEIVER PROTOCOL PERFORMATIVE CONTENT
+  quit, or Ctrl-D                       leave, which breaks the open threads
+)";
+
+/// Brackets and quotes keep a name such as `pair(1, 2)` in one piece.
+std::string take_word(std::string_view& line) {
+  line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
+  std::size_t end = 0;
+  bool quoted = false;
+  for (int depth = 0; end < line.size() && (depth > 0 || quoted || (line[end] != ' ' && line[end] != '\t')); ++end) {
+    quoted = quoted != (line[end] == '\'');
+    if (!quoted && (line[end] == '(' || line[end] == '[')) ++depth;
+    if (!quoted && (line[end] == ')' || line[end] == ']')) --depth;
+  }
+  const std::string word(line.substr(0, end));
+  line.remove_prefix(std::min(line.find_first_not_of(" \t", end), line.size()));
+  return word;
+}
+
+/// A thread in which the person may speak.
+struct Turn {
+  std::string conversation;
+  std::string peer;
+  std::string content;
+  std::vector<std::string> allowed;
+  /// The peer has spoken since the person did.
+  bool is_awaited = false;
+};
+
+class Person final : public OutsideLink {
+ public:
+  Person(Exchange& exchange, std::uint32_t party)
+      : exchange_(exchange),
+        party_(party),
+        name_(exchange.parties()[party].name),
+        cursor_(exchange.parties()[party].read_up_to) {
+    say(fmt::format("You are {}. Type ? for help.", name_));
+    for (const Letter& letter : exchange.parties()[party].unanswered) note(letter);
+    exchange.subscribe([this](std::uint32_t whose) {
+      if (whose == party_) bell_.ring();
+    });
+    thread_ = std::thread([this] { work(); });
+  }
+  ~Person() override { close(); }
+
+  void close() override {
+    closing_ = true;
+    bell_.ring();
+    if (thread_.joinable()) thread_.join();
+  }
+
+ private:
+  static void say(const std::string& line) { write_diagnostics(safe(line) + '\n'); }
+
+  void work() try {
+    bool has_ended = false;
+    LineReader reader;
+    const auto keep = [&](std::string_view line) { typed_.emplace_back(line); };
+    while (!closing_) {
+      const bool is_sending = sending_;
+      read_letters();
+      if (!is_sending && !typed_.empty() && obey(typed_.front())) {
+        typed_.pop_front();
+        continue;
+      }
+      if (!is_sending && has_ended && typed_.empty()) break;
+      if (!is_sending && typed_.empty() && std::exchange(owes_prompt_, false)) prompt();
+      std::array<pollfd, 2> events{
+          {{bell_.get(), POLLIN, 0}, {has_ended || !typed_.empty() ? -1 : STDIN_FILENO, POLLIN, 0}}};
+      poll(events.data(), events.size(), -1);
+      bell_.silence();
+      if (events[1].revents == 0 || reader.read(STDIN_FILENO, keep) != LineReader::Result::ended) continue;
+      reader.finish(keep);
+      has_ended = true;
+    }
+    leave();
+  } catch (const std::exception& error) {
+    say(fmt::format("{} is cut off: {}", name_, error.what()));
+    leave();
+  }
+
+  void leave() {
+    if (!closing_.exchange(true))
+      exchange_.submit({.input = {.kind = Input::Kind::leave, .agent = name_}, .is_patient = true});
+  }
+
+  void read_letters() {
+    for (std::uint64_t before = UINT64_MAX; std::exchange(before, cursor_) != cursor_;) {
+      for (const Letter& letter :
+           exchange_.read([&](Correspondence& all) { return all.after(party_, cursor_, 1024); })) {
+        note(letter);
+        cursor_ = letter.number;
+      }
+    }
+  }
+
+  void note(const Letter& letter) {
+    const boost::json::object notice = boost::json::parse(letter.line).as_object();
+    const auto text = [&](std::string_view key) {
+      return notice.contains(key) ? std::string(notice.at(key).as_string()) : std::string();
+    };
+    owes_prompt_ = true;
+    if (notice.contains("reason")) return say("Turned away: " + text("reason"));
+    const bool is_incoming = letter.kind == Letter::Kind::incoming;
+    Turn turn{letter.conversation, peer_of(letter), text("content"),
+              boost::json::value_to<std::vector<std::string>>(notice.at("allowed")), is_incoming};
+    if (is_incoming)
+      say(fmt::format("{} from {}: {} {}", turn.conversation, turn.peer, text("performative"), turn.content));
+    if (letter.kind == Letter::Kind::other)
+      say(fmt::format("{} with {}: {}", turn.conversation, turn.peer, text("event")));
+    auto place = std::ranges::find_if(
+        turns_, [&](const Turn& each) { return each.conversation == turn.conversation && each.peer == turn.peer; });
+    if (place == turns_.end()) place = turns_.emplace(place);
+    if (turn.content.empty()) turn.content = place->content;
+    *place = std::move(turn);
+    if (place->allowed.empty()) turns_.erase(place);
+  }
+
+  /// The oldest that allows the performative, or else the oldest that awaits an answer.
+  [[nodiscard]] const Turn* current(const std::string& performative = {}) const {
+    auto turn = std::ranges::find_if(
+        turns_, [&](const Turn& each) { return std::ranges::find(each.allowed, performative) != each.allowed.end(); });
+    if (turn == turns_.end()) turn = std::ranges::find_if(turns_, &Turn::is_awaited);
+    if (turn == turns_.end()) turn = turns_.begin();
+    return turn == turns_.end() ? nullptr : &*turn;
+  }
+
+  void prompt() const {
+    const Turn* turn = current();
+    if (turn == nullptr) return;
+    std::string choices;
+    for (std::size_t index = 0; index < turn->allowed.size(); ++index)
+      choices += fmt::format("  {}) {}", index + 1, turn->allowed[index]);
+    say(fmt::format("In {}, {} may send {}:{}", turn->conversation, name_, turn->peer, choices));
+    if (isatty(STDIN_FILENO) != 0) write_diagnostics("> ");
+  }
+
+  /// False for a reply that was typed ahead of its question, as by a script: it waits for one.
+  bool obey(std::string_view line) {
+    owes_prompt_ = true;
+    if (line.starts_with('{')) return send(read_message(line));
+    Input input;
+    std::string word = take_word(line);
+    if (word == "?" || word == "help") {
+      write_diagnostics(help);
+    } else if (word == "quit") {
+      leave();
+    } else if (word == "open") {
+      for (std::string* field : {&input.receiver, &input.protocol, &input.performative}) *field = take_word(line);
+      input.content = line;
+      if (line.empty()) input.fault = "write: open RECEIVER PROTOCOL PERFORMATIVE CONTENT";
+      send(std::move(input));
+    } else {
+      return reply(std::move(word), line);
+    }
+    return true;
+  }
+
+  bool reply(std::string word, std::string_view rest) {
+    Input input;
+    const Turn* turn = current(word);
+    if (word.find(':') != std::string::npos) {
+      input.conversation = conversation_name(std::exchange(word, take_word(rest)));
+      const auto named = std::ranges::find(turns_, input.conversation, &Turn::conversation);
+      turn = named == turns_.end() ? nullptr : &*named;
+    }
+    if (turn == nullptr) {
+      if (isatty(STDIN_FILENO) == 0) return false;
+      say("There is nothing to reply to there. Type ? for help.");
+      return true;
+    }
+    const std::uint64_t choice = whole_number(word).value_or(0);
+    input.performative = choice > 0 && choice <= turn->allowed.size() ? turn->allowed[choice - 1] : word;
+    // A slip of the fingers should not go on record.
+    if (std::ranges::find(turn->allowed, input.performative) == turn->allowed.end()) {
+      say(fmt::format("{} is not allowed in {}; it allows {}", word, turn->conversation,
+                      fmt::join(turn->allowed, " | ")));
+      return true;
+    }
+    input.conversation = turn->conversation;
+    input.receiver = turn->peer;
+    input.content = rest.empty() ? turn->content : rest;
+    return send(std::move(input));
+  }
+
+  bool send(Input input) {
+    input.agent = name_;
+    sending_ = true;
+    const auto done = [this](const Receipt& receipt) {
+      if (!receipt.is_on_record())
+        say("Not sent: " + (receipt.reason.empty() ? "its id was used before" : receipt.reason));
+      if (receipt.status == Receipt::Status::held) say(receipt.conversation + " is held until its parties are free");
+      sending_ = false;
+      bell_.ring();
+    };
+    exchange_.submit({std::move(input), done, true});
+    return true;
+  }
+
+  Exchange& exchange_;
+  std::uint32_t party_;
+  std::string name_;
+  std::uint64_t cursor_;
+  std::vector<Turn> turns_;
+  std::deque<std::string> typed_;
+  bool owes_prompt_ = true;
+  std::atomic<bool> sending_ = false;
+  std::atomic<bool> closing_ = false;
+  Bell bell_;
+  std::thread thread_;
+};
+
+}  // namespace
+
+std::unique_ptr<OutsideLink> attach_person(Exchange& exchange, std::uint32_t party) {
+  return std::make_unique<Person>(exchange, party);
+}
+
+}  // namespace tropism::cli

@@ -1,0 +1,83 @@
+// The run's side of the exchange. It decides when inputs are taken and the clock moves, and turns notices into letters.
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <set>
+
+#include "host/console.hpp"
+#include "link/exchange.hpp"
+#include "store/encoder.hpp"
+
+namespace tropism {
+
+class Gateway {
+ public:
+  /// The path is empty if nothing is stored.
+  Gateway(System& system, const std::filesystem::path& path, std::function<void(std::string_view)> report);
+
+  Exchange& exchange() { return exchange_; }
+  void notify(const Notice& notice);
+
+  /// Runs a round, if anything is to be done now.
+  bool step();
+  /// Until there may be more to do, or for at most so many milliseconds; a negative time is no limit.
+  void wait(std::int64_t most, const Bell* alarm);
+  /// Nothing can happen any more.
+  [[nodiscard]] bool is_over() const;
+  /// The run is paused for a party that does not read.
+  [[nodiscard]] bool is_stalled() const { return stalled_by_.has_value(); }
+  /// Takes no more inputs.
+  void close();
+  void finish();
+
+  /// Whether anyone is waiting for the next commit.
+  [[nodiscard]] bool has_news() const { return !bag_.empty() || !answers_.empty(); }
+  void collect_acknowledgements();
+  /// Adds what is to be committed to the batch, and what is to follow that to the output.
+  void hand_over(Batch& batch, Output& output);
+
+ private:
+  struct Account {
+    Agent* agent;
+    std::uint64_t letters = 0;
+    std::uint64_t seq = 0;
+  };
+  using IdKey = std::pair<std::uint32_t, std::string>;
+
+  [[nodiscard]] std::int64_t now() const;
+  [[nodiscard]] bool may_take(std::int64_t time) const;
+  void look_for_stall();
+  std::vector<Submission> take();
+  bool is_duplicate(Submission& submission, std::uint32_t party);
+  void recall(Input& input, std::uint32_t party);
+  void run_round(std::int64_t time, std::vector<Submission> submissions);
+
+  System& system_;
+  World& world_;
+  Exchange exchange_;
+  std::vector<Account> accounts_;
+  /// The clock went by this much while the run was not running, or before it began to.
+  std::int64_t clock_at_start_;
+  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+
+  /// Taken, but put off for a round.
+  std::vector<Submission> deferred_;
+  std::size_t last_taken_ = 0;
+  std::uint64_t taken_in_round_ = 0;
+  std::int64_t taken_at_ = 0;
+  std::uint64_t looked_at_cycle_ = 0;
+  std::optional<std::uint32_t> stalled_by_;
+  /// The parties whose letters may be piling up.
+  std::set<std::uint32_t> lagging_;
+  bool has_reported_stall_ = false;
+
+  Postbag bag_;
+  std::vector<InputRow> rows_;
+  std::vector<std::pair<std::function<void(const Receipt&)>, Receipt>> answers_;
+  /// The ids that are used, but that the exchange cannot read yet.
+  std::mutex unpublished_mutex_;
+  std::map<IdKey, UsedId> unpublished_;
+};
+
+}  // namespace tropism

@@ -1,0 +1,35 @@
+#include "link/descriptor.hpp"
+
+#include <array>
+#include <cerrno>
+#include <system_error>
+
+#include "wire/party_lines.hpp"
+
+namespace tropism {
+
+Descriptor::Descriptor(int number, const char* what) : number_(number) {
+  if (number < 0) throw std::system_error(errno, std::generic_category(), what);
+}
+
+LineReader::Result LineReader::read(int descriptor, const std::function<void(std::string_view)>& visit) {
+  std::array<char, std::size_t{64} << 10U> buffer;  // NOLINT(*-member-init): written before it is read
+  const ssize_t count = ::read(descriptor, buffer.data(), buffer.size());
+  if (count < 0 && (errno == EAGAIN || errno == EINTR)) return Result::nothing_yet;
+  if (count <= 0) return Result::ended;
+  for (std::string_view rest(buffer.data(), static_cast<std::size_t>(count));;) {
+    const std::size_t end = rest.find('\n');
+    line_ += rest.substr(0, std::min(end, max_message_bytes + 1 - line_.size()));
+    if (end == std::string_view::npos) return Result::read;
+    finish(visit);
+    rest.remove_prefix(end + 1);
+  }
+}
+
+void LineReader::finish(const std::function<void(std::string_view)>& visit) {
+  if (line_.ends_with('\r') && line_.size() <= max_message_bytes) line_.pop_back();
+  if (line_.find_first_not_of(" \t") != std::string::npos) visit(line_);
+  line_.clear();
+}
+
+}  // namespace tropism

@@ -1,0 +1,70 @@
+// What comes into a run from outside. A run is a function of its program and of these, so all of them are journalled.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tropism {
+
+/// Names and terms are text in the language's syntax. Fields that a kind does not have are empty.
+struct Input {
+  enum class Kind : std::uint8_t {
+    say,          // an outside party's message
+    leave,        // it has gone, which breaks its threads
+    join,         // it is back
+    undelivered,  // a message of `conversation` from `receiver` could not be brought to it
+    finish,       // test the `expect`s
+  };
+  /// The journal holds these.
+  static constexpr std::array<std::string_view, 5> kind_names{"say", "leave", "join", "undelivered", "finish"};
+
+  Kind kind = Kind::say;
+  std::string agent{};
+  std::string performative{};
+  /// In a conversation it may be left out, for all the peers.
+  std::string receiver{};
+  std::string content{};
+  std::string conversation{};
+  std::string protocol{};
+  /// JSON that the notice of the message repeats: the party's own name for it, and whatever its link has to remember.
+  std::string id{};
+  std::string envelope{};
+  /// Why its link could not read it. It is then only answered.
+  std::string fault{};
+  /// The content is a plain string.
+  bool is_text = false;
+  /// The party has had word of the conversation, so it is late, not lost, if that is over.
+  bool knows_conversation = false;
+};
+
+/// The inputs with which one round begins. With none, it is a tick of the clock.
+struct Arrivals {
+  std::uint64_t round = 0;
+  std::int64_t time = 0;
+  /// The run had nothing left to do before this time.
+  bool settled = false;
+  std::vector<Input> inputs{};
+};
+
+/// What became of an input.
+struct Receipt {
+  /// Only the first four are on record.
+  enum class Status : std::uint8_t { sent, held, late, violation, duplicate, malformed, unknown, busy };
+  static constexpr std::array<std::string_view, 8> status_names{"sent",      "held",      "late",    "violation",
+                                                                "duplicate", "malformed", "unknown", "busy"};
+
+  Status status = Status::sent;
+  std::uint64_t seq = 0;
+  std::string conversation{};
+  std::string reason{};
+  /// The performatives that the party may send there now.
+  std::vector<std::string> allowed{};
+
+  [[nodiscard]] bool is_on_record() const { return status <= Status::violation; }
+  [[nodiscard]] bool is_accepted() const { return status <= Status::held; }
+};
+
+}  // namespace tropism

@@ -1,0 +1,81 @@
+// What outside parties have been told, and which of their ids have been used. These tables are their mailboxes.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "store/format.hpp"
+#include "store/sqlite.hpp"
+
+namespace tropism {
+
+/// One notice. A party's letters are numbered from 1, and their `seq` never falls.
+struct Letter {
+  /// The store holds these values.
+  enum class Kind : std::uint8_t { other, incoming, own };
+
+  /// Its place among the external agents.
+  std::uint32_t party = 0;
+  std::uint64_t number = 0;
+  /// Of this message, or else of the party's last one.
+  std::uint64_t seq = 0;
+  Kind kind = Kind::other;
+  std::string conversation;
+  /// One JSON object, with no line end.
+  std::string line;
+};
+
+struct UsedId {
+  std::uint32_t party = 0;
+  std::string id;
+  std::uint64_t seq = 0;
+  std::string conversation;
+};
+
+/// The party has dealt with its letters up to this one.
+struct Acknowledgement {
+  std::uint32_t party = 0;
+  std::uint64_t number = 0;
+};
+
+struct Postbag {
+  std::vector<Letter> letters;
+  std::vector<UsedId> ids;
+  std::vector<Acknowledgement> acknowledgements;
+
+  [[nodiscard]] bool empty() const { return letters.empty() && ids.empty() && acknowledgements.empty(); }
+};
+
+/// Each call leaves no statement open, so it holds no snapshot of the file.
+class Correspondence {
+ public:
+  explicit Correspondence(Database& database);
+
+  void add(const Postbag& bag);
+  /// For a run that is not stored: forgets the party's letters up to this one, and the ids used by then.
+  void drop_up_to(std::uint32_t party, std::uint64_t number);
+
+  /// Oldest first, at most `most` and a few megabytes.
+  std::vector<Letter> after(std::uint32_t party, std::uint64_t number, std::size_t most);
+  /// The last `most` of one conversation that come before letter `before`, newest first.
+  std::vector<Letter> of_conversation(std::uint32_t party, std::string_view conversation, std::size_t most,
+                                      std::uint64_t before = INT64_MAX);
+  /// Newest first.
+  std::vector<Letter> last(std::uint32_t party, std::size_t most, bool only_own = false);
+  /// The number of the last message with no higher seq, or 0.
+  std::uint64_t number_at(std::uint32_t party, std::uint64_t seq);
+  std::optional<UsedId> find_id(std::uint32_t party, std::string_view id);
+  std::uint64_t acknowledged(std::uint32_t party);
+
+ private:
+  Database& database_;
+  Statement add_letter_;
+  Statement add_id_;
+  Statement acknowledge_;
+  Statement after_;
+  Statement of_conversation_;
+  Statement number_at_;
+  Statement find_id_;
+};
+
+}  // namespace tropism

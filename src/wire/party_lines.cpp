@@ -1,0 +1,143 @@
+#include "wire/party_lines.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/json/parse.hpp>
+#include <boost/json/serialize.hpp>
+
+#include "wire/json_lines.hpp"
+
+namespace tropism {
+namespace {
+
+namespace json = boost::json;
+
+constexpr std::size_t longest_name = 1000;
+
+class MessageReader {
+ public:
+  explicit MessageReader(const json::object& object) : object_(object) {}
+
+  Input read() && {
+    if (const json::value* id = find("id")) {
+      input_.id = json::serialize(*id);
+      if ((!id->is_string() && !id->is_number()) || input_.id.size() > longest_name) {
+        input_.id.clear();
+        fail(fmt::format("\"id\" must be a number, or a string of at most {} bytes", longest_name));
+      }
+    }
+    input_.agent = name("sender");
+    input_.conversation = name("conversation");
+    input_.protocol = name("protocol");
+    input_.performative = name("performative");
+    if (input_.performative.empty()) fail("\"performative\" is missing");
+    if (const json::value* receiver = find("receiver")) read_receiver(*receiver);
+    read_content();
+    return std::move(input_);
+  }
+
+ private:
+  /// A null is as good as nothing.
+  [[nodiscard]] const json::value* find(std::string_view key) const {
+    const json::value* value = object_.if_contains(key);
+    return value == nullptr || value->is_null() ? nullptr : value;
+  }
+  void fail(std::string why) {
+    if (input_.fault.empty()) input_.fault = std::move(why);
+  }
+
+  std::string name(std::string_view key) {
+    const json::value* value = find(key);
+    if (value == nullptr) return {};
+    if (value->is_string() && value->get_string().size() <= longest_name) return std::string(value->get_string());
+    fail(fmt::format("\"{}\" must be a string of at most {} bytes", key, longest_name));
+    return {};
+  }
+
+  void read_receiver(const json::value& receiver) {
+    if (!receiver.is_array()) {
+      if (!receiver.is_string()) return fail("\"receiver\" must be a name, or an array of names");
+      input_.receiver = std::string_view(receiver.get_string());
+      return;
+    }
+    for (const json::value& each : receiver.get_array()) {
+      if (!each.is_string()) return fail("\"receiver\" must be a name, or an array of names");
+      (input_.receiver += input_.receiver.empty() ? "" : ", ") += std::string_view(each.get_string());
+    }
+    input_.receiver = '[' + input_.receiver + ']';
+  }
+
+  void read_content() {
+    const json::value* content = find("content");
+    const json::value* text = find("text");
+    if ((content == nullptr) == (text == nullptr))
+      return fail(R"x(give either "content", a term such as "price(book, 12)", or "text", a plain string)x");
+    input_.is_text = text != nullptr;
+    if (const json::value& given = input_.is_text ? *text : *content; given.is_string()) {
+      input_.content = std::string_view(given.get_string());
+    } else if (given.is_number() && !input_.is_text) {
+      input_.content = given.is_double() ? fmt::to_string(given.get_double()) : json::serialize(given);
+    } else {
+      fail(input_.is_text ? "\"text\" must be a string"
+                          : R"x("content" must be a string that holds a term, such as "price(book, 12)")x");
+    }
+  }
+
+  const json::object& object_;
+  Input input_;
+};
+
+}  // namespace
+
+Input read_message(std::string_view json) {
+  if (json.size() > max_message_bytes)
+    return {.fault = fmt::format("a message may have at most {} bytes", max_message_bytes)};
+  if (json.starts_with("\xEF\xBB\xBF")) json.remove_prefix(3);
+  json::error_code error;
+  const json::value value = json::parse(json, error);
+  if (error) return {.fault = "this is not JSON: " + error.message()};
+  if (!value.is_object()) return {.fault = "a message is one JSON object"};
+  return MessageReader(value.get_object()).read();
+}
+
+std::string notice_json(const Notice& notice, std::uint64_t number) {
+  std::string line;
+  {
+    JsonObject object(line);
+    add_fields(object, notice.event);
+    object.texts("allowed", notice.allowed);
+    if (!notice.forms.empty()) object.texts("forms", notice.forms);
+    if (notice.thread_status) object.text("status", name_of(*notice.thread_status));
+    if (notice.deadline) object.number("deadline", *notice.deadline);
+    if (notice.cause != nullptr && !notice.cause->id.empty()) object.json("id", notice.cause->id);
+    if (notice.cause != nullptr && !notice.cause->envelope.empty()) object.json("envelope", notice.cause->envelope);
+    object.number("cursor", number).end("}");
+  }
+  return line;
+}
+
+std::string peer_of(const Letter& letter) {
+  const json::object notice = json::parse(letter.line).as_object();
+  if (notice.contains("peer")) return std::string(notice.at("peer").as_string());
+  return std::string(notice.at(letter.kind == Letter::Kind::incoming ? "sender" : "receiver").as_string());
+}
+
+std::string receipt_json(const Receipt& receipt, std::string_view id) {
+  std::string line;
+  {
+    JsonObject object(line);
+    const std::string_view status = Receipt::status_names.at(static_cast<std::size_t>(receipt.status));
+    const bool is_rejected = receipt.status > Receipt::Status::duplicate;
+    object.text("event", is_rejected ? "rejected" : status);
+    if (is_rejected) object.text("cause", status);
+    if (receipt.seq != 0) object.number("seq", receipt.seq);
+    if (!receipt.conversation.empty()) object.text("conversation", receipt.conversation);
+    if (!receipt.reason.empty()) object.text("reason", receipt.reason);
+    if (receipt.status != Receipt::Status::duplicate) object.texts("allowed", receipt.allowed);
+    if (!id.empty()) object.json("id", id);
+    object.end("}");
+  }
+  return line;
+}
+
+}  // namespace tropism
