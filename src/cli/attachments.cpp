@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "cli/listening.hpp"
 #include "cli/names.hpp"
 #include "cli/person.hpp"
 #include "link/process.hpp"
@@ -52,16 +53,23 @@ std::function<Links(Exchange&)> plan_links(const Program& program, const Options
   const std::vector<std::string> externals = external_names(program);
   const Places places = places_of(externals, options);
   for (const std::string& name : externals) {
-    if (places.contains(name)) continue;
-    throw InputError(fmt::format("{} is external, so say where it lives: --attach {}'COMMAND', or --attach {}", name,
-                                 shell_word(name + '='), shell_word(name + "=console")));
+    if (options.listen || places.contains(name)) continue;
+    throw InputError(
+        fmt::format("{} is external, so say where it lives: --attach {}'COMMAND', --attach {}, or --listen PORT", name,
+                    shell_word(name + '='), shell_word(name + "=console")));
   }
+  const std::optional<HttpServer> server = listen(options, externals);
   if (externals.empty()) return {};
-  return [places](Exchange& exchange) {
+  return [places, server](Exchange& exchange) {
     Links links;
     for (const auto& [name, place] : places) {
       const std::uint32_t party = exchange.party_named(name).value_or(0);
       links.push_back(place == "console" ? attach_person(exchange, party) : attach_process(exchange, party, place));
+    }
+    if (server) {
+      // It comes first, so that it has stopped before the links that its routes use are gone.
+      links.insert(links.begin(), server->start());
+      exchange.report("listening on " + server->url());
     }
     return links;
   };

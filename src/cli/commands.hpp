@@ -28,6 +28,9 @@ struct Options {
   std::optional<std::uint64_t> max_rounds;
   std::vector<std::string> attachments;
   std::optional<std::int64_t> idle_exit;
+  std::optional<std::string> listen;
+  std::optional<std::string> token_file;
+  std::optional<std::uint64_t> max_rate;
 
   // show
   std::string name;

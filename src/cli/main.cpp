@@ -117,6 +117,14 @@ Exit status: 0 all well; 1 a violation, rule error, unmet expect or difference;
                                           "End a run with outside parties once it is quiet for so long")
         ->check(is_duration)
         ->type_name("DURATION");
+    CLI::Option* listen =
+        command
+            .add_option("--listen", options_.listen, "Serve the unattached external agents over HTTP; port 0 is any")
+            ->type_name("[ADDRESS:]PORT");
+    command.add_option("--token-file", options_.token_file, "The tokens that callers need; by default $TROPISM_TOKEN")
+        ->type_name("PATH")
+        ->needs(listen);
+    add_number(command, "--max-rate", options_.max_rate, "Refuse HTTP requests beyond so many a second")->needs(listen);
   }
 
   void add_run() {

@@ -84,7 +84,7 @@ Exit resume(const Options& options) {
   auto run = std::make_unique<Run>(database_of(options), terminal);
   // A run with outside parties ends only for want of input, so it can take more.
   RunOptions how;
-  if (run->stage() == Stage::finished && options.attachments.empty()) {
+  if (run->stage() == Stage::finished && options.attachments.empty() && !options.listen) {
     write_diagnostics("This run had already finished.\n");
   } else {
     how.open_links = plan_links(run->system().world().program, options);
