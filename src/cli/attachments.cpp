@@ -8,6 +8,7 @@
 #include "cli/listening.hpp"
 #include "cli/names.hpp"
 #include "cli/person.hpp"
+#include "link/http_api.hpp"
 #include "link/process.hpp"
 #include "report/text.hpp"
 #include "term/print.hpp"
@@ -47,6 +48,14 @@ Places places_of(const std::vector<std::string>& externals, const Options& optio
   return places;
 }
 
+std::vector<std::uint32_t> unattached(const Exchange& exchange, const Places& places) {
+  std::vector<std::uint32_t> parties;
+  for (std::uint32_t party = 0; party < exchange.parties().size(); ++party) {
+    if (!places.contains(exchange.parties()[party].name)) parties.push_back(party);
+  }
+  return parties;
+}
+
 }  // namespace
 
 std::function<Links(Exchange&)> plan_links(const Program& program, const Options& options) {
@@ -67,6 +76,7 @@ std::function<Links(Exchange&)> plan_links(const Program& program, const Options
       links.push_back(place == "console" ? attach_person(exchange, party) : attach_process(exchange, party, place));
     }
     if (server) {
+      add_json_api(*server, exchange, unattached(exchange, places));
       // It comes first, so that it has stopped before the links that its routes use are gone.
       links.insert(links.begin(), server->start());
       exchange.report("listening on " + server->url());

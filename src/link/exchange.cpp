@@ -22,8 +22,6 @@ void refuse(const Submission& submission, std::string reason) {
   if (submission.done) submission.done({.status = Receipt::Status::busy, .reason = std::move(reason)});
 }
 
-constexpr const char* stopping = "the run is stopping; send it again when it has been resumed";
-
 }  // namespace
 
 Exchange::Exchange(std::vector<Party> parties, const std::filesystem::path& path,

@@ -44,6 +44,8 @@ class Exchange {
   /// A run that is not stored keeps at least so many letters for each party. One that a link pushes to may lag as far.
   static constexpr std::uint64_t most_unread = 100'000;
   static constexpr std::uint64_t not_pushed = UINT64_MAX;
+  /// The reason of a `busy` receipt once no more inputs are taken.
+  static constexpr const char* stopping = "the run is stopping; send it again when it has been resumed";
 
   /// With no path, the letters are kept in memory.
   Exchange(std::vector<Party> parties, const std::filesystem::path& path, std::function<void(std::string_view)> report);

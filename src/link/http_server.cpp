@@ -403,6 +403,8 @@ void HttpServer::route(std::string path, Handler handler) const { core_->routes[
 
 void HttpServer::post(std::function<void()> task) const { asio::post(core_->io, std::move(task)); }
 
+bool HttpServer::is_closing() const { return core_->is_closing; }
+
 std::unique_ptr<OutsideLink> HttpServer::start() const { return std::make_unique<Serving>(core_); }
 
 }  // namespace tropism

@@ -55,6 +55,8 @@ class HttpServer {
   void route(std::string path, Handler handler) const;
   /// Runs the task on the server's thread, unless that has ended. From any thread.
   void post(std::function<void()> task) const;
+  /// Only on the server's thread.
+  [[nodiscard]] bool is_closing() const;
   /// It serves until the link is closed or destroyed, which has to come before the end of what the handlers use.
   [[nodiscard]] std::unique_ptr<OutsideLink> start() const;
 

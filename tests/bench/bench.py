@@ -6,10 +6,11 @@ from pathlib import Path
 
 import growth
 import output
+import outside
 import rates
 from tropism import Tropism
 
-PARTS = {"rates": rates.report, "growth": growth.report, "output": output.report}
+PARTS = {"rates": rates.report, "growth": growth.report, "output": output.report, "outside": outside.report}
 
 
 def main() -> None:
