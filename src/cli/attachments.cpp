@@ -59,6 +59,8 @@ std::vector<std::uint32_t> unattached(const Exchange& exchange, const Places& pl
 }  // namespace
 
 std::function<Links(Exchange&)> plan_links(const Program& program, const Options& options) {
+  if (program.embedding.is_used)
+    throw InputError("this run belongs to a program that embeds Tropism, and only that can go on with it");
   const std::vector<std::string> externals = external_names(program);
   const Places places = places_of(externals, options);
   for (const std::string& name : externals) {

@@ -10,19 +10,6 @@
 namespace tropism {
 namespace {
 
-Parsed parse_again(Program& program, Diagnostics& diagnostics) {
-  Parsed parsed;
-  for (const std::uint32_t file : program.text.order)
-    parsed.files.push_back(parse_file(program.sources, file, diagnostics));
-  for (const std::string& setting : program.text.settings) {
-    const std::size_t equals = setting.find('=');
-    const std::uint32_t file = program.sources.add({"--set", setting.substr(equals + 1), false});
-    if (auto value = parse_expression(program.sources, file, diagnostics))
-      parsed.settings.push_back({{setting.substr(0, equals), value->span}, std::move(*value)});
-  }
-  return parsed;
-}
-
 const Acls::Definition* look_up(const Acls::Definitions& definitions, const Acls::Key& key) {
   const auto found = definitions.find(key);
   return found == definitions.end() ? nullptr : &found->second.front();

@@ -62,7 +62,8 @@ void report(const Compilation& compilation, const RuleSet& rules, const Mention&
 void check_actions(const Compilation& compilation, const RuleSet& rules, bool is_abstract) {
   for (const Rule* rule : rules.all) {
     for (const Mention& mention : rule->outline->actions) {
-      if (rules.action(mention.functor) == nullptr && !compilation.diagnostics->full())
+      if (rules.action(mention.functor) == nullptr && !compilation.program.embedding.binds_action(mention.functor) &&
+          !compilation.diagnostics->full())
         report(compilation, rules, mention, is_abstract);
     }
   }

@@ -4,6 +4,17 @@
 
 namespace tropism {
 
+namespace {
+
+std::string complaint(const Compilation& compilation, const Rule& clause, const Mention& use) {
+  const bool is_bound = clause.condition != nullptr && clause.condition->op == Goal::Op::ask;
+  return fmt::format("a trigger's condition cannot use `{}`, {}", use.functor->name(),
+                     is_bound ? "which is bound to a callback"
+                              : "as this does through the rule at " + compilation.program.sources.place(clause.span));
+}
+
+}  // namespace
+
 void check_wakeable(const Compilation& compilation, const RuleSet& rules) {
   const std::string hint =
       "nothing would wake the trigger when it changes; test it in a branch after the `->`, or use `wait`";
@@ -21,10 +32,7 @@ void check_wakeable(const Compilation& compilation, const RuleSet& rules) {
         for (const Rule* clause : *clauses) {
           for (const Mention& next : clause->outline->predicates) pending.push_back(next.functor);
           for (const Mention& use : clause->outline->unwakeable) {
-            compilation.error(call.span,
-                              fmt::format("a trigger's condition cannot use `{}`, as this does through the rule at {}",
-                                          use.functor->name(), compilation.program.sources.place(clause->span)),
-                              hint);
+            compilation.error(call.span, complaint(compilation, *clause, use), hint);
           }
         }
       }

@@ -131,7 +131,8 @@ void compile_queries(const Compilation& compilation, const Parsed& parsed, Param
 }  // namespace
 
 void compile(const Parsed& parsed, Program& program, Diagnostics& diagnostics) {
-  const Compilation compilation{program, &diagnostics, hidden_library(parsed, program.sources)};
+  program.embedding = read_embedding(program.text.settings, program.terms);
+  const Compilation compilation{program, &diagnostics, hidden_in(parsed, program)};
   Parameters parameters(compilation, parsed);
   Acls acls(compilation, parsed, parameters);
   acls.check_all();

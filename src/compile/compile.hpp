@@ -15,6 +15,9 @@ struct Parsed {
   std::optional<ast::Expr> query;
 };
 
+/// For one who needs the syntax trees of a program that has been compiled.
+Parsed parse_again(Program& program, Diagnostics& diagnostics);
+
 void compile(const Parsed& parsed, Program& program, Diagnostics& diagnostics);
 
 }  // namespace tropism

@@ -75,4 +75,10 @@ Signatures hidden_library(const Parsed& parsed, const Sources& sources) {
   return uses.hidden;
 }
 
+Signatures hidden_in(const Parsed& parsed, const Program& program) {
+  Signatures hidden = hidden_library(parsed, program.sources);
+  for (const Symbol* predicate : program.embedding.predicates) hidden.emplace(predicate->name(), predicate->arity);
+  return hidden;
+}
+
 }  // namespace tropism

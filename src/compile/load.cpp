@@ -8,7 +8,6 @@
 #include <system_error>
 
 #include "compile/compile.hpp"
-#include "compile/seed.hpp"
 #include "compile/shipped.hpp"
 #include "syntax/parse.hpp"
 
@@ -45,10 +44,10 @@ class Loader {
     return number;
   }
 
-  void read(const fs::path& path, int depth) {
+  void read(const fs::path& path, int depth, std::optional<std::string> text = {}) {
     std::error_code ignored;
     if (!seen_.insert(fs::weakly_canonical(path, ignored)).second) return;
-    const std::uint32_t number = add({path.string(), read_text(path), false});
+    const std::uint32_t number = add({path.string(), text ? std::move(*text) : read_text(path), false});
     for (const ast::Name& import : std::vector(files_[number].imports)) {
       try {
         if (depth == max_import_depth) throw InputError(fmt::format("imports are nested more than {} deep", depth));
@@ -59,6 +58,10 @@ class Loader {
       }
     }
     order().push_back(number);
+  }
+
+  void read_shipped() {
+    for (SourceFile& shipped : shipped_files()) order().push_back(add(std::move(shipped)));
   }
 
   [[nodiscard]] bool declares(const std::string& parameter) const {
@@ -108,14 +111,33 @@ std::unique_ptr<Program> load_program(const fs::path& file, const std::vector<st
                                       std::size_t optional_settings) {
   Loader loader;
   loader.read(file, 0);
-  for (SourceFile& shipped : shipped_files()) loader.order().push_back(loader.add(std::move(shipped)));
+  loader.read_shipped();
   std::vector<std::string> kept;
   for (std::size_t index = 0; index < settings.size(); ++index) {
-    if (index >= optional_settings || settings[index].starts_with(seed_setting) ||
-        loader.declares(settings[index].substr(0, settings[index].find('='))))
-      kept.push_back(settings[index]);
+    const std::string name = settings[index].substr(0, settings[index].find('='));
+    if (index >= optional_settings || is_run_setting(name) || loader.declares(name)) kept.push_back(settings[index]);
   }
   return loader.finish(kept, std::nullopt);
+}
+
+std::unique_ptr<Program> load_text(const fs::path& name, std::string text, const std::vector<std::string>& settings) {
+  Loader loader;
+  loader.read(name, 0, std::move(text));
+  loader.read_shipped();
+  return loader.finish(settings, std::nullopt);
+}
+
+Parsed parse_again(Program& program, Diagnostics& diagnostics) {
+  Parsed parsed;
+  for (const std::uint32_t file : program.text.order)
+    parsed.files.push_back(parse_file(program.sources, file, diagnostics));
+  for (const std::string& setting : program.text.settings) {
+    const std::size_t equals = setting.find('=');
+    const std::uint32_t file = program.sources.add({"--set", setting.substr(equals + 1), false});
+    if (auto value = parse_expression(program.sources, file, diagnostics))
+      parsed.settings.push_back({{setting.substr(0, equals), value->span}, std::move(*value)});
+  }
+  return parsed;
 }
 
 std::unique_ptr<Program> compile_program(const ProgramText& text, const std::optional<std::string>& query) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <ranges>
 
-#include "compile/seed.hpp"
 #include "term/arithmetic.hpp"
 #include "term/rule_error.hpp"
 
@@ -60,7 +59,7 @@ Parameters::Parameters(const Compilation& compilation, const Parsed& parsed)
       names_(compilation, "parameter", parsed, &ast::File::parameters),
       ancestry_(compilation, "uses") {
   for (const ast::Parameter& setting : parsed.settings) {
-    if (setting.name.text == seed_setting) continue;
+    if (is_run_setting(setting.name.text)) continue;
     settings_[setting.name.text] = &setting.value;
     std::vector<std::string> known;
     for (const ast::Parameter* parameter : names_.all()) known.push_back(parameter->name.text);

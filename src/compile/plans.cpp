@@ -94,6 +94,7 @@ RuleSet& Plans::build(const Flat& flat, Span span, const ast::Agent* agent, bool
     }
     rules.add(*rule);
   }
+  add_bindings(compilation_.program, rules);
   check_actions(compilation_, rules, is_abstract);
   check_wakeable(compilation_, rules);
   if (!is_abstract) used_.insert(flat.included.begin(), flat.included.end());

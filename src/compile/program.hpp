@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "compile/embedding.hpp"
 #include "compile/rule_set.hpp"
 #include "syntax/diagnostics.hpp"
 #include "term/terms.hpp"
@@ -68,13 +69,17 @@ struct Program {
   /// Each has the agents' pattern as `head.agent`.
   RuleList expectations;
   const Rule* query = nullptr;
+  Embedding embedding;
+  /// The terms of rules that were compiled during the run, which a sweep must keep.
+  std::vector<Term> held;
 
   [[nodiscard]] bool has_externals() const {
     return std::ranges::any_of(families,
                                [](const Family& family) { return family.rules->is_external && !family.names.empty(); });
   }
   /// Its runs have inputs from outside, and so need a journal of them.
-  [[nodiscard]] bool takes_inputs() const { return has_externals(); }
+  [[nodiscard]] bool takes_inputs() const { return embedding.is_used || has_externals(); }
+  [[nodiscard]] bool has_real_clock() const { return embedding.is_used ? embedding.has_real_clock : has_externals(); }
 };
 
 /// The user's input is wrong.
@@ -104,6 +109,10 @@ class CompileError : public std::exception {
 /// The first `optional_settings` of the settings are passed over if the program lacks their parameters.
 std::unique_ptr<Program> load_program(const std::filesystem::path& file, const std::vector<std::string>& settings,
                                       std::size_t optional_settings = 0);
+
+/// As `load_program`, with the text of the first file given.
+std::unique_ptr<Program> load_text(const std::filesystem::path& name, std::string text,
+                                   const std::vector<std::string>& settings);
 
 /// Compiles a program again. A query is a condition to compile along with it.
 std::unique_ptr<Program> compile_program(const ProgramText& text, const std::optional<std::string>& query = {});

@@ -64,6 +64,7 @@ struct Goal {
     lookup,      // a answers b
     function,    // of b and c, into a
     random,      // from b to c, into a
+    ask,         // the embedding program for the answers to a
     // In the model of b, and its world c; see mind/models.cpp.
     in_model,         // a follows
     stored_in_model,  // a is there

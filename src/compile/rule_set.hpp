@@ -54,6 +54,8 @@ class RuleSet {
 
   /// Rules come in the order in which they apply.
   void add(const Rule& rule);
+  /// On its own, for a rule that is not in the source.
+  void add_knowledge(const Rule& rule);
   /// After the last `add`.
   void find_recursion();
 
@@ -85,7 +87,6 @@ class RuleSet {
     T* const* found = map.find(key);
     return found == nullptr ? nullptr : *found;
   }
-  void add_knowledge(const Rule& rule);
   void add_tropism(const Rule& tropism);
   Tropisms& table(Occasion occasion, const Symbol* functor);
 

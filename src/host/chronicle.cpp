@@ -127,6 +127,13 @@ void Chronicle::said(const Agent& party, const Intention& intention) {
   spark_.occasion = fmt::format("what {} said from outside", party.label);
 }
 
+void Chronicle::told(const Agent& /*agent*/, const Intention* action) {
+  rule_ = nullptr;
+  spark_ = {};
+  spark_.action = action == nullptr ? 0 : action->id;
+  spark_.occasion = action == nullptr ? "a change by the embedding program" : "the result of " + brief(action->act);
+}
+
 void Chronicle::sent(const Agent& agent, const Intention& intention, const Mail& message) {
   intentions[message.serial] = {agent.index, intention.id};
   note_message(agent, message.serial);

@@ -61,6 +61,7 @@ class Chronicle final : public Observer {
   void reading(const Agent& agent, const Mail& mail) override;
   void firing(Agent& agent, const Instance& instance) override;
   void executing(const Agent& agent, const Intention& intention) override;
+  void told(const Agent& agent, const Intention* action) override;
   void said(const Agent& party, const Intention& intention) override;
   void sent(const Agent& agent, const Intention& intention, const Mail& message) override;
   void concluded(const Agent& agent, const Intention& intention, bool succeeded) override;

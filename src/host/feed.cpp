@@ -1,6 +1,16 @@
 #include "host/feed.hpp"
 
+#include <set>
+
 namespace tropism {
+
+namespace {
+
+bool is_unprompted(const Arrivals& arrivals) {
+  return !arrivals.inputs.empty() && arrivals.inputs.front().kind == Input::Kind::unprompted;
+}
+
+}  // namespace
 
 bool Feed::has_round(const System& system) const {
   if (cursor_.peek() != nullptr)
@@ -12,16 +22,38 @@ bool Feed::has_round(const System& system) const {
 bool Feed::is_due(const Arrivals& arrivals, System& system) const {
   const bool is_time = system.world().round + 1 - own_round_ >= arrivals.round - stored_round_;
   if (!is_changed_) return is_time;
+  if (is_unprompted(arrivals)) return is_time || system.is_settled_before(arrivals.time + 1);
   return system.is_settled_before(arrivals.time) || (is_time && !arrivals.settled);
 }
 
 void Feed::round(System& system) {
   const Arrivals* arrivals = cursor_.peek();
+  Callouts& callouts = system.world().callouts;
+  if (is_changed_ && system.world().program.embedding.is_used && !std::exchange(callouts.is_changed, true))
+    recall_first_answers(callouts);
   if (arrivals == nullptr || !is_due(*arrivals, system)) return system.round();
-  system.round(*arrivals);
+  for (const Input& input : arrivals->inputs) {
+    if (input.kind == Input::Kind::answer || input.kind == Input::Kind::choice) callouts.recall(input);
+  }
+  if (!is_unprompted(*arrivals)) {
+    system.round(*arrivals);
+  } else if (system.has_work()) {
+    system.round();
+  }
+  callouts.forget();
   stored_round_ = arrivals->round;
   own_round_ = system.world().round;
   cursor_.advance();
+}
+
+/// Changed rules may come to a question sooner than the stored ones did.
+void Feed::recall_first_answers(Callouts& callouts) const {
+  std::set<std::pair<std::string, std::string>> seen;
+  for (ArrivalCursor all(archive_, 0); all.peek() != nullptr; all.advance()) {
+    for (const Input& input : all.peek()->inputs) {
+      if (input.kind == Input::Kind::answer && seen.emplace(input.agent, input.id).second) callouts.recall(input);
+    }
+  }
 }
 
 void Feed::finish(System& system) const {

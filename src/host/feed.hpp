@@ -20,6 +20,7 @@ class Feed {
 
  private:
   [[nodiscard]] bool is_due(const Arrivals& arrivals, System& system) const;
+  void recall_first_answers(Callouts& callouts) const;
 
   Archive& archive_;
   ArrivalCursor cursor_;

@@ -98,7 +98,7 @@ bool Gateway::may_take(std::int64_t time) const {
 bool Gateway::step() {
   const bool is_busy = !world_.next_round.empty();
   if (is_busy && !is_stalled() && lagging_.empty() && system_.cycles() - looked_at_cycle_ < cycles_between_looks) {
-    system_.round();
+    run_unprompted();
     return true;
   }
   looked_at_cycle_ = system_.cycles();
@@ -111,11 +111,11 @@ bool Gateway::step() {
   }
   if (is_stalled() || !system_.has_work()) return false;
   const std::int64_t lateness = world_.clock.deadlines.empty() ? -1 : time - world_.clock.deadlines.earliest().time;
-  if (!is_busy && lateness < 0 && world_.has_real_clock) return false;
+  if (!is_busy && lateness < 0 && (world_.has_real_clock || time - lateness > horizon)) return false;
   if (is_busy ? lateness >= 0 || time - world_.clock.now >= tick : lateness > punctual) {
     run_round(time, {});
   } else {
-    system_.round();
+    run_unprompted();
   }
   return true;
 }
@@ -173,6 +173,19 @@ void Gateway::recall(Input& input, std::uint32_t party) {
     input.receiver = peer_of(last.front());
 }
 
+void Gateway::run_unprompted() {
+  system_.round();
+  if (!world_.callouts.has_notes()) return;
+  Arrivals notes{world_.round, world_.clock.now, false, {{.kind = Input::Kind::unprompted}}};
+  std::ranges::move(world_.callouts.take_notes(), std::back_inserter(notes.inputs));
+  rows_.push_back(encode(notes));
+}
+
+void Gateway::hurry() {
+  looked_at_cycle_ = system_.cycles() - cycles_between_looks;
+  last_taken_ = 0;
+}
+
 void Gateway::run_round(std::int64_t time, std::vector<Submission> submissions) {
   Arrivals arrivals{world_.round + 1, time, system_.is_settled_before(time)};
   for (Submission& submission : submissions) arrivals.inputs.push_back(std::move(submission.input));
@@ -190,6 +203,7 @@ void Gateway::run_round(std::int64_t time, std::vector<Submission> submissions) 
     if (submissions[index].done) answers_.emplace_back(std::move(submissions[index].done), std::move(receipt));
   }
   arrivals.inputs = std::move(on_record);
+  std::ranges::move(world_.callouts.take_notes(), std::back_inserter(arrivals.inputs));
   rows_.push_back(encode(arrivals));
   if (submissions.empty()) return;
   last_taken_ = submissions.size();
@@ -198,7 +212,7 @@ void Gateway::run_round(std::int64_t time, std::vector<Submission> submissions) 
 }
 
 void Gateway::wait(std::int64_t most, const Bell* alarm) {
-  if (!world_.clock.deadlines.empty() && !is_stalled()) {
+  if (world_.has_real_clock && !world_.clock.deadlines.empty() && !is_stalled()) {
     const std::int64_t left = std::max<std::int64_t>(world_.clock.deadlines.earliest().time - now(), 0);
     most = most < 0 ? left : std::min(most, left);
   }

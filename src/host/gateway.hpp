@@ -21,6 +21,11 @@ class Gateway {
 
   /// Runs a round, if anything is to be done now.
   bool step();
+  /// Has the next step take inputs, however busy the agents are.
+  void hurry();
+  /// Runs a round at this time, with no inputs.
+  void move_clock(std::int64_t time) { run_round(time, {}); }
+  [[nodiscard]] std::int64_t now() const;
   /// Until there may be more to do, or for at most so many milliseconds; a negative time is no limit.
   void wait(std::int64_t most, const Bell* alarm);
   /// Nothing can happen any more.
@@ -37,6 +42,9 @@ class Gateway {
   /// Adds what is to be committed to the batch, and what is to follow that to the output.
   void hand_over(Batch& batch, Output& output);
 
+  /// A virtual clock moves to no deadline after this.
+  std::int64_t horizon = INT64_MAX;
+
  private:
   struct Account {
     Agent* agent;
@@ -45,12 +53,12 @@ class Gateway {
   };
   using IdKey = std::pair<std::uint32_t, std::string>;
 
-  [[nodiscard]] std::int64_t now() const;
   [[nodiscard]] bool may_take(std::int64_t time) const;
   void look_for_stall();
   std::vector<Submission> take();
   bool is_duplicate(Submission& submission, std::uint32_t party);
   void recall(Input& input, std::uint32_t party);
+  void run_unprompted();
   void run_round(std::int64_t time, std::vector<Submission> submissions);
 
   System& system_;

@@ -63,6 +63,13 @@ Stop Run::drive(const RunOptions& options) {
     lock_.reset();
     return Stop::finished;
   }
+  begin(options);
+  const Stop stop = gateway_ ? run_live(options) : run_rounds(options);
+  end(stop, options);
+  return stop;
+}
+
+void Run::begin(const RunOptions& options) {
   wants_sides = encoder_ != nullptr;
   wants_messages = wants_sides || console_.wants_messages;
   if (encoder_) writer_ = std::make_unique<Writer>(path_, console_, options.most_waiting_commits, options.log_pages);
@@ -76,7 +83,21 @@ Stop Run::drive(const RunOptions& options) {
   }
 
   committed_ = SteadyClock::now();
-  const Stop stop = gateway_ ? run_live(options) : run_rounds(options);
+}
+
+bool Run::step(const RunOptions& options) {
+  wants_messages = wants_sides || console_.wants_messages;
+  if (!gateway_->step()) return false;
+  commit_if_due(options);
+  return true;
+}
+
+void Run::flush(const RunOptions& options) {
+  commit(encoder_ && is_snapshot_due(options.snapshot_cycles));
+  if (writer_) writer_->drain();
+}
+
+void Run::end(Stop stop, const RunOptions& options) {
   // The last snapshot comes before the `expect`s, as every snapshot stands between two rounds.
   if (encoder_ && (options.always_snapshot || is_snapshot_due(0))) commit(true);
   if (stop == Stop::finished) {
@@ -88,7 +109,6 @@ Stop Run::drive(const RunOptions& options) {
   if (gateway_) close_links();
   writer_.reset();
   lock_.reset();
-  return stop;
 }
 
 void Run::close_links() {

@@ -47,6 +47,15 @@ class Run final : Sink {
   /// All that it has done is committed and released when it returns. Call it once.
   Stop drive(const RunOptions& options);
 
+  // In place of `drive`, for one who drives a run with inputs a round at a time.
+  void begin(const RunOptions& options);
+  /// Runs a round, if anything is to be done now.
+  bool step(const RunOptions& options);
+  /// Returns when all so far is committed and released.
+  void flush(const RunOptions& options);
+  void end(Stop stop, const RunOptions& options);
+  [[nodiscard]] Gateway& gateway() { return *gateway_; }
+
   /// Empty if nothing is stored.
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] Stage stage() const { return stage_; }

@@ -106,12 +106,14 @@ const Goal* Solver::builtin(const Goal* goal, Term*& frame) {
     }
     case Op::random:
       return gives(random(*goal, frame));
+    case Op::ask:
+      return member(goal, frame, ask(*goal, frame));
     case Op::now:
       return gives(terms_.integer(now));
     case Op::consistent:
       return when(consistent(bindings_.build(goal->a, frame)));
     case Op::lookup: {
-      const Term question = Blanks(bindings_).open(bindings_.build(goal->b, frame));
+      const Term question = open_blanks(bindings_.build(goal->b, frame));
       return bindings_.unify(goal->a, frame, question, nullptr)
                  ? formula(goal, frame, bindings_.resolve(question, nullptr))
                  : nullptr;
@@ -141,6 +143,21 @@ const Goal* Solver::between(const Goal* goal, Term* frame, std::int64_t low, Ter
   if (low < high.integer())
     push(Choice::Kind::number, goal, frame, bindings_.mark(), high, static_cast<std::uint64_t>(low + 1));
   return bindings_.match(goal->a, frame, terms_.integer(low)) ? goal->next : nullptr;
+}
+
+Term Solver::open_blanks(Term term) { return Blanks(bindings_).open(term); }
+
+Term Solver::ask(const Goal& goal, Term* frame) {
+  if (reader_ != nullptr) {
+    throw RuleError(fmt::format("`{}` is bound to a callback, so it cannot decide a trigger or a desire",
+                                goal.a.functor()->name()));
+  }
+  std::vector<Term> args;
+  for (const Term slot : goal.a.args()) {
+    const Term known = bindings_.try_build(slot, frame);
+    args.push_back(known ? known : terms_.compound(Sense::blank, {Term(slot.slot_name())}));
+  }
+  return oracle->answers(*mind_, terms_.pattern(goal.a.functor(), args));
 }
 
 /// The nth draw of an agent depends only on the seed, its name and n, so one agent's draws never shift another's.

@@ -48,6 +48,16 @@ class Explorer {
   ~Explorer() = default;
 };
 
+/// Answers the predicates that are bound to callbacks.
+class Oracle {
+ public:
+  /// A list of ground terms. Throws RuleError.
+  virtual Term answers(const Mind& mind, Term question) = 0;
+
+ protected:
+  ~Oracle() = default;
+};
+
 class Solver {
  public:
   explicit Solver(Bindings& bindings);
@@ -94,6 +104,10 @@ class Solver {
   /// Each as `D(Owner, Goal)`. One may come several times.
   std::vector<Term> goals_entailing(Term owner, Term formula);
 
+  /// The term with a variable for each of its blanks.
+  Term open_blanks(Term term);
+
+  Oracle* oracle = nullptr;
   std::int64_t now = 0;
   std::uint64_t seed = 0;
   /// For explanations: the knowledge rule last entered, and the fact last matched.
@@ -185,6 +199,7 @@ class Solver {
   Term modelled_agents();
 
   // builtins.cpp
+  Term ask(const Goal& goal, Term* frame);
   Term random(const Goal& goal, Term* frame);
   const Goal* builtin(const Goal* goal, Term*& frame);
   const Goal* member(const Goal* goal, Term* frame, Term list);

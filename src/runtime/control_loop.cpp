@@ -75,8 +75,8 @@ bool Interpreter::trigger_all() {
 
 bool Interpreter::execute_one() {
   if (agent_->queue.empty()) return false;
-  const Ref<Intention> intention(&agent_->queue.front());
-  agent_->queue.pop_front();
+  const Ref<Intention> intention(selects_ && !agent_->is_external ? &select() : &agent_->queue.front());
+  intention->unlink();
   agent_->running.push_back(*intention);
   intention->phase = Intention::Phase::running;
   if (world_.observer != nullptr) world_.observer->executing(*agent_, *intention);

@@ -17,9 +17,24 @@ struct Input {
     join,         // it is back
     undelivered,  // a message of `conversation` from `receiver` could not be brought to it
     finish,       // test the `expect`s
+    // From a program that embeds the run. `content` changes the agent's mind.
+    believe,
+    set,
+    forget,
+    desire,
+    drop,
+    // The result of a bound action. `id` is the intention's, `envelope` the act, and `content` a list of beliefs.
+    succeed,
+    fail,
+    // Notes of what a callback gave in the course of the round; see callouts.hpp.
+    answer,      // to the question in `id`
+    choice,      // of a queued intention
+    unprompted,  // the round began with no inputs and no tick, and is on record only for its notes
   };
   /// The journal holds these.
-  static constexpr std::array<std::string_view, 5> kind_names{"say", "leave", "join", "undelivered", "finish"};
+  static constexpr std::array<std::string_view, 15> kind_names{
+      "say",    "leave", "join",    "undelivered", "finish", "believe", "set",       "forget",
+      "desire", "drop",  "succeed", "fail",        "answer", "choice",  "unprompted"};
 
   Kind kind = Kind::say;
   std::string agent{};
@@ -34,10 +49,12 @@ struct Input {
   std::string envelope{};
   /// Why its link could not read it. It is then only answered.
   std::string fault{};
-  /// The content is a plain string.
+  /// The content is a plain string. From a callback, it is what that threw.
   bool is_text = false;
   /// The party has had word of the conversation, so it is late, not lost, if that is over.
   bool knows_conversation = false;
+
+  [[nodiscard]] bool is_note() const { return kind >= Kind::answer; }
 };
 
 /// The inputs with which one round begins. With none, it is a tick of the clock.

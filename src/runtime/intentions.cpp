@@ -162,6 +162,9 @@ void Interpreter::act(Intention& intention) {
   }
   if (intention.kind != ActKind::declared && intention.kind != ActKind::variable)
     return conclude(intention, act_builtin(intention));
+  if (binds_actions_ && world_.program.embedding.binds_action(intention.act.functor())) [[unlikely]] {
+    return world_.callouts.begin(*agent_, intention);
+  }
   const Rule* rule = agent_->rules.action(intention.act.functor());
   const Bindings::Scope scope(bindings_);
   Term* frame = rule == nullptr ? nullptr : match_head(*rule, {{}, intention.act, {}, {}});

@@ -93,6 +93,11 @@ class Interpreter {
   void read_act(Agent& party, const Input& input, Intention& intention);
   void give_up_delivery(Agent& party, const Input& input);
 
+  // embedded.cpp
+  Receipt take_from_embedder(const Input& input);
+  void revise(Input::Kind kind, Term content);
+  Intention& select();
+
   // intentions.cpp
   void intend(const Intent& intent, Activation& activation);
   void address(Intention& intention, const Intent& intent, Term* frame);
@@ -114,6 +119,8 @@ class Interpreter {
   Revision& revision_;
   Conversations conversations_;
   Agent* agent_ = nullptr;
+  bool selects_ = world_.program.embedding.selects;
+  bool binds_actions_ = !world_.program.embedding.actions.empty();
   std::vector<Instance*> due_;
   std::vector<Move> moves_;
   /// That of the speech act whose tropisms are running, which they join.

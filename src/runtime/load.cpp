@@ -323,6 +323,9 @@ class Loader : Unpacker {
     if (made->timer) made->timer->wait = made.get();
     if (flag()) made->pause = pause();
     if (made->phase == Intention::Phase::running) intentions_[made->id] = made.get();
+    if (made->phase == Intention::Phase::running && (kind == ActKind::declared || kind == ActKind::variable) &&
+        world_.program.embedding.binds_action(made->act.functor()))
+      world_.callouts.begin(*agent_, *made);
     interpreter_.enlist(*agent_, std::move(made));
   }
 

@@ -16,6 +16,8 @@ class Observer : public MindObserver {
   virtual void executing(const Agent& /*agent*/, const Intention& /*intention*/) {}
   /// An outside party's message has come in, and is about to be intended on its behalf.
   virtual void said(const Agent& /*party*/, const Intention& /*intention*/) {}
+  /// The embedding program is about to change its mind, maybe with the result of an action.
+  virtual void told(const Agent& /*agent*/, const Intention* /*action*/) {}
   virtual void held(const Agent& /*agent*/, const Intention& /*intention*/, const Claim& /*claim*/) {}
   virtual void sent(const Agent& /*agent*/, const Intention& /*intention*/, const Mail& /*message*/) {}
   virtual void concluded(const Agent& /*agent*/, const Intention& /*intention*/, bool /*succeeded*/) {}

@@ -85,6 +85,8 @@ void Interpreter::serve(Agent& party) {
 }
 
 Receipt Interpreter::take(const Input& input) {
+  if (input.is_note()) return {};
+  if (input.kind >= Input::Kind::believe) return take_from_embedder(input);
   Agent* party = world_.recorder.party_named(input.agent);
   if (party == nullptr) return {.status = Receipt::Status::unknown, .reason = input.agent + " is no external agent"};
   attend(*party);

@@ -126,6 +126,8 @@ void System::deliver() {
 void System::sweep() {
   ++sweeps_;
   for (const auto& agent : world_.agents) agent->mark(world_.terms, sweeps_);
+  for (const Term term : world_.program.held) world_.terms.mark(term);
+  world_.callouts.mark();
   world_.terms.sweep();
 }
 

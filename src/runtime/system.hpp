@@ -47,6 +47,9 @@ class System {
     world_.solver.all(query.condition, frame, [&] { return visit(frame); });
   }
 
+  /// Frees the terms that nothing holds. Only between rounds.
+  void sweep();
+
   void observe(Observer* observer) { world_.revision.observer = world_.observer = observer; }
   World& world() { return world_; }
   [[nodiscard]] const World& world() const { return world_; }
@@ -60,7 +63,6 @@ class System {
   void advance_clock();
   void hand(Agent& receiver, std::unique_ptr<Mail> mail);
   void deliver();
-  void sweep();
   void test(const Rule& expectation);
 
   World world_;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "runtime/arbiter.hpp"
+#include "runtime/callouts.hpp"
 #include "runtime/mirrors.hpp"
 #include "runtime/observer.hpp"
 #include "runtime/recorder.hpp"
@@ -19,7 +20,10 @@ struct World {
         bindings(terms),
         solver(bindings),
         revision(solver, recorder),
-        mirrors(terms) {}
+        mirrors(terms),
+        callouts(terms) {
+    solver.oracle = &callouts;
+  }
 
   [[nodiscard]] Agent* find(Term name) const {
     Agent* const* found = directory.find(key_of(name), [&](const Agent* agent) { return agent->name == name; });
@@ -43,7 +47,7 @@ struct World {
   Terms& terms;
   Clock clock;
   /// Time then moves only by inputs, or to a deadline that has really come.
-  bool has_real_clock = program.has_externals();
+  bool has_real_clock = program.has_real_clock();
   std::uint64_t round = 0;
   std::vector<std::unique_ptr<Agent>> agents;
   KeyMap<Agent*> directory;
@@ -57,6 +61,7 @@ struct World {
   Solver solver;
   Revision revision;
   Mirrors mirrors;
+  Callouts callouts;
   Observer* observer = nullptr;
 };
 
