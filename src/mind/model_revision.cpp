@@ -1,6 +1,7 @@
 // Changes to the model of another agent, under the rationality constraints of Hindriks and van Riemsdijk's
 // Definition 1: its beliefs are consistent, each of its goals is, and no goal follows from its beliefs.
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 #include <ranges>
 
 #include "mind/normal_form.hpp"
@@ -16,37 +17,118 @@ TermSet conjuncts_of(Term formula) {
   return conjuncts;
 }
 
-}  // namespace
+Term opposite_of(Bindings& bindings, Term formula) {
+  return bindings.resolve(bindings.make(Sense::complement, {formula}), nullptr);
+}
 
-/// Stored literals never contradict each other, so a contradiction needs a common rule on at least one side.
+/// Visits the formula together with its opposite.
 template <class Visit>
-void Revision::for_each_possible_conflict(Visit visit) {
-  const RuleSet& rules = solver_.mind().rules;
+void try_conflict(Bindings& bindings, Term formula, Visit& visit) try {
+  visit(bindings.make(Sense::conjunction, {opposite_of(bindings, formula), formula}));
+} catch (const LimitError&) {
+  throw;
+} catch (const RuleError&) {  // NOLINT(bugprone-empty-catch): a rule that only tests its arguments lists nothing
+}
+
+/// `~(p & q)` and `~(p | q)` are stored whole, so adding a literal does not remove them as its rivals.
+template <class Visit>
+void try_denied_formulas(Bindings& bindings, Visit& visit) {
+  for (const Sense sense : {Sense::conjunction, Sense::disjunction}) {
+    const Bindings::Scope scope(bindings);
+    try_conflict(bindings, bindings.make(sense, {bindings.fresh_variable(), bindings.fresh_variable()}), visit);
+  }
+}
+
+using Goals = boost::container::small_vector<const Goal*, 16>;
+
+Goals goals_of(const Rule& rule) {
+  Goals goals{rule.condition};
+  for (std::size_t index = 0; index < goals.size(); ++index) {
+    for (const Goal* next : {goals[index]->next, goals[index]->inner, goals[index]->other}) {
+      if (next != nullptr && std::ranges::find(goals, next) == goals.end()) goals.push_back(next);
+    }
+  }
+  return goals;
+}
+
+/// Tries the conflicts of what has changed, and of each conclusion that can depend on it, bound as far as the change
+/// binds it. A premise that is reached again binds nothing, and is then done with, so recursive rules end.
+template <class Visit>
+void try_consequences(Bindings& bindings, const RuleSet& rules, Term changed, Goals& reached, Visit& visit) {
+  try_conflict(bindings, changed, visit);
   for (const Rule* rule : rules.common_rules) {
-    const Bindings::Scope scope(bindings_);
-    const Term head = bindings_.instantiate(rule->head.act, bindings_.frame(rule->frame_size)).arg(2);
-    const Term opposite = bindings_.resolve(bindings_.make(Sense::complement, {head}), nullptr);
-    try {
-      visit(bindings_.make(Sense::conjunction, {opposite, head}));
-    } catch (const LimitError&) {
-      throw;
-    } catch (const RuleError&) {  // NOLINT(bugprone-empty-catch): a rule that only tests its arguments lists nothing
+    for (const Goal* premise : goals_of(*rule)) {
+      if (premise->op != Goal::Op::in_model) continue;
+      const auto times = std::ranges::count(reached, premise);
+      const Bindings::Scope scope(bindings);
+      Term* frame = bindings.frame(rule->frame_size);
+      const bool is_any = premise->a.tag() == Term::Tag::slot;
+      if (times > 1 || (!is_any && !bindings.unify(premise->a, frame, changed, nullptr))) continue;
+      if (times > 0) frame = bindings.frame(rule->frame_size);
+      reached.push_back(premise);
+      try_consequences(bindings, rules, bindings.instantiate(rule->head.act, frame).arg(2), reached, visit);
     }
   }
 }
 
+}  // namespace
+
+/// A default, such as `ok :- not faulty`, follows from nothing, but no longer once the owner's beliefs have defeated
+/// it.
+bool Revision::denies_defeated_default(Term owner, Term formula) {
+  const Bindings::Scope scope(bindings_);
+  const Term denied = opposite_of(bindings_, formula);
+  return solver_.mind().rules.common(denied.functor()) != nullptr &&
+         solver_.entails(owner, solver_.world_of(terms_.truth()), denied) &&
+         !solver_.entails(owner, terms_.nil(), denied);
+}
+
 bool Revision::is_contradictory(Term owner, Term formula) {
   bool found = false;
+  Term world;
+  const auto test = [&](Term conflict) { found = found || solver_.entails(owner, world, conflict); };
   if (formula.sense() == Sense::conjunction) {
     const TermSet conjuncts = conjuncts_of(formula);
     for_each_conjunct(formula, [&](Term term) {
       found = found || (term.sense() == Sense::complement && conjuncts.has(term.arg(0)));
     });
+    world = solver_.world_of(formula);
+    try_denied_formulas(bindings_, test);
   }
-  if (solver_.mind().rules.common_rules.empty()) return found;
-  const Term world = solver_.world_of(formula);
-  for_each_possible_conflict([&](Term conflict) { found = found || solver_.entails(owner, world, conflict); });
-  return found;
+  const auto test_rules = [&] {
+    for (const Rule* rule : solver_.mind().rules.common_rules) {
+      const Bindings::Scope scope(bindings_);
+      try_conflict(bindings_, bindings_.instantiate(rule->head.act, bindings_.frame(rule->frame_size)).arg(2), test);
+    }
+    return found;
+  };
+  if (found || solver_.mind().rules.common_rules.empty()) return found;
+  world = solver_.world_of(formula);
+  if (!test_rules()) return false;
+  std::vector<Term> rest{terms_.truth()};
+  for_each_conjunct(formula, [&](Term conjunct) {
+    if (!denies_defeated_default(owner, conjunct)) rest.push_back(conjunct);
+  });
+  world = terms_.list(rest);
+  found = false;
+  return test_rules();
+}
+
+/// The model was consistent before the change, so only what depends on that is looked at.
+void Revision::restore_consistency(Term owner, Term changed, Term kept) {
+  const auto resolve = [&](Term conflict) { contract(owner, conflict, kept); };
+  if (const RuleSet& rules = solver_.mind().rules; !rules.common_rules.empty()) {
+    for_each_conjunct(changed, [&](Term belief) {
+      const Bindings::Scope scope(bindings_);
+      const Term formula = belief.sense() == Sense::belief ? belief.arg(1) : belief;
+      // Its coming has removed its opposite.
+      for (const Term each : {formula, opposite_of(bindings_, formula)}) {
+        Goals reached;
+        try_consequences(bindings_, rules, each, reached, resolve);
+      }
+    });
+  }
+  try_denied_formulas(bindings_, resolve);
 }
 
 void Revision::believe_of(Term owner, Term formula) {
@@ -60,12 +142,18 @@ void Revision::believe_of(Term owner, Term formula) {
       hold(belief);
     }
   });
-  for_each_possible_conflict([&](Term conflict) { contract(owner, conflict, beliefs); });
+  restore_consistency(owner, beliefs, beliefs);
   drop_achieved_goals(settled);
 }
 
 /// The paper's ⊖: removes stored beliefs until the formula no longer follows, unless it would follow from `kept` alone.
 void Revision::contract(Term owner, Term formula, Term kept) {
+  const std::vector<Term> beliefs = beliefs_to_give_up(owner, formula, kept);
+  for (const Term belief : beliefs) remove(belief);
+  for (const Term belief : beliefs) restore_consistency(belief.arg(0), belief, kept);
+}
+
+std::vector<Term> Revision::beliefs_to_give_up(Term owner, Term formula, Term kept) {
   std::vector<const Fact*> matched;
   Solver::FactSet hidden;
   const Setting noting(solver_.matched, &matched);
@@ -74,15 +162,15 @@ void Revision::contract(Term owner, Term formula, Term kept) {
     matched.clear();
     return solver_.entails(owner, terms_.nil(), formula);
   };
-  if (!follows()) return;
+  if (!follows()) return {};
   const TermSet untouchable = conjuncts_of(kept);
   std::vector<const Fact*> given_up;
   do {
-    const auto support = std::find_if(matched.rbegin(), matched.rend(), [&](const Fact* fact) {
+    const auto support = std::ranges::find_if(matched.rbegin(), matched.rend(), [&](const Fact* fact) {
       return fact->term.sense() == Sense::belief && fact->relation->space == Space::belief &&
              !untouchable.has(fact->term);
     });
-    if (support == matched.rend()) return;
+    if (support == matched.rend()) return {};
     hidden.insert(given_up.emplace_back(*support));
   } while (follows());
   // An early choice may have been made needless by a later one.
@@ -90,9 +178,11 @@ void Revision::contract(Term owner, Term formula, Term kept) {
     hidden.erase(fact);
     if (follows()) hidden.insert(fact);
   }
+  std::vector<Term> beliefs;
   for (const Fact* fact : given_up) {
-    if (hidden.contains(fact)) remove(fact->term);
+    if (hidden.contains(fact)) beliefs.push_back(fact->term);
   }
+  return beliefs;
 }
 
 void Revision::disbelieve_of(Term pattern) {
@@ -101,9 +191,12 @@ void Revision::disbelieve_of(Term pattern) {
   if (owner == solver_.mind().name || formula.is_variable()) return;
   if (pattern.sense() == Sense::desire) {
     for (const Term goal : solver_.goals_entailing(owner, formula)) remove(goal);
-  } else if (formula.sense() == Sense::disjunction || solver_.mind().rules.common(formula.functor()) != nullptr) {
-    contract(owner, formula, terms_.truth());
+    return;
   }
+  if (formula.sense() == Sense::disjunction || solver_.mind().rules.common(formula.functor()) != nullptr)
+    contract(owner, formula, terms_.truth());
+  // Through `not`, losing a belief can make something follow.
+  if (owner.is_ground()) restore_consistency(owner, pattern, terms_.truth());
 }
 
 void Revision::adopt_for(Term goal) {

@@ -77,9 +77,10 @@ class Revision {
   void disbelieve_of(Term pattern);
   void adopt_for(Term goal);
   void contract(Term owner, Term formula, Term kept);
+  std::vector<Term> beliefs_to_give_up(Term owner, Term formula, Term kept);
   bool is_contradictory(Term owner, Term formula);
-  template <class Visit>
-  void for_each_possible_conflict(Visit visit);
+  bool denies_defeated_default(Term owner, Term formula);
+  void restore_consistency(Term owner, Term changed, Term kept);
   void drop_achieved_goals(std::size_t settled);
 
   Solver& solver_;

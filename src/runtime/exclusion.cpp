@@ -58,6 +58,7 @@ void Conversations::admit(Claim& claim) {
   post_notice(Mail::Kind::admitted, &initiator, initiator, claim.conversation->number, 0);
 }
 
+// NOLINTNEXTLINE(readability-make-member-function-const): it changes the world
 void Conversations::begin_admitted(Agent& agent, const Mail& notice) {
   const Conversation* conversation = agent.conversation(notice.conversation());
   Claim* claim = conversation == nullptr ? nullptr : world_.arbiter.find(*conversation);
