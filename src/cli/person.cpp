@@ -178,9 +178,16 @@ class Person final : public OutsideLink {
     return true;
   }
 
+  /// A script's next reply may answer what the peer has yet to say, in a thread that so far allows only a cancel.
+  [[nodiscard]] bool is_typed_ahead(const Turn& turn, const std::string& word) const {
+    const std::vector<std::string>& known = exchange_.parties()[party_].performatives;
+    return isatty(STDIN_FILENO) == 0 && !turn.is_awaited && std::ranges::find(known, word) != known.end();
+  }
+
   bool reply(std::string word, std::string_view rest) {
     Input input;
-    const Turn* turn = current(word);
+    // At a terminal it goes where the prompt said. A script sees no prompt, and works through the oldest first.
+    const Turn* turn = current(isatty(STDIN_FILENO) != 0 ? std::string() : word);
     if (word.find(':') != std::string::npos) {
       input.conversation = conversation_name(std::exchange(word, take_word(rest)));
       const auto named = std::ranges::find(turns_, input.conversation, &Turn::conversation);
@@ -195,6 +202,7 @@ class Person final : public OutsideLink {
     input.performative = choice > 0 && choice <= turn->allowed.size() ? turn->allowed[choice - 1] : word;
     // A slip of the fingers should not go on record.
     if (std::ranges::find(turn->allowed, input.performative) == turn->allowed.end()) {
+      if (is_typed_ahead(*turn, word)) return false;
       say(fmt::format("{} is not allowed in {}; it allows {}", word, turn->conversation,
                       fmt::join(turn->allowed, " | ")));
       return true;

@@ -54,7 +54,8 @@ Child::Child(const std::string& command) {
 }
 
 Child::~Child() {
-  if (!has_exited()) kill(-id_, SIGTERM);
+  // Also after it has exited: what it started may live on, and hold our standard error open.
+  kill(-id_, SIGTERM);
   pollfd bell{.fd = exited.get(), .events = POLLIN, .revents = 0};
   poll(&bell, 1, static_cast<int>(std::chrono::milliseconds(grace).count()));
   if (!has_exited()) kill(-id_, SIGKILL);

@@ -81,6 +81,18 @@ std::string query(const std::string& fields) {
   return R"({"protocol": "fipa_query", "performative": "query_ref", "receiver": "clerk", )" + fields + "}";
 }
 
+/// What the shop sends, given the file `typed` as its input.
+std::string said_at_console(const TemporaryFolder& folder) {
+  const std::string command = "cd '" + folder.path().string() + "' && '" + binary().string() +
+                              "' run main.mas --attach shop=console --format jsonl <typed >out 2>err";
+  REQUIRE(std::system(command.c_str()) == 0);  // NOLINT(cert-env33-c,concurrency-mt-unsafe)
+  std::string said;
+  for (const Event& event : parse_events(read_file(folder.path() / "out"))) {
+    if (field(event, "sender") == "shop") said += field(event, "performative") + ' ' + field(event, "content") + "; ";
+  }
+  return said;
+}
+
 }  // namespace
 
 TEST_CASE("the Python example serves its buyer, and the run replays without it", "[outside]") {
@@ -201,6 +213,44 @@ agent buyer extends request_client speaks hasty { capable(shop, deliver(_)). D(D
   CHECK(stage.tropism({"replay", "--verify"}).status == 0);
 }
 
+TEST_CASE("a message that fits only after a pending deadline makes it fire", "[outside]") {
+  // The chatter keeps the reader busy, so it enters `waiting` later than the writer, and its deadline is later.
+  const Stage stage(R"(
+acl slow extends fipa {
+  protocol remind {
+    start -> waiting : initiator request.
+    waiting -> due : after 200ms.
+    due -> over : initiator inform.
+    succeeds at over.
+  }
+}
+external shop speaks fipa.
+agent chatter(N) for N in 1..200 speaks fipa { I(confirm(reader, N)). }
+agent writer speaks slow { I(request(reader, x, remind)). tropism due: [R, timeout(self, _)] I(inform(R, x)). }
+agent reader speaks slow {
+  tropism toil: [_, confirm(self, _)] count(between(1, 30000, N) & N > 0, Sum) -> toiled(Sum).
+  tropism due: [_, timeout(self, waiting)] was_due.
+  tropism told: [_, inform(self, x)] was_due -> told.
+}
+expect reader: told.)");
+  const Outcome outcome = stage.tropism({"run", "main.mas", "--format", "jsonl", "--attach", "shop=true"});
+  CHECK(outcome.status == 0);
+  const auto timeouts = outcome.events("timeout");
+  REQUIRE(timeouts.size() == 2);
+  CHECK(field(timeouts[0], "agent") == "writer");
+  CHECK(outcome.events("late").empty());
+  CHECK(stage.tropism({"replay", "--verify"}).status == 0);
+}
+
+TEST_CASE("what a child started does not outlive the run", "[outside]") {
+  const Stage stage(buying);
+  const std::string helper = "(trap 'echo stopped >fate; exit' TERM; : >ready; sleep 20 & wait) &";
+  CHECK(stage.tropism({"run", "main.mas", "--attach", "shop=" + helper + " until [ -e ready ]; do :; done"}).status ==
+        0);
+  Process waiter({"run", "main.mas", "--attach", "shop=cat >/dev/null"}, stage.folder.path());
+  CHECK(waiter.wait_until([&] { return std::filesystem::exists(stage.folder.path() / "fate"); }));
+}
+
 TEST_CASE("a child that exits breaks its threads, and the run says why", "[outside]") {
   const Stage stage(buying);
   const Outcome outcome =
@@ -241,17 +291,19 @@ TEST_CASE("a person is prompted with the allowed replies", "[outside]") {
   folder.write("typed",
                "shout\r\nagree\ninform DONE(deliver(1\nbuyer:1 inform DONE(deliver(1))\nopen clerk fipa_query "
                "query_ref f(a, b)");
-  const std::string command = "cd '" + folder.path().string() + "' && '" + binary().string() +
-                              "' run main.mas --attach shop=console --format jsonl <typed >out 2>err";
-  REQUIRE(std::system(command.c_str()) == 0);  // NOLINT(cert-env33-c,concurrency-mt-unsafe)
-  std::string said;
-  for (const Event& event : parse_events(read_file(folder.path() / "out"))) {
-    if (field(event, "sender") == "shop") said += field(event, "performative") + ' ' + field(event, "content") + "; ";
-  }
-  CHECK(said == "agree deliver(1); inform DONE(deliver(1)); query_ref f(a, b); ");
+  CHECK(said_at_console(folder) == "agree deliver(1); inform DONE(deliver(1)); query_ref f(a, b); ");
   CHECK_THAT(read_file(folder.path() / "err"), contains("buyer:1 from buyer: request deliver(1)") &&
                                                    contains("shout is not allowed in buyer:1; it allows ") &&
                                                    contains("Not sent:"));
+}
+
+TEST_CASE("a script's reply waits for its question while only a cancel is allowed", "[outside]") {
+  const TemporaryFolder folder;
+  folder.write("main.mas", R"(
+external shop speaks fipa.
+agent maker speaks fipa { tropism bid: [S, cfp(self, X)] I(wait(100ms)) & [self, wait(_)] I(propose(S, X)). })");
+  folder.write("typed", "open maker fipa_contract_net cfp chair\nreject_proposal\n");
+  CHECK(said_at_console(folder) == "cfp chair; reject_proposal chair; ");
 }
 
 }  // namespace tropism::test
