@@ -69,9 +69,9 @@ void check_program(const Block& block, const TemporaryFolder& folder) {
   const std::string name = named ? words[1] : "unnamed.mas";
   const auto equals = block.label.find('=');
   folder.write(name, block.text);
-  const bool has_agent = matches("...\nagent ...", "\n" + block.text);
+  const bool can_run = matches("...\nagent ...", "\n" + block.text) && !matches("...\nexternal ...", "\n" + block.text);
   const Outcome outcome =
-      run_tropism(has_agent ? Arguments{"run", name, "--no-db"} : Arguments{"check", name}, folder.path());
+      run_tropism(can_run ? Arguments{"run", name, "--no-db"} : Arguments{"check", name}, folder.path());
   INFO(outcome.out << outcome.err);
   CHECK(outcome.status == (equals == std::string::npos ? 0 : std::stoi(block.label.substr(equals + 1))));
 }
