@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "wire/json_lines.hpp"
+#include "wire/message.hpp"
 
 namespace tropism {
 namespace {
@@ -26,7 +27,7 @@ bool decode(std::string_view text, char plus, std::string& decoded) {
     }
     decoded += static_cast<char>(byte);
   }
-  return true;
+  return wire::is_utf8(decoded);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <sys/resource.h>
 
+#include <boost/asio/dispatch.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/post.hpp>
@@ -15,6 +16,7 @@
 #include <thread>
 
 #include "compile/program.hpp"
+#include "wire/message.hpp"
 #include "wire/party_lines.hpp"
 
 namespace tropism {
@@ -32,7 +34,7 @@ using std::chrono::milliseconds;
 using std::chrono::seconds;
 
 constexpr std::uint32_t most_header_bytes = 16U << 10U;
-/// Of all the requests that are being read or await their answer.
+/// Of all the requests and responses that are under way.
 constexpr std::size_t most_body_bytes = std::size_t{256} << 20U;
 constexpr std::size_t read_bytes = std::size_t{16} << 10U;
 /// Beyond the limit on connections, so many more are told why they are refused.
@@ -51,6 +53,10 @@ std::size_t connection_limit() {
 
 HttpResponse too_large() {
   return http_refusal(413, "too_large", fmt::format("a message may have at most {} bytes", max_message_bytes));
+}
+
+HttpResponse too_much_at_once() {
+  return http_refusal(503, "busy", fmt::format("the limit is {} bytes under way at once", most_body_bytes));
 }
 
 HttpResponse refusal_for(const Error& error) {
@@ -119,10 +125,14 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
   void refuse(const HttpResponse& response) { send(response, false); }
 
   void answer(std::uint64_t request, const HttpResponse& response) {
-    if (phase_ == Phase::handling && request == requests_) send(response, keeps_alive_ && !core_.is_closing);
+    if (phase_ != Phase::handling || request != requests_) return;
+    // A receipt is short, and is always given.
+    const bool fits = response.body.size() <= read_bytes || core_.body_bytes + response.body.size() <= most_body_bytes;
+    fits ? send(response, keeps_alive_ && !core_.is_closing) : refuse(too_much_at_once());
   }
 
   void wait_at_most(milliseconds time, std::function<void()> expire) {
+    if (phase_ != Phase::handling) return;
     expire_ = std::move(expire);
     set_deadline(SteadyClock::now() + time);
     if (std::exchange(is_watched_, true)) return;
@@ -225,20 +235,17 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
     const auto& message = parser.get();
     request_.method = message.method_string();
     for (const auto& field : message) {
-      std::string name = field.name_string();
-      for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-      std::string& value = request_.headers[name];
+      std::string& value = request_.headers[wire::lower_case(field.name_string())];
       (value += value.empty() ? "" : ", ") += std::string_view(field.value());
     }
     if (auto refusal = core_.guard.check(request_)) return refusal;
     if (!request_.read_target(message.target()))
-      return http_refusal(400, "malformed", "in a URL, % is followed by two hexadecimal digits");
+      return http_refusal(400, "malformed", "a URL is UTF-8, in which % is followed by two hexadecimal digits");
     if (const auto coding = request_.header("content-encoding"); !coding.empty() && coding != "identity")
       return http_refusal(415, "malformed", "send the body uncompressed");
     const std::size_t size = parser.chunked() ? max_message_bytes : parser.content_length().value_or(0);
     if (size > max_message_bytes) return too_large();
-    if (core_.body_bytes + size > most_body_bytes)
-      return http_refusal(503, "busy", fmt::format("the limit is {} bytes of requests at once", most_body_bytes));
+    if (core_.body_bytes + size > most_body_bytes) return too_much_at_once();
     core_.body_bytes += reserved_ = size;
     if (Error ignored; boost::beast::iequals(request_.header("expect"), "100-continue"))
       socket_.write_some(asio::buffer(std::string_view("HTTP/1.1 100 Continue\r\n\r\n")), ignored);
@@ -257,9 +264,11 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
     release();
     enter(Phase::writing, transfer_time);
     unwritten_ = text_of(response, stays_open, request_.method != "HEAD");
+    core_.body_bytes += reserved_ = response.body.size();
     asio::async_write(socket_, asio::buffer(unwritten_),
                       [self = shared_from_this(), stays_open](const Error& error, std::size_t /*count*/) {
                         std::string().swap(self->unwritten_);
+                        self->release();
                         if (error || self->core_.is_closing || self->phase_ == Phase::dropped) return self->drop();
                         stays_open ? self->begin_request() : self->part();
                       });
@@ -351,7 +360,7 @@ void HttpCore::dispatch(HttpRequest& request, const HttpResponder& respond) cons
 }
 
 void HttpResponder::operator()(HttpResponse response) const {
-  asio::post(core_->io, [weak = connection_, request = request_, answer = std::move(response)] {
+  asio::dispatch(core_->io, [weak = connection_, request = request_, answer = std::move(response)] {
     if (const auto connection = weak.lock()) connection->answer(request, answer);
   });
 }

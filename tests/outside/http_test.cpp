@@ -270,9 +270,9 @@ TEST_CASE("bad and oversized requests get clear refusals", "[http]") {
   const std::vector<std::pair<std::string, int>> cases{
       {"hello there\r\n\r\n", 400},
       {get("/%zz"), 400},
-      {get("/%ff?%00"), 404},
+      {get("/%c3%a9?%00"), 404},
       {get("/agents/"), 404},
-      {get("/agents/%ff/messages"), 403},
+      {get("/agents/%ff/messages"), 400},
       {get("/messages?after=-1"), 400},
       {get("/messages?afetr=1"), 400},
       {get("/messages?wait=nan"), 400},
