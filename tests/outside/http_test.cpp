@@ -2,6 +2,7 @@
 #include "support/http.hpp"
 
 #include <fmt/core.h>
+#include <sys/resource.h>
 
 #include <csignal>
 #include <cstdlib>
@@ -320,6 +321,22 @@ TEST_CASE("requests beyond the rate are refused", "[http]") {
   CHECK(answer.status == 429);
   CHECK_THAT(answer.head, contains("Retry-After"));
   CHECK_THAT(answer["reason"], contains("2 requests a second"));
+}
+
+TEST_CASE("connections beyond the limit are told so, and an abandoned poll frees its place", "[http]") {
+  rlimit usual{};
+  getrlimit(RLIMIT_NOFILE, &usual);
+  const rlimit few{.rlim_cur = 128, .rlim_max = usual.rlim_max};
+  REQUIRE(setrlimit(RLIMIT_NOFILE, &few) == 0);
+  const Site site({"--no-db"});
+  setrlimit(RLIMIT_NOFILE, &usual);
+  std::vector<Caller> waiting;
+  while (waiting.size() < 64) waiting.emplace_back(site.port).send("GET", "/messages?after=9&wait=60", "");
+  const Answer refusal = site.caller().get("/");
+  CHECK(refusal.status == 503);
+  CHECK_THAT(refusal["reason"], contains("64 connections"));
+  waiting.clear();
+  CHECK(site.process->wait_until([&] { return site.caller().get("/").status == 200; }));
 }
 
 TEST_CASE("a finished run listens again, and says which events were pruned", "[http]") {
