@@ -1,3 +1,9 @@
+if(TROPISM_HAS_PIC)
+  set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+  # With these, calls and the pool's thread-local lists cost what they do in a plain executable.
+  add_compile_options(-fno-semantic-interposition -ftls-model=initial-exec)
+endif()
+
 # One library to a folder. Each sees only the headers of those it links, so a folder cannot reach one below it.
 function(add_layer name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
@@ -9,7 +15,7 @@ function(add_layer name)
   target_link_libraries(tropism_${name} PUBLIC ${ARGN})
 endfunction()
 
-add_layer(term fmt::fmt Boost::headers PkgConfig::utf8proc PkgConfig::xxhash)
+add_layer(term fmt::fmt Boost::headers PkgConfig::tropism_utf8proc PkgConfig::tropism_xxhash)
 add_layer(syntax tropism_term)
 add_layer(protocol tropism_term)
 add_layer(compile tropism_syntax tropism_protocol)
@@ -37,6 +43,27 @@ target_sources(tropism_compile PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/shipped.cpp)
 add_library(tropism_engine INTERFACE)
 target_link_libraries(tropism_engine INTERFACE tropism_report)
 
+# The public library. It is shared, so its users need neither our dependencies nor our link-time optimisation.
+file(GLOB sources CONFIGURE_DEPENDS api/*.cpp)
+if(TROPISM_HAS_PIC)
+  add_library(tropism_api SHARED ${sources})
+  target_link_options(tropism_api PRIVATE LINKER:--as-needed
+                      LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
+else()
+  add_library(tropism_api STATIC ${sources})
+endif()
+add_library(tropism::tropism ALIAS tropism_api)
+target_include_directories(tropism_api PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                           PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_features(tropism_api PUBLIC cxx_std_20)
+target_link_libraries(tropism_api PRIVATE tropism_engine)
+set_target_properties(tropism_api PROPERTIES OUTPUT_NAME tropism EXPORT_NAME tropism VERSION ${PROJECT_VERSION}
+                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} CXX_VISIBILITY_PRESET default)
+
+if(NOT TROPISM_PROGRAM)
+  return()
+endif()
+find_package(CLI11 REQUIRED)
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(tropism ${commands})
 target_include_directories(tropism PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

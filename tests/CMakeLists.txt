@@ -5,9 +5,16 @@ file(GLOB test_sources CONFIGURE_DEPENDS *.cpp */*.cpp)
 add_executable(tropism_tests ${test_sources})
 add_dependencies(tropism_tests tropism)
 target_include_directories(tropism_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(tropism_tests PRIVATE tropism_engine Catch2::Catch2)
+target_link_libraries(tropism_tests PRIVATE tropism::tropism tropism_engine Catch2::Catch2)
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
   "TROPISM_BINARY=\"$<TARGET_FILE:tropism>\";TROPISM_SOURCE_ROOT=\"${PROJECT_SOURCE_DIR}\"")
 
 # Each TEST_CASE is a ctest test of its own, so `ctest -j` spreads them over the cores.
 catch_discover_tests(tropism_tests PROPERTIES TIMEOUT 900)
+
+if(TROPISM_INSTALL AND TROPISM_HAS_PIC)
+  add_test(NAME "another project builds against the installed tree"
+           COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DGENERATOR=${CMAKE_GENERATOR}
+                   -DCOMPILER=${CMAKE_CXX_COMPILER} -DFLAGS=${CMAKE_CXX_FLAGS}
+                   -P ${CMAKE_CURRENT_SOURCE_DIR}/api/install_test.cmake)
+endif()

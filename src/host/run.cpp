@@ -95,6 +95,8 @@ bool Run::step(const RunOptions& options) {
 void Run::flush(const RunOptions& options) {
   commit(encoder_ && is_snapshot_due(options.snapshot_cycles));
   if (writer_) writer_->drain();
+  // The wait is not the age of anything, or each step of a chain of actions would cost a second commit.
+  committed_ = SteadyClock::now();
 }
 
 void Run::end(Stop stop, const RunOptions& options) {
