@@ -377,7 +377,7 @@ class Serving final : public OutsideLink {
     core_->accept();
     thread_ = std::thread([this] { core_->io.run(); });
   }
-  ~Serving() override { close(); }
+  ~Serving() override { close(); }  // NOLINT(bugprone-exception-escape): a thread that cannot be stopped is fatal
 
   void close() override {
     if (!thread_.joinable()) return;
