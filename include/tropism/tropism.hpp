@@ -179,6 +179,7 @@ class Engine {
   void observe(std::function<void(const Event&)> observer);
   /// The distinct solutions of a condition, in an agent's mind as it is now.
   std::vector<Answer> query(std::string_view agent, std::string_view condition);
+  /// The clock, as of the latest round. Any thread.
   [[nodiscard]] std::chrono::milliseconds now() const;
 
   /// Runs one round, and the callbacks that follow from it. False if nothing can be done without waiting.

@@ -76,13 +76,17 @@ Session::Session(Setup setup, const Load& load) : setup_(std::move(setup)) {
     std::unique_ptr<Program> program = load(settings);
     const Layout layout = layout_of(*program);
     std::optional<Destination> destination;
-    if (!setup_.database_.empty()) destination = {setup_.database_, {}};
+    if (!setup_.database_.empty()) {
+      file_.emplace(setup_.database_);
+      destination = {setup_.database_, {}};
+    }
     run_ = std::make_unique<Run>(std::move(program), destination, layout, static_cast<Console&>(*this));
     open();
   });
 }
 
 Session::Session(Setup setup, const std::filesystem::path& database) : setup_(std::move(setup)) {
+  file_.emplace(database);
   translated([&] {
     run_ = std::make_unique<Run>(database, static_cast<Console&>(*this));
     const Program& program = world().program;
@@ -115,6 +119,7 @@ void Session::let_go() {
   inbox_->close();
   queries_.reset();
   run_.reset();
+  file_.reset();
 }
 
 std::vector<std::string> Session::bindings() const {

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "api/inbox.hpp"
+#include "api/open_file.hpp"
 #include "compile/queries.hpp"
 #include "host/run.hpp"
 
@@ -67,6 +68,7 @@ class Session final : Console, Embedder {
   Setup setup_;
   RunOptions options_;
   std::shared_ptr<Inbox> inbox_;
+  std::optional<OpenFile> file_;
   std::unique_ptr<Run> run_;
   std::unique_ptr<Queries> queries_;
   std::deque<std::function<void(const Engine::Event&)>> observers_;

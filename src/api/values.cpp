@@ -21,9 +21,10 @@ constexpr std::uint32_t max_value_depth = max_term_depth + 8;
 
 /// A table in which to read or print one term. Nothing in it is held.
 Terms& scratch_terms() {
-  static thread_local Terms terms;
-  if (terms.wants_sweep()) terms.sweep();
-  return terms;
+  // On the heap, as a library that is loaded late has little room for thread-local data.
+  static thread_local const auto terms = std::make_unique<Terms>();
+  if (terms->wants_sweep()) terms->sweep();
+  return *terms;
 }
 
 Term term_of(const Value& value, Terms& terms) {

@@ -219,7 +219,9 @@ TEST_CASE("an action that is unfinished at a snapshot is offered again", "[api]"
   setup.store(stored.path()).async_action("dig", 0, [&](const Action& action) { offered.push_back(action); });
   Engine first = Engine::from_text(R"(agent a { I(dig). n(0). trigger t: n(N) & N < 20000 -> set n(N + 1). })", setup);
   first.run_for(0ms);
+  CHECK_THROWS_WITH(Engine::resume(stored.path(), setup), contains("in use by another engine"));
   first.close();
+  CHECK_THROWS_AS(Engine::from_text("agent a {}", setup), Error);
   offered.at(0).fail();
   Engine second = Engine::resume(stored.path(), setup);
   second.run_for(0ms);
