@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <map>
 
 #include "cli/listening.hpp"
 #include "cli/names.hpp"
 #include "cli/person.hpp"
 #include "link/http_api.hpp"
+#include "link/fipa.hpp"
 #include "link/process.hpp"
 #include "report/text.hpp"
 #include "term/print.hpp"
@@ -27,22 +29,29 @@ std::vector<std::string> external_names(const Program& program) {
   return names;
 }
 
-Places places_of(const std::vector<std::string>& externals, const Options& options) {
-  Places places;
-  for (const std::string& attachment : options.attachments) {
-    const std::size_t equals = attachment.find('=');
-    if (equals == std::string::npos || equals + 1 == attachment.size())
-      throw InputError(fmt::format("--attach {}: write it as NAME='COMMAND', or NAME=console", attachment));
-    const std::string name = agent_label(attachment.substr(0, equals));
+/// Reads the uses of an option that has the form NAME=VALUE.
+Places by_party(const std::vector<std::string>& externals, std::string_view option,
+                const std::vector<std::string>& uses, std::string_view form) {
+  Places values;
+  for (const std::string& use : uses) {
+    const std::size_t equals = use.find('=');
+    if (equals == std::string::npos || equals + 1 == use.size())
+      throw InputError(fmt::format("{} {}: write it as {}", option, use, form));
+    const std::string name = agent_label(use.substr(0, equals));
     if (std::ranges::find(externals, name) == externals.end()) {
       const auto meant = nearest(name, externals);
-      throw InputError(fmt::format("--attach {0}: the program has no such external agent; {1}", name,
+      throw InputError(fmt::format("{} {}: the program has no such external agent; {}", option, name,
                                    meant ? fmt::format("did you mean {}?", *meant)
                                          : fmt::format("declare it with `external {} speaks ACL.`", name)));
     }
-    if (!places.emplace(name, attachment.substr(equals + 1)).second)
-      throw InputError(fmt::format("--attach {}: it is attached twice", name));
+    if (!values.emplace(name, use.substr(equals + 1)).second)
+      throw InputError(fmt::format("{} {}: it is {} twice", option, name, option == "--attach" ? "attached" : "given"));
   }
+  return values;
+}
+
+Places places_of(const std::vector<std::string>& externals, const Options& options) {
+  Places places = by_party(externals, "--attach", options.attachments, "NAME='COMMAND', NAME=URL, or NAME=console");
   if (std::ranges::count(places, "console", &Places::value_type::second) > 1)
     throw InputError("only one party can have the console");
   return places;
@@ -54,6 +63,30 @@ std::vector<std::uint32_t> unattached(const Exchange& exchange, const Places& pl
     if (!places.contains(exchange.parties()[party].name)) parties.push_back(party);
   }
   return parties;
+}
+
+bool is_url(const std::string& place) {
+  return boost::istarts_with(place, "http://") || boost::istarts_with(place, "https://");
+}
+
+HttpUrl url_of(std::string_view option, const std::string& text) {
+  if (const std::optional<HttpUrl> url = HttpUrl::read(text)) return *url;
+  throw InputError(fmt::format("{} {}: write it as http://HOST:PORT/acc; there is no https", option, text));
+}
+
+/// Those may speak FIPA that have a URL, or no place at all.
+FipaSettings fipa_settings(const std::vector<std::string>& externals, const Places& places, const Options& options) {
+  Places names = by_party(externals, "--fipa-name", options.fipa_names, "NAME=AGENT@PLATFORM");
+  Places ontologies = by_party(externals, "--fipa-ontology", options.fipa_ontologies, "NAME=ONTOLOGY");
+  FipaSettings settings{.address = options.fipa_address};
+  if (!settings.address.empty()) url_of("--fipa-address", settings.address);
+  for (const std::string& name : externals) {
+    const auto place = places.find(name);
+    if (place != places.end() && !is_url(place->second)) continue;
+    FipaParty& party = settings.parties[name] = {.name = names[name], .ontology = ontologies[name]};
+    if (place != places.end()) party.url = url_of("--attach", place->second);
+  }
+  return settings;
 }
 
 }  // namespace
@@ -69,13 +102,20 @@ std::function<Links(Exchange&)> plan_links(const Program& program, const Options
         fmt::format("{} is external, so say where it lives: --attach {}'COMMAND', --attach {}, or --listen PORT", name,
                     shell_word(name + '='), shell_word(name + "=console")));
   }
+  FipaSettings fipa = fipa_settings(externals, places, options);
   const std::optional<HttpServer> server = listen(options, externals);
   if (externals.empty()) return {};
-  return [places, server](Exchange& exchange) {
+  if (server && fipa.address.empty()) fipa.address = server->url() + "/acc";
+  return [places, fipa, server](Exchange& exchange) {
     Links links;
     for (const auto& [name, place] : places) {
+      if (is_url(place)) continue;
       const std::uint32_t party = exchange.party_named(name).value_or(0);
       links.push_back(place == "console" ? attach_person(exchange, party) : attach_process(exchange, party, place));
+    }
+    if (!fipa.parties.empty()) {
+      links.push_back(attach_fipa(exchange, fipa, server ? &*server : nullptr));
+      if (!server) exchange.report("without --listen PORT, no FIPA platform can answer");
     }
     if (server) {
       add_json_api(*server, exchange, unattached(exchange, places));

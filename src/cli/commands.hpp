@@ -31,6 +31,9 @@ struct Options {
   std::optional<std::string> listen;
   std::optional<std::string> token_file;
   std::optional<std::uint64_t> max_rate;
+  std::vector<std::string> fipa_names;
+  std::vector<std::string> fipa_ontologies;
+  std::string fipa_address;
 
   // show
   std::string name;

@@ -50,7 +50,7 @@ class Converter {
       wire::append_kqml(out, wire::on_the_wire(terms_, entry, wire::Syntax::kqml));
     }
     // These encodings have no escape for a control character.
-    if (at_terminal_) out.replace(begin, std::string::npos, safe_lines(std::string_view(out).substr(begin)));
+    if (at_terminal_) out = out.substr(0, begin) + safe_lines(std::string_view(out).substr(begin));
     if (terms_.wants_sweep()) terms_.sweep();
     results_.flush_if_full();
   }

@@ -105,7 +105,8 @@ Exit status: 0 all well; 1 a violation, rule error, unmet expect or difference;
     add_number(command, "--max-rounds", options_.max_rounds, "Stop after so many more rounds; the run can be resumed");
   }
   void add_outside(CLI::App& command) {
-    command.add_option("--attach", options_.attachments, "Where an external agent lives: a command, or `console`")
+    command
+        .add_option("--attach", options_.attachments, "Where an external agent lives: a command, a URL or `console`")
         ->type_name("NAME=PLACE")
         ->allow_extra_args(false);
     const auto is_duration = [](const std::string& text) {
@@ -125,6 +126,16 @@ Exit status: 0 all well; 1 a violation, rule error, unmet expect or difference;
         ->type_name("PATH")
         ->needs(listen);
     add_number(command, "--max-rate", options_.max_rate, "Refuse HTTP requests beyond so many a second")->needs(listen);
+    command.add_option("--fipa-name", options_.fipa_names, "What a party is called on its FIPA platform")
+        ->type_name("NAME=AGENT[@PLATFORM]")
+        ->allow_extra_args(false);
+    command.add_option("--fipa-ontology", options_.fipa_ontologies, "The :ontology of what is said to a party")
+        ->type_name("NAME=ONTOLOGY")
+        ->allow_extra_args(false);
+    command
+        .add_option("--fipa-address", options_.fipa_address, "Where FIPA platforms reach us, if not where we listen")
+        ->type_name("URL")
+        ->needs(listen);
   }
 
   void add_run() {

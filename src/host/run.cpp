@@ -151,7 +151,10 @@ Stop Run::run_live(const RunOptions& options) {
     }
     if (gateway_->is_over()) return Stop::finished;
     std::int64_t most = -1;
-    if (options.idle_exit) {
+    if (options.idle_exit && gateway_->exchange().take_errand_news()) {
+      quiet_since = SteadyClock::now();
+      most = std::max<std::int64_t>(options.idle_exit->count(), 1);
+    } else if (options.idle_exit) {
       most = options.idle_exit->count() -
              std::chrono::duration_cast<std::chrono::milliseconds>(SteadyClock::now() - quiet_since).count();
       if (most <= 0) return gateway_->is_stalled() ? Stop::interrupted : Stop::finished;

@@ -72,6 +72,15 @@ class Exchange {
   void note_delivered(std::uint32_t party, std::uint64_t number);
   /// These letters need not be sent again after a resume.
   void acknowledge(std::uint32_t party, std::uint64_t number);
+  /// Between these a link is delivering, and the run is not idle: a failure may yet come of it.
+  void begin_errand() { ++errands_; }
+  void end_errand() {
+    ran_errand_ = true;
+    --errands_;
+    wake();
+  }
+  /// Whether one has been under way since this was last asked.
+  bool take_errand_news() { return errands_ > 0 || ran_errand_.exchange(false); }
   /// Ends the run's wait.
   void wake() const { bell_.ring(); }
 
@@ -104,6 +113,8 @@ class Exchange {
   Correspondence correspondence_;
   std::int64_t epoch_ = 0;
   Bell bell_;
+  std::atomic<int> errands_ = 0;
+  std::atomic<bool> ran_errand_ = false;
 
   std::mutex queueing_;
   std::deque<Submission> waiting_;

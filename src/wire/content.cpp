@@ -156,4 +156,10 @@ void set_content(Terms& terms, Message& message, Term content) {
   says(to_string(content), ContentForm::text);
 }
 
+void set_content(Terms& terms, Message& message, std::string printed) {
+  if (const Term term = own_term(terms, printed)) return set_content(terms, message, term);
+  message.content = std::move(printed);
+  message.language = own_language;
+}
+
 }  // namespace tropism::wire

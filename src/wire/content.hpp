@@ -15,5 +15,7 @@ Term content_of(Terms& terms, const Message& message);
 /// The message must have its syntax, performative and parties. Its language, if any, is kept if the term can be said in
 /// it.
 void set_content(Terms& terms, Message& message, Term content);
+/// The same for a printed term. One that cannot be read goes as it is, in our own language.
+void set_content(Terms& terms, Message& message, std::string printed);
 
 }  // namespace tropism::wire

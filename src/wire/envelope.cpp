@@ -34,7 +34,9 @@ std::string envelope_for(const Message& message, std::size_t length, std::int64_
   params.append_child("payload-length").text() = length;
   params.append_child("payload-encoding").text() = "UTF-8";
   params.append_child("date").text() = fipa_date({now}).c_str();
-  for (const AgentId& receiver : message.receivers) add_agent(params.append_child("intended-receiver"), receiver);
+  // Given its own address under a name that is not its own, JADE posts to itself and drops the message without a word.
+  for (const AgentId& receiver : message.receivers)
+    add_agent(params.append_child("intended-receiver"), {receiver.name});
   std::ostringstream out;
   document.save(out, "", pugi::format_raw);
   return out.str();

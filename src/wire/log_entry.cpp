@@ -2,8 +2,6 @@
 
 #include <charconv>
 
-#include "compile/program.hpp"
-#include "compile/read_term.hpp"
 #include "term/print.hpp"
 #include "wire/content.hpp"
 
@@ -81,11 +79,7 @@ Message on_the_wire(Terms& terms, const LogEntry& entry, Syntax syntax) {
   message.protocol = message.protocol == no_protocol ? "" : hyphenated(message.protocol);
   message.parameters.push_back({"tropism-seq", std::to_string(entry.seq)});
   if (!entry.state.empty()) message.parameters.push_back({"tropism-state", entry.state});
-  try {
-    if (message.content) set_content(terms, message, read_term(terms, *message.content));
-  } catch (const InputError&) {
-    message.language = own_language;
-  }
+  if (message.content) set_content(terms, message, *message.content);
   return message;
 }
 

@@ -82,6 +82,8 @@ std::string hyphenated(std::string_view name);
 std::string underscored(std::string_view name);
 /// `buyer` of `buyer@host:1099/JADE`.
 std::string_view local_name(std::string_view name);
+/// The rest, with its `@`.
+inline std::string_view platform_of(std::string_view name) { return name.substr(local_name(name).size()); }
 
 /// Takes it in lower case, with hyphens.
 bool is_fipa_act(std::string_view performative);

@@ -4,6 +4,7 @@
 #include <boost/json/parser.hpp>
 #include <boost/json/serialize.hpp>
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <charconv>
 #include <cmath>
 
 #include "wire/dates.hpp"
@@ -63,7 +64,11 @@ AgentId agent_of(const json::value& value) {
 std::optional<std::int64_t> time_of(const json::value& value) {
   if (value.is_int64()) return value.get_int64();
   if (value.is_double() && std::abs(value.get_double()) < 0x1p62) return std::llround(value.get_double());
-  const std::optional<Date> date = value.is_string() ? read_date(view(value.get_string())) : std::nullopt;
+  const std::string text = text_of(value);
+  std::int64_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error == std::errc{} && end == text.data() + text.size()) return number;
+  const std::optional<Date> date = read_date(text);
   return date ? std::optional(date->milliseconds) : std::nullopt;
 }
 

@@ -1,0 +1,23 @@
+// Which of the run's conversations a FIPA message belongs to.
+#pragma once
+
+#include "link/fipa_letters.hpp"
+#include "link/fipa_names.hpp"
+
+namespace tropism {
+
+struct FipaThread {
+  /// Empty if the message opens one.
+  std::string conversation{};
+  /// For the Input. It makes a retry harmless, and that of an opening is how the conversation is found again.
+  std::string id{};
+};
+
+/// The message has one receiver. `continues` says that it cannot be an opening.
+FipaThread find_thread(Exchange& exchange, const FipaNames& names, std::uint32_t party, const wire::Message& message,
+                       bool continues = false);
+
+/// Adds a digest of the whole message, by which an opening that is sent twice is known.
+void add_digest(wire::Message& message);
+
+}  // namespace tropism
