@@ -12,6 +12,10 @@ set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
 # Each TEST_CASE is a ctest test of its own, so `ctest -j` spreads them over the cores.
 catch_discover_tests(tropism_tests PROPERTIES TIMEOUT 900)
 
+# It has a project of its own. This gives the linter its compile command.
+add_executable(tropism_example EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/embedding/shop.cpp)
+target_link_libraries(tropism_example PRIVATE tropism::tropism)
+
 if(TROPISM_INSTALL AND TROPISM_HAS_PIC)
   add_test(NAME "another project builds against the installed tree"
            COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DGENERATOR=${CMAKE_GENERATOR}

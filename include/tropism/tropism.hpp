@@ -12,8 +12,7 @@
 
 #include "tropism/value.hpp"
 
-namespace tropism {
-inline namespace v0 {
+namespace tropism::inline v0 {
 
 class Session;
 struct Deed;
@@ -203,5 +202,4 @@ class Engine {
   std::unique_ptr<Session> session_;
 };
 
-}  // namespace v0
-}  // namespace tropism
+}  // namespace tropism::inline v0

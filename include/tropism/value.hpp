@@ -12,8 +12,7 @@
 #include <utility>
 #include <vector>
 
-namespace tropism {
-inline namespace v0 {
+namespace tropism::inline v0 {
 
 /// A mistake in a program, a term or a call, or a failure of the store.
 class Error : public std::runtime_error {
@@ -78,5 +77,4 @@ class Value {
 
 std::ostream& operator<<(std::ostream& out, const Value& value);
 
-}  // namespace v0
-}  // namespace tropism
+}  // namespace tropism::inline v0

@@ -279,7 +279,7 @@ void Session::tell_listeners() {
   while (!events_.empty()) {
     const Engine::Event event = pop(events_);
     std::exception_ptr thrown;
-    // An observer may add another.
+    // NOLINTNEXTLINE(modernize-loop-convert): an observer may add another
     for (std::size_t index = 0, count = observers_.size(); index < count; ++index) {
       try {
         observers_[index](event);

@@ -8,8 +8,7 @@
 #include "compile/queries.hpp"
 #include "host/run.hpp"
 
-namespace tropism {
-inline namespace v0 {
+namespace tropism::inline v0 {
 
 class Session final : Console, Embedder {
  public:
@@ -85,5 +84,4 @@ class Session final : Console, Embedder {
   std::chrono::steady_clock::time_point flushed_at_;
 };
 
-}  // namespace v0
-}  // namespace tropism
+}  // namespace tropism::inline v0
