@@ -25,7 +25,8 @@ add_layer(store tropism_runtime SQLite::SQLite3 Boost::json)
 add_layer(wire tropism_store pugixml::pugixml)
 add_layer(link tropism_wire Threads::Threads)
 add_layer(host tropism_link)
-add_layer(verify tropism_host)
+add_layer(explore tropism_host)
+add_layer(verify tropism_explore)
 add_layer(report tropism_verify spdlog::spdlog)
 
 # The shipped ACLs and plans go into the binary as raw string literals.

@@ -11,7 +11,7 @@
 
 namespace tropism::cli {
 
-enum Exit : std::uint8_t { all_well = 0, found_fault = 1, bad_input = 2, store_failed = 3 };
+enum Exit : std::uint8_t { all_well = 0, found_fault = 1, bad_input = 2, store_failed = 3, inconclusive = 4 };
 
 enum class View : std::uint8_t { text, dot, mermaid, svg };
 
@@ -42,6 +42,14 @@ struct Options {
   // test
   std::vector<std::string> paths;
   std::optional<std::uint64_t> timeout;
+
+  // verify
+  bool timeouts_race = false;
+  bool no_reduction = false;
+  bool unfair = false;
+  std::optional<std::uint64_t> max_states;
+  std::optional<std::uint64_t> max_memory;
+  std::optional<std::uint64_t> max_mail;
 
   // conversations, replay
   bool only_open = false;
@@ -75,6 +83,7 @@ Exit conversations(const Options& options);
 Exit replay(const Options& given);
 Exit mind(const Options& given);
 Exit why(const Options& given);
+Exit verify(const Options& options);
 Exit prune(const Options& options);
 Exit convert(const Options& options);
 

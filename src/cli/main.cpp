@@ -27,11 +27,12 @@ class CommandLine {
   tropism run --help                       the options of one command
 
 Exit status: 0 all well; 1 a violation, rule error, unmet expect or difference;
-2 bad usage or input; 3 the store or the network failed.)");
+2 bad usage or input; 3 the store or the network failed; 4 inconclusive.)");
     add_run();
     add_check();
     add_show();
     add_test();
+    add_verify();
     add_conversations();
     add_replay();
     add_questions();
@@ -98,6 +99,12 @@ Exit status: 0 all well; 1 a violation, rule error, unmet expect or difference;
     const auto set = [this](std::uint64_t seed) { options_.settings.push_back(fmt::format("--seed={}", seed)); };
     add_number(command, "--seed", set, "Seed the random numbers; by default 0");
   }
+  void add_store(CLI::App& command) {
+    CLI::Option* database =
+        command.add_option("--db", options_.database, "Store the run here, not in runs/NAME-N.db; never overwrites")
+            ->type_name("PATH");
+    command.add_flag("--no-db", options_.no_database, "Store nothing")->excludes(database);
+  }
   void add_output(CLI::App& command) {
     add_format(command);
     command.add_flag("-q,--quiet", options_.quiet, "Print no transcript");
@@ -144,10 +151,7 @@ Exit status: 0 all well; 1 a violation, rule error, unmet expect or difference;
                         "tropism run shop.mas --no-db --trace");
     add_source(run);
     add_seed(run);
-    CLI::Option* database =
-        run.add_option("--db", options_.database, "Store it here, not in runs/NAME-N.db; never overwrites")
-            ->type_name("PATH");
-    run.add_flag("--no-db", options_.no_database, "Store nothing")->excludes(database);
+    add_store(run);
     add_output(run);
     add_outside(run);
 
@@ -190,6 +194,28 @@ Exit status: 0 all well; 1 a violation, rule error, unmet expect or difference;
     add_number(test, "--timeout", options_.timeout,
                fmt::format("Fail a system that needs more time; by default {}, and 0 is no limit", usual_test_seconds))
         ->type_name("SECONDS");
+  }
+
+  void add_verify() {
+    CLI::App& verify =
+        add("verify", cli::verify, "Check every schedule of a system",
+            "  tropism verify philosophers.mas --set philosophers=3\n  tropism verify shop.mas --race-timeouts");
+    add_source(verify);
+    add_seed(verify);
+    add_store(verify);
+    verify.add_flag("--race-timeouts", options_.timeouts_race,
+                    "Let time pass at any moment, so that timeouts race messages");
+    verify.add_flag("--unfair", options_.unfair, "Also count runs that put off an agent, a message or time for ever");
+    verify.add_flag("--no-reduction", options_.no_reduction,
+                    "Visit every state, also where the order of steps cannot matter");
+    add_number(verify, "--max-states", options_.max_states, "Give up after so many states; by default 50000000");
+    add_number(verify, "--max-memory", options_.max_memory, "Give up when the states need more; by default 4096")
+        ->type_name("MB");
+    add_number(verify, "--max-mail", options_.max_mail,
+               "Follow no run in which an agent has more unread; by default 200");
+    add_number(verify, "--timeout", options_.timeout, "Give up after so long")->type_name("SECONDS");
+    add_format(verify);
+    verify.add_flag("-q,--quiet", options_.quiet, "Show no progress and no transcript");
   }
 
   void add_conversations() {

@@ -84,7 +84,7 @@ std::uint64_t show(Archive& archive, const Selection& selection, const Style& st
 }
 
 Comparison compare(Archive& archive, const Selection& selection, const Options& options) {
-  if (options.file.empty()) return verify(archive, selection);
+  if (options.file.empty()) return tropism::verify(archive, selection);
   std::vector<std::string> settings = archive.text().settings;
   settings.insert(settings.end(), options.settings.begin(), options.settings.end());
   std::unique_ptr<Program> changed = load_program(options.file, settings, archive.text().settings.size());

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compile/plans.hpp"
+#include "compile/properties.hpp"
 #include "compile/rule_compiler.hpp"
 #include "term/print.hpp"
 #include "term/rule_error.hpp"
@@ -117,6 +118,9 @@ void compile_queries(const Compilation& compilation, const Parsed& parsed, Param
     }
   }
   RuleList queries = program.expectations;
+  compile_properties(compilation, parsed, parameters, common);
+  for (const StateFormula& formula : program.state_formulas)
+    std::ranges::transform(formula.tests, std::back_inserter(queries), &MindTest::query);
   if (parsed.query) {
     program.query = &RuleCompiler(compilation, parameters, common, nullptr)
                          .query("the query", parsed.query->span, nullptr, *parsed.query);

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "compile/embedding.hpp"
+#include "compile/property.hpp"
 #include "compile/rule_set.hpp"
 #include "syntax/diagnostics.hpp"
 #include "term/terms.hpp"
@@ -19,6 +20,9 @@ namespace tropism {
 
 /// A run can have no more agents than this, declared and spawned together.
 constexpr std::size_t max_agents = 20'000'000;
+
+/// Kept with the settings of a run that `verify` has made, in which inputs say who steps.
+constexpr std::string_view scheduled_setting = "--scheduled=true";
 
 /// All that a program is made from. A stored run keeps it, and so needs no other file.
 struct ProgramText {
@@ -69,6 +73,9 @@ struct Program {
   /// Each has the agents' pattern as `head.agent`.
   RuleList expectations;
   const Rule* query = nullptr;
+  std::vector<Property> properties;
+  std::vector<Property> fairness;
+  std::vector<StateFormula> state_formulas;
   Embedding embedding;
   /// The terms of rules that were compiled during the run, which a sweep must keep.
   std::vector<Term> held;
@@ -78,7 +85,8 @@ struct Program {
                                [](const Family& family) { return family.rules->is_external && !family.names.empty(); });
   }
   /// Its runs have inputs from outside, and so need a journal of them.
-  [[nodiscard]] bool takes_inputs() const { return embedding.is_used || has_externals(); }
+  [[nodiscard]] bool takes_inputs() const { return embedding.is_used || has_externals() || is_scheduled(); }
+  [[nodiscard]] bool is_scheduled() const { return std::ranges::find(text.settings, scheduled_setting) != text.settings.end(); }
   [[nodiscard]] bool has_real_clock() const { return embedding.is_used ? embedding.has_real_clock : has_externals(); }
 };
 

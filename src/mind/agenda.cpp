@@ -76,10 +76,16 @@ void Agenda::note_fired(Instance& instance, Solver& solver, Faults& faults) {
   instance.fired = instance.holds();
 }
 
-Instance& Agenda::instance(std::uint32_t trigger, const Instance::Values& values, Desire* desire,
+std::uint64_t instance_key(std::uint32_t trigger, const Instance::Values& values, const Desire* desire,
                            std::uint64_t conversation) {
   std::uint64_t key = mix(mix(conversation, trigger + 1), desire == nullptr ? 0 : desire->age);
   for (const Term value : values) key = combine(key, value.is_ground() ? value.hash() : 0);
+  return key;
+}
+
+Instance& Agenda::instance(std::uint32_t trigger, const Instance::Values& values, Desire* desire,
+                           std::uint64_t conversation) {
+  const std::uint64_t key = instance_key(trigger, values, desire, conversation);
   Instance* const* known = instances_.find(key, [&](const Instance* other) {
     return other->trigger == trigger && other->desire == desire && other->conversation == conversation &&
            other->values == values;

@@ -34,6 +34,9 @@ struct Instance : Hook<Agenda>, Pooled {
   Values values;
 };
 
+std::uint64_t instance_key(std::uint32_t trigger, const Instance::Values& values, const Desire* desire,
+                           std::uint64_t conversation);
+
 class Agenda : public Pooled {
  public:
   explicit Agenda(const RuleSet& rules);
@@ -56,7 +59,7 @@ class Agenda : public Pooled {
   Instance& instance(std::uint32_t trigger, const Instance::Values& values, Desire* desire, std::uint64_t conversation);
   template <class Visit>
   void for_each_instance(Visit visit) const {
-    instances_.for_each([&](const Instance* instance) { visit(*instance); });
+    instances_.for_each([&](Instance* instance) { visit(*instance); });
   }
   [[nodiscard]] Derivation& derivation(std::uint32_t trigger) const { return *derivations_[trigger]; }
   void mark(Terms& terms) const;

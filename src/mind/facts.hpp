@@ -176,6 +176,13 @@ class Facts {
 
   /// Adds the reader to a list of them. Null if it was the last to join it.
   static Watch* join(Reader& reader, Watch*& first);
+  /// After their ranks were changed.
+  void sort_beliefs() {
+    Bucket& beliefs = spaces_[static_cast<std::size_t>(Space::belief)].facts;
+    beliefs.in_order = false;
+    beliefs.links(false);
+  }
+
   static void watch(Reader& reader, Relation& relation, const Probe& probe);
   static void await_first(Reader& reader, Relation& relation) {
     for (const Watch* watch = reader.watches_; watch != nullptr; watch = watch->sibling) {

@@ -35,6 +35,7 @@ Ref<Conversation> Conversations::open(Agent& agent, const Protocol& protocol, Te
   Ref<Conversation> conversation(new Conversation(protocol, Role::initiator));
   conversation->initiator = &agent;
   conversation->number = conversation->local_id = ++agent.conversation_count;
+  if (world_.numbering != nullptr) conversation->number = world_.numbering->take();
   conversation->pursuit = std::move(pursuit);
   for_each_receiver(receivers, [&](Term receiver) {
     if (conversation->thread_with(receiver) == Conversation::no_thread) conversation->add_thread(receiver);
@@ -270,13 +271,14 @@ void Conversations::turn_away(EventKind kind, const Mail& message, std::string_v
 }
 
 void Conversations::post_notice(Mail::Kind kind, Agent* receiver, Agent& initiator, std::uint64_t number,
-                                std::uint32_t thread) {
+                                std::uint32_t thread, const Protocol* protocol) {
   if (receiver == nullptr) return;
   auto notice = std::make_unique<Mail>(kind);
   notice->receiver = receiver;
   notice->initiator = &initiator;
   notice->number = number;
   notice->thread = thread;
+  notice->protocol = protocol;
   world_.post.push(std::move(notice));
 }
 

@@ -66,7 +66,8 @@ class Conversations {
   Move refuse(EventKind kind, Agent& agent, const Intention& intention, Term receiver, std::string_view reason);
   Move receive_opening(Agent& agent, const Mail& message);
   Move accept(Agent& agent, Conversation& conversation, Thread& thread, const Mail& message, Standing to);
-  void post_notice(Mail::Kind kind, Agent* receiver, Agent& initiator, std::uint64_t number, std::uint32_t thread);
+  void post_notice(Mail::Kind kind, Agent* receiver, Agent& initiator, std::uint64_t number, std::uint32_t thread,
+                   const Protocol* protocol = nullptr);
   void admit(Claim& claim);
   /// All the agent's threads of an exclusive conversation have ended.
   void close(Agent& agent, Conversation& conversation);

@@ -30,7 +30,7 @@ bool Conversations::holds_back(Agent& agent, Intention& intention) {
   if (claim == nullptr) {
     if (!intention.opens) return false;
     claim = &world_.arbiter.claim(conversation);
-    if (claim->waits == 0 && !may_lag(agent)) {
+    if (claim->waits == 0 && !may_lag(agent) && !world_.is_scheduled) {
       claim->stage = Claim::Stage::ongoing;
       return false;
     }
@@ -77,7 +77,8 @@ void Conversations::close(Agent& agent, Conversation& conversation) {
   // A participant whose side the close did not end, after a crossing or a timeout, must not stay in it.
   for (const Thread& thread : conversation.threads) {
     if (!thread.absent)
-      post_notice(Mail::Kind::broken, world_.find(thread.peer), agent, conversation.number, thread.number);
+      post_notice(Mail::Kind::broken, world_.find(thread.peer), agent, conversation.number, thread.number,
+                  conversation.protocol);
   }
   requeue(agent, claim->parked);
   for (Claim* promoted : world_.arbiter.release(*claim)) admit(*promoted);

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "mind/agenda.hpp"
+#include "runtime/part.hpp"
 #include "runtime/system.hpp"
 
 namespace tropism {
@@ -49,6 +50,20 @@ class Loader : Unpacker {
         section();
       }
     }
+    link_up();
+  }
+
+  void load(Agent& agent) {
+    require(number() == agent.index);
+    world_.solver.now = world_.clock.now = time();
+    agent.draws = number();
+    whole(agent);
+    repeat([&] { claim(); });
+    link_up();
+  }
+
+ private:
+  void link_up() {
     for (Intention* intention : held_) {
       Claim* claim = world_.arbiter.find(*intention->conversation);
       require(claim != nullptr);
@@ -58,7 +73,6 @@ class Loader : Unpacker {
     for (Timer* timer : timers_) timer->start();
   }
 
- private:
   template <class Read>
   void repeat(Read read) {
     for (std::uint32_t left = count(); left > 0; --left) read();
@@ -104,7 +118,7 @@ class Loader : Unpacker {
     made.was_parked = flag();
     made.ahead_initiator = agent_or_none();
     made.ahead_number = number();
-    require((made.stage == Claim::Stage::held) == (made.waits > 0));
+    require(world_.is_scheduled || (made.stage == Claim::Stage::held) == (made.waits > 0));
   }
 
   void whole(Agent& agent) {
@@ -383,6 +397,10 @@ class Loader : Unpacker {
 };
 
 }  // namespace
+
+void load_part(World& world, Interpreter& interpreter, Agent& agent, std::string_view part) {
+  Loader(part, world, interpreter).load(agent);
+}
 
 void System::load(std::string_view snapshot) { Loader(snapshot, world_, interpreter_).load(); }
 

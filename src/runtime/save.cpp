@@ -6,6 +6,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "mind/agenda.hpp"
+#include "runtime/part.hpp"
 #include "runtime/system.hpp"
 
 namespace tropism {
@@ -34,6 +35,19 @@ class Saver : Packer {
       section(Section::claims);
       each(world.arbiter.claims(), [&](const Claim* each) { claim(*each); });
     }
+    return take();
+  }
+
+  std::string save(const World& world, const Agent& agent, std::vector<Term>& found_texts) {
+    is_canonical_ = true;
+    number(agent.index);
+    number(static_cast<std::uint64_t>(world.clock.now));
+    number(agent.draws);
+    whole(agent);
+    std::vector<const Claim*> claims = world.arbiter.claims();
+    std::erase_if(claims, [&](const Claim* each) { return each->conversation->initiator != &agent; });
+    each(claims, [&](const Claim* each) { claim(*each); });
+    found_texts = texts();
     return take();
   }
 
@@ -163,9 +177,12 @@ class Saver : Packer {
   }
 
   void pursuit(const Pursuit* pursuit) {
+    boost::container::small_vector<std::uint64_t, 4> ages;
     for (; pursuit != nullptr; pursuit = pursuit->outer.get()) {
-      if (!pursuit->desire->is_dropped()) number(pursuit->desire->age);
+      if (!pursuit->desire->is_dropped()) ages.push_back(pursuit->desire->age);
     }
+    std::ranges::sort(ages);
+    for (const std::uint64_t age : ages) number(age);
     number(0);
   }
 
@@ -230,18 +247,24 @@ class Saver : Packer {
     if (!agent.agenda) return;
     for (std::uint32_t trigger = 0; trigger < agent.rules.triggers.size(); ++trigger)
       flag(agent.agenda->derivation(trigger).faulted);
+    std::vector<const Instance*> fired;
     agent.agenda->for_each_instance([&](const Instance& instance) {
-      const Conversation* home = agent.conversation(instance.conversation);
-      if (!instance.fired || (instance.desire && instance.desire->is_dropped()) ||
-          (instance.conversation != 0 && home == nullptr))
-        return;
-      number(instance.trigger + 1);
-      each(instance.values, [&](Term value) { term(value); });
-      number(instance.desire ? instance.desire->age : 0);
-      conversation(home);
-      number(instance.newest_message);
-      number(instance.fired_for);
+      if (instance.fired && !(instance.desire && instance.desire->is_dropped()) &&
+          (instance.conversation == 0 || agent.conversation(instance.conversation) != nullptr))
+        fired.push_back(&instance);
     });
+    if (is_canonical_)
+      std::ranges::sort(fired, {}, [](const Instance* instance) {
+        return instance_key(instance->trigger, instance->values, instance->desire.get(), instance->conversation);
+      });
+    for (const Instance* instance : fired) {
+      number(instance->trigger + 1);
+      each(instance->values, [&](Term value) { term(value); });
+      number(instance->desire ? instance->desire->age : 0);
+      conversation(agent.conversation(instance->conversation));
+      number(instance->newest_message);
+      number(instance->fired_for);
+    }
     number(0);
   }
 
@@ -264,9 +287,15 @@ class Saver : Packer {
   }
 
   boost::unordered_flat_map<const Conversation*, std::uint64_t> conversations_;
+  /// The same state must give the same bytes, however it came about.
+  bool is_canonical_ = false;
 };
 
 }  // namespace
+
+std::string save_part(const World& world, const Agent& agent, std::vector<Term>& texts) {
+  return Saver().save(world, agent, texts);
+}
 
 std::string System::save() const { return Saver().save(world_); }
 

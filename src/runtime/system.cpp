@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include "compile/seed.hpp"
 #include "term/print.hpp"
@@ -39,21 +40,58 @@ bool System::is_settled_before(std::int64_t time) {
 std::vector<Receipt> System::round(const Arrivals& arrivals) {
   ++world_.round;
   world_.solver.now = world_.clock.now = std::max(world_.clock.now, arrivals.time);
-  Deadlines& deadlines = world_.clock.deadlines;
-  // One that is set meanwhile for this very moment waits for the next round.
-  for (const std::uint64_t last = world_.clock.timers_set; !deadlines.empty() &&
-                                                           deadlines.earliest().time <= world_.clock.now &&
-                                                           deadlines.earliest().timers.front().serial <= last;)
-    advance_clock();
+  // In a schedule, the passing of time is a step of its own.
+  if (!world_.is_scheduled || arrivals.inputs.empty()) meet_deadlines();
   std::vector<Receipt> receipts;
   bool finishes = false;
   for (const Input& input : arrivals.inputs) {
     finishes = finishes || input.kind == Input::Kind::finish;
-    receipts.push_back(input.kind == Input::Kind::finish ? Receipt{} : interpreter_.take(input));
+    if (input.kind == Input::Kind::step) follow_schedule(input);
+    receipts.push_back(input.kind == Input::Kind::finish || input.kind == Input::Kind::step ? Receipt{}
+                                                                                            : interpreter_.take(input));
   }
-  run_cycles();
+  if (!world_.is_scheduled) run_cycles();
   if (finishes) finish();
   return receipts;
+}
+
+/// One that is set meanwhile for this very moment waits for the next round.
+void System::meet_deadlines() {
+  Deadlines& deadlines = world_.clock.deadlines;
+  const std::uint64_t last = world_.clock.timers_set;
+  while (!deadlines.empty() && deadlines.earliest().time <= world_.clock.now &&
+         deadlines.earliest().timers.front().serial <= last)
+    advance_clock();
+}
+
+void System::follow_schedule(const Input& step) {
+  const auto agent = std::ranges::find(world_.agents, step.agent, &Agent::label);
+  std::size_t place = 0;
+  const bool reads =
+      std::from_chars(step.content.data(), step.content.data() + step.content.size(), place).ec == std::errc{};
+  if (agent != world_.agents.end()) step_alone(**agent, reads ? std::optional(place) : std::nullopt);
+  deliver();
+}
+
+void System::step_alone(Agent& agent, std::optional<std::size_t> mail) {
+  Mailbox unread;
+  std::unique_ptr<Mail> chosen;
+  for (std::size_t place = 0; std::unique_ptr<Mail> each = agent.mailbox.pop(); ++place) {
+    if (place == mail)
+      chosen = std::move(each);
+    else
+      unread.push(std::move(each));
+  }
+  agent.has_work = false;
+  if (!agent.stopped) {
+    if (chosen) agent.mailbox.push(std::move(chosen));
+    step(agent);
+    if (!std::exchange(world_.stopping, {}).empty()) interpreter_.stop(agent);
+  } else if (chosen && chosen->kind == Mail::Kind::message) {
+    turn_away_lost(*chosen);
+  }
+  while (std::unique_ptr<Mail> each = unread.pop()) agent.mailbox.push(std::move(each));
+  world_.next_round.clear();
 }
 
 void System::run_cycles() {
@@ -113,14 +151,18 @@ inline void System::hand(Agent& receiver, std::unique_ptr<Mail> mail) {
 void System::deliver() {
   while (std::unique_ptr<Mail> mail = world_.post.pop()) {
     if (mail->receiver == nullptr) mail->receiver = world_.find(mail->receiver_name);
-    if (Agent* receiver = mail->receiver; receiver != nullptr && !receiver->stopped) {
+    if (Agent* receiver = mail->receiver; receiver != nullptr && (!receiver->stopped || world_.is_scheduled)) {
       hand(*receiver, std::move(mail));
     } else if (mail->kind == Mail::Kind::message) {
-      interpreter_.conversations().turn_away(
-          receiver == nullptr ? EventKind::violation : EventKind::late, *mail,
-          receiver == nullptr ? "there is no such agent" : "the receiver has stopped");
+      turn_away_lost(*mail);
     }
   }
+}
+
+void System::turn_away_lost(const Mail& message) {
+  const bool exists = message.receiver != nullptr;
+  interpreter_.conversations().turn_away(exists ? EventKind::late : EventKind::violation, message,
+                                         exists ? "the receiver has stopped" : "there is no such agent");
 }
 
 void System::sweep() {
@@ -135,6 +177,19 @@ void System::finish() {
   for (const Rule* expectation : world_.program.expectations) test(*expectation);
 }
 
+std::optional<bool> System::meets(Agent& agent, const Rule& expectation) {
+  bool holds = false;
+  try {
+    const Bindings::Scope scope(world_.bindings);
+    if (!world_.bindings.match(expectation.head.agent, world_.bindings.frame(expectation.frame_size), agent.name))
+      return std::nullopt;
+    ask(agent, expectation, [&](const Term* /*frame*/) { return !(holds = true); });
+  } catch (const RuleError& error) {
+    world_.recorder.rule_error(agent, expectation, error);
+  }
+  return holds;
+}
+
 void System::test(const Rule& expectation) {
   const Sources& sources = world_.program.sources;
   const auto unmet = [&](std::string_view agent, std::string_view why) {
@@ -144,17 +199,9 @@ void System::test(const Rule& expectation) {
   };
   bool any = false;
   const auto test_agent = [&](Agent& agent) {
-    bool holds = false;
-    try {
-      const Bindings::Scope scope(world_.bindings);
-      if (!world_.bindings.match(expectation.head.agent, world_.bindings.frame(expectation.frame_size), agent.name))
-        return;
-      ask(agent, expectation, [&](const Term* /*frame*/) { return !(holds = true); });
-    } catch (const RuleError& error) {
-      world_.recorder.rule_error(agent, expectation, error);
-    }
-    any = true;
-    if (!holds) unmet(agent.label, "does not hold");
+    const std::optional<bool> met = meets(agent, expectation);
+    any = any || met.has_value();
+    if (met == false) unmet(agent.label, "does not hold");
   };
   if (!expectation.head.agent.is_ground()) {
     for (const auto& agent : world_.agents) test_agent(*agent);

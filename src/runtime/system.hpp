@@ -25,6 +25,13 @@ class System {
   std::vector<Receipt> round(const Arrivals& arrivals);
   /// No agent has work, and no deadline comes earlier.
   [[nodiscard]] bool is_settled_before(std::int64_t time);
+  /// In a scheduled world, one cycle in which the agent reads the mail at this place, or none. What it sends is left in
+  /// the post.
+  void step_alone(Agent& agent, std::optional<std::size_t> mail);
+  /// Of a message whose receiver does not exist or has stopped.
+  void turn_away_lost(const Mail& message);
+  /// Nothing if the `expect` is about other agents.
+  std::optional<bool> meets(Agent& agent, const Rule& expectation);
   /// Tests the `expect`s, at the end of the run.
   void finish();
 
@@ -51,6 +58,7 @@ class System {
   void sweep();
 
   void observe(Observer* observer) { world_.revision.observer = world_.observer = observer; }
+  Interpreter& interpreter() { return interpreter_; }
   World& world() { return world_; }
   [[nodiscard]] const World& world() const { return world_; }
   /// The cycles that this object has run, and a rough count of the words in its state.
@@ -60,6 +68,8 @@ class System {
  private:
   void step(Agent& agent);
   void run_cycles();
+  void meet_deadlines();
+  void follow_schedule(const Input& step);
   void advance_clock();
   void hand(Agent& receiver, std::unique_ptr<Mail> mail);
   void deliver();

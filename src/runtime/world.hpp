@@ -12,6 +12,15 @@
 
 namespace tropism {
 
+/// The numbers for an agent's next conversations, in place of its own count.
+struct Numbering {
+  std::vector<std::uint64_t> spare;
+  std::size_t taken = 0;
+
+  /// Past the spare ones, any that cannot be in use.
+  std::uint64_t take() { return ++taken <= spare.size() ? spare[taken - 1] : (std::uint64_t{1} << 30U) + taken; }
+};
+
 struct World {
   World(Program& its_program, Sink& sink)
       : program(its_program),
@@ -48,6 +57,9 @@ struct World {
   Clock clock;
   /// Time then moves only by inputs, or to a deadline that has really come.
   bool has_real_clock = program.has_real_clock();
+  /// Inputs say which agent steps, and which mail it reads. Nothing happens by itself.
+  bool is_scheduled = program.is_scheduled();
+  Numbering* numbering = nullptr;
   std::uint64_t round = 0;
   std::vector<std::unique_ptr<Agent>> agents;
   KeyMap<Agent*> directory;

@@ -156,6 +156,14 @@ struct Expectation {
   Expr condition;
 };
 
+/// For `verify`: a temporal formula, or what must hold again and again in the runs that count.
+struct Property {
+  Name name;
+  bool is_fairness = false;
+  std::optional<Range> range;
+  Expr formula;
+};
+
 struct File {
   std::vector<Name> imports;  // text is the path
   std::vector<Parameter> parameters;
@@ -163,6 +171,7 @@ struct File {
   std::vector<Plan> plans;
   std::vector<Agent> agents;
   std::vector<Expectation> expectations;
+  std::vector<Property> properties;
 };
 
 }  // namespace tropism::ast

@@ -28,6 +28,19 @@ void FileBuilder::expectation(const Token& last) {
   file_.expectations.push_back({.span = span_to(last), .agent = std::move(parts[0]), .condition = std::move(parts[1])});
 }
 
+void FileBuilder::begin_property(const Token& /*last*/, bool is_fairness) {
+  property_ = {};
+  property_.is_fairness = is_fairness;
+  range_ = &property_.range;
+}
+
+void FileBuilder::property_name(const Token& last) { property_.name = name_of(last); }
+
+void FileBuilder::end_property(const Token& /*last*/) {
+  property_.formula = terms_.take();
+  file_.properties.push_back(std::move(property_));
+}
+
 void FileBuilder::begin_acl(const Token& /*last*/) { file_.acls.emplace_back(); }
 
 void FileBuilder::acl_heading(const Token& /*last*/) {
@@ -80,7 +93,10 @@ void FileBuilder::begin_plan(const Token& /*last*/) { body_ = &file_.plans.empla
 
 void FileBuilder::plan_name(const Token& last) { file_.plans.back().name = name_of(last); }
 
-void FileBuilder::begin_agent(const Token& /*last*/) { body_ = &file_.agents.emplace_back().body; }
+void FileBuilder::begin_agent(const Token& /*last*/) {
+  body_ = &file_.agents.emplace_back().body;
+  range_ = &file_.agents.back().range;
+}
 
 void FileBuilder::begin_external(const Token& last) {
   begin_agent(last);
@@ -91,8 +107,7 @@ void FileBuilder::agent_name(const Token& /*last*/) { file_.agents.back().name =
 
 void FileBuilder::range(const Token& /*last*/) {
   auto bounds = terms_.take_all();
-  file_.agents.back().range = {
-      .variable = take_first_name(), .low = std::move(bounds[0]), .high = std::move(bounds[1])};
+  *range_ = {.variable = take_first_name(), .low = std::move(bounds[0]), .high = std::move(bounds[1])};
 }
 
 void FileBuilder::parents(const Token& /*last*/) { body_->parents = take_names(); }

@@ -22,6 +22,9 @@ class FileBuilder {
   void import(const Token& last);
   void parameter(const Token& last);
   void expectation(const Token& last);
+  void begin_property(const Token& last, bool is_fairness);
+  void property_name(const Token& last);
+  void end_property(const Token& last);
 
   void begin_acl(const Token& last);
   void acl_heading(const Token& last);
@@ -61,7 +64,9 @@ class FileBuilder {
   const Token* first_ = nullptr;
   std::vector<ast::Name> names_;
   ast::Arc arc_;
+  ast::Property property_;
   ast::Body* body_ = nullptr;
+  std::optional<ast::Range>* range_ = nullptr;
 };
 
 }  // namespace tropism::syntax

@@ -135,12 +135,17 @@ constexpr auto acl_heading = (name[keep] >> -("extends"_t > names))[build<&FileB
 
 constexpr auto path = token(Kind::string, "a path in double quotes");
 
+constexpr auto claim =
+    (name[build<&FileBuilder::property_name>] > range > ":"_t > formula > stop)[build<&FileBuilder::end_property>];
+
 constexpr auto declaration_def =
       ("import"_t > path[keep] > stop)                  [build<&FileBuilder::import>]
     | ("param"_t > name[keep] > "="_t > formula > stop) [build<&FileBuilder::parameter>]
     | ("expect"_t > sum > ":"_t > formula > stop)       [build<&FileBuilder::expectation>]
     | ("external"_t[build<&FileBuilder::begin_external>] > sum[build<&FileBuilder::agent_name>] > range
          > "speaks"_t > names > stop)                   [build<&FileBuilder::speaks>]
+    | ("property"_t[build<&FileBuilder::begin_property, false>] > claim)
+    | ("fairness"_t[build<&FileBuilder::begin_property, true>] > claim)
     | ("acl"_t[build<&FileBuilder::begin_acl>] >> Block(Place::acl, acl_heading, acl_item))
     | ("plan"_t[build<&FileBuilder::begin_plan>] >> Block(Place::body, plan_heading, body_item))
     | ("agent"_t[build<&FileBuilder::begin_agent>] >> Block(Place::body, agent_heading, body_item));

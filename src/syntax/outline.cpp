@@ -15,6 +15,8 @@ constexpr auto constructs = std::to_array<Construct>({
     {"agent", Place::file, "agent name(N) for N in 1..3 extends plan speaks acl { ... }"},
     {"external", Place::file, "external name speaks acl."},
     {"expect", Place::file, "expect agent: condition."},
+    {"property", Place::file, "property name for N in 1..3: AG(holds(agent, condition))."},
+    {"fairness", Place::file, "fairness name: holds(agent, condition)."},
     {"performative", Place::acl, "performative inform, failure: assertive."},
     {"reply", Place::acl, "reply command -> inform | null."},
     {"protocol", Place::acl, "protocol name extends other { ... }"},
@@ -62,7 +64,8 @@ std::string shape(Place place, const Token& start) {
   }
   switch (place) {
     case Place::file:
-      return "a file holds `import`, `param`, `acl`, `plan`, `agent`, `external` and `expect`; facts and rules go "
+      return "a file holds `import`, `param`, `acl`, `plan`, `agent`, `external`, `expect`, `property` and `fairness`; "
+             "facts and rules go "
              "inside a plan or an agent";
     case Place::acl:
       return "an ACL holds `performative`, `reply` and `protocol`";

@@ -15,6 +15,14 @@ const Packer::Seen* Packer::find(Term term) const {
   return seen_.find(term.hash(), [&](const Seen& seen) { return seen.term == term; });
 }
 
+std::vector<Term> Packer::texts() const {
+  std::vector<Term> all;
+  seen_.for_each([&](const Seen& seen) {
+    if (seen.term.kind() != Kind::compound) all.push_back(seen.term);
+  });
+  return all;
+}
+
 void Packer::text(std::string_view text) {
   number(text.size());
   bytes_ += text;

@@ -24,6 +24,8 @@ class Packer {
   void flag(bool value) { number(value ? 1 : 0); }
   /// Ground, none or partial.
   void term(Term term);
+  /// The atoms and strings that it has written.
+  [[nodiscard]] std::vector<Term> texts() const;
   std::string take() { return std::move(bytes_); }
 
  private:

@@ -1,0 +1,61 @@
+// What `verify` is to check of a system besides its `expect`s: formulas of CTL, with knowledge, over the agents' minds.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "compile/rule.hpp"
+
+namespace tropism {
+
+/// A `holds(Agent, Condition)`. Its answers in all minds become facts `functor(Agent, Variables…)`.
+struct MindTest {
+  const Rule* query = nullptr;
+  const Symbol* functor = nullptr;
+};
+
+/// A formula about one state: a query over the facts of its tests.
+struct StateFormula {
+  const Rule* query = nullptr;
+  std::vector<MindTest> tests;
+};
+
+struct Temporal {
+  enum class Op : std::uint8_t {
+    state,
+    end,
+    negation,
+    conjunction,
+    disjunction,
+    knows,
+    ex,
+    ax,
+    ef,
+    af,
+    eg,
+    ag,
+    eu,
+    au
+  };
+
+  Op op = Op::state;
+  std::vector<Temporal> parts{};
+  /// Its place among the program's state formulas.
+  std::uint32_t state = 0;
+  /// Who knows.
+  Term agent{};
+};
+
+struct Property {
+  /// With its number, if it is one of a range.
+  std::string name;
+  Span span;
+  Temporal formula;
+
+  /// It can be checked one state at a time.
+  [[nodiscard]] bool is_invariant() const {
+    return formula.op == Temporal::Op::ag && formula.parts.front().op == Temporal::Op::state;
+  }
+};
+
+}  // namespace tropism
