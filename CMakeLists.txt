@@ -22,6 +22,7 @@ find_package(SQLite3 REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(tropism_utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(tropism_xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(tropism_z3 REQUIRED IMPORTED_TARGET z3)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)

@@ -1,0 +1,68 @@
+// Classical consequence between ground formulas; formula.hpp says how terms are read.
+//
+// Every question throws LimitError if it is too hard, and leaves the theory usable.
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <map>
+#include <set>
+#include <vector>
+
+#include "logic/formula.hpp"
+#include "term/terms.hpp"
+
+namespace tropism {
+
+/// A bag of formulas. A question looks only at those that a chain of opposed literals links to it, and at those that
+/// have come since the last question.
+class Theory {
+ public:
+  /// They count up, and are never used again.
+  using Handle = std::uint64_t;
+
+  Handle add(Term formula);
+  void remove(Handle handle);
+
+  /// An inconsistent theory entails everything.
+  bool entails(Term formula);
+  bool is_consistent();
+  /// Whether the member lies in some minimal inconsistent subset.
+  bool is_in_conflict(Handle handle);
+  /// All such members, oldest first.
+  std::vector<Handle> in_conflict();
+
+  /// An owner that keeps the theory across a sweep must call this.
+  void mark(Terms& terms) const;
+
+ private:
+  /// The members that have one formula. It is known by the handle of the one that brought it.
+  struct Entry {
+    Term formula;
+    std::set<Handle> members{};
+    /// It is a consistent conjunction of literals.
+    bool is_plain = false;
+  };
+  using Entries = std::set<Handle>;
+
+  /// The claim, then the formulas linked to it. Their entries are added to `found`.
+  std::vector<Signed> linked(Signed claim, Entries& found) const;
+  [[nodiscard]] bool has_plain_opponent(const Entry& entry) const;
+  [[nodiscard]] bool judge(Handle key) const;
+  void find_conflicts();
+
+  Handle next_ = 0;
+  std::map<Handle, Entry> entries_;
+  boost::unordered_flat_map<Handle, Handle> entry_of_member_;
+  boost::unordered_flat_map<Term, Handle, FormulaHash> entry_of_formula_;
+  boost::unordered_flat_map<Signed, Entries, FormulaHash> occurrences_;
+  /// Without these, the theory is consistent.
+  Entries unchecked_;
+  bool known_inconsistent_ = false;
+  /// Each minimal inconsistent subset is all in `conflicting_`, or has a member in `unjudged_`.
+  Entries conflicting_;
+  Entries unjudged_;
+};
+
+bool entails(Term premise, Term conclusion);
+
+}  // namespace tropism
