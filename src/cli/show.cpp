@@ -10,13 +10,6 @@
 namespace tropism::cli {
 namespace {
 
-/// A word that looks like a path is one, so that a missing file is reported as that.
-bool is_file(const std::filesystem::path& word) {
-  std::error_code ignored;
-  return word.has_parent_path() || word.extension() == ".mas" || word.extension() == ".acl" ||
-         word.extension() == ".plan" || std::filesystem::is_regular_file(word, ignored);
-}
-
 std::string full_name(const Acls::Definition& protocol) {
   return fmt::format("{}.{}", protocol.owner->name.text, protocol.protocol->name.text());
 }
@@ -84,7 +77,7 @@ std::string view_of(Catalogue& catalogue, const Options& options) {
 
 Exit show(const Options& given) {
   Options options = given;
-  if (options.name.empty() && !is_file(options.file)) std::swap(options.name, options.file);
+  if (options.name.empty() && !names_a_file(options.file)) std::swap(options.name, options.file);
   Catalogue catalogue(options.file.empty() ? Catalogue::shipped_program(options.settings)
                                            : load_program(options.file, options.settings));
   const std::string text = view_of(catalogue, options);

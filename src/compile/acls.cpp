@@ -7,7 +7,8 @@
 namespace tropism {
 namespace {
 
-constexpr std::array<std::string_view, 3> part_names{"performative", "the reply to", "protocol"};
+constexpr auto part_names = std::to_array<std::string_view>(
+    {"performative", "the reply to", "protocol", "the penalty for", "the treatment of"});
 
 template <class Declaration>
 void report_repeats(const Compilation& compilation, std::string_view kind, const std::vector<Declaration>& declarations,
@@ -55,6 +56,8 @@ const Acls::Resolved* Acls::resolve(const ast::Acl& acl, Span reference) {
     }
     declare_performatives(acl, own.definitions);
     declare_replies(acl, own.definitions);
+    declare_penalties(acl, own.definitions);
+    declare_treatments(acl, own.definitions);
     report_clashes(own.definitions, acl.name.span);
     report_repeats(compilation_, "protocol", acl.protocols, &ast::Protocol::name);
     for (const ast::Protocol& declared : acl.protocols)
@@ -186,6 +189,7 @@ const Language& Acls::language(const std::vector<const ast::Name*>& names, Span 
     if (key.first == reply) answers[key.second] = rivals.front().answers;
     if (key.first == protocol) made.protocols.push_back(rivals.front().protocol);
   }
+  set_conduct(made, definitions);
   made.protocols.insert(made.protocols.begin(), &build_no_protocol(compilation_.program, made.performatives, answers));
   if (errors == compilation_.diagnostics->all().size()) languages_[members] = &made;
   return made;

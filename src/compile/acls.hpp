@@ -26,8 +26,9 @@ class Acls {
     std::vector<std::string> answers;
     const ProtocolDraft* draft = nullptr;
     const Protocol* protocol = nullptr;
+    double amount = 0;
   };
-  enum Part : std::uint8_t { performative, reply, protocol };
+  enum Part : std::uint8_t { performative, reply, protocol, penalty, treatment };
   using Key = std::pair<Part, std::string>;
   /// For each name, the definitions that no other one supersedes.
   using Definitions = std::map<Key, std::vector<Definition>>;
@@ -44,6 +45,9 @@ class Acls {
   void report_clashes(Definitions& definitions, Span place) const;
   void declare_performatives(const ast::Acl& acl, Definitions& definitions) const;
   void declare_replies(const ast::Acl& acl, Definitions& definitions) const;
+  void declare_penalties(const ast::Acl& acl, Definitions& definitions) const;
+  void declare_treatments(const ast::Acl& acl, Definitions& definitions) const;
+  static void set_conduct(Language& language, const Definitions& definitions);
   void declare_protocol(const ast::Acl& acl, const ast::Protocol& declared, Span reference, Definitions& definitions);
   static std::vector<std::string> names_of(Part part, const Definitions& definitions);
 

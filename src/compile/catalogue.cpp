@@ -17,6 +17,12 @@ const Acls::Definition* look_up(const Acls::Definitions& definitions, const Acls
 
 }  // namespace
 
+bool names_a_file(const std::filesystem::path& word) {
+  std::error_code ignored;
+  return word.has_parent_path() || word.extension() == ".mas" || word.extension() == ".acl" ||
+         word.extension() == ".plan" || std::filesystem::is_regular_file(word, ignored);
+}
+
 Catalogue::Catalogue(std::unique_ptr<Program> program)
     : program_(std::move(program)),
       parsed_(parse_again(*program_, diagnostics_)),
@@ -113,6 +119,22 @@ std::vector<const Acls::Definition*> Catalogue::protocols_named(const std::strin
     if (std::ranges::none_of(all, wins) && std::ranges::none_of(kept, agrees)) kept.push_back(protocol);
   }
   return kept;
+}
+
+std::vector<const Language*> Catalogue::languages(const std::vector<const ast::Acl*>& acls) {
+  std::vector<const ast::Name*> leaves;
+  for (const ast::Acl* acl : acls) {
+    const auto extends = [&](const ast::Acl* other) {
+      return other != acl && resolved(*other).ancestors.contains(acl);
+    };
+    if (std::ranges::none_of(acls, extends)) leaves.push_back(&acl->name);
+  }
+  const std::size_t errors = diagnostics_.all().size();
+  const Language& all = acls_.language(leaves, {});
+  if (errors == diagnostics_.all().size()) return {&all};
+  std::vector<const Language*> each(leaves.size());
+  std::ranges::transform(leaves, each.begin(), [&](const ast::Name* name) { return &acls_.language({name}, {}); });
+  return each;
 }
 
 std::vector<std::string> Catalogue::names() {

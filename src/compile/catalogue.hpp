@@ -43,6 +43,9 @@ struct Meanings {
   [[nodiscard]] bool empty() const { return acls.empty() && protocols.empty() && plans.empty(); }
 };
 
+/// A word that looks like a path is one, so that a missing file is reported as that.
+bool names_a_file(const std::filesystem::path& word);
+
 class Catalogue {
  public:
   explicit Catalogue(std::unique_ptr<Program> program);
@@ -59,6 +62,10 @@ class Catalogue {
   Meanings find(const std::string& name);
   /// Every name that `find` knows, but for the members of families. For suggestions.
   std::vector<std::string> names();
+
+  Program& program() { return *program_; }
+  /// The union of the ACLs; or, if they clash, each that no other extends.
+  std::vector<const Language*> languages(const std::vector<const ast::Acl*>& acls);
 
   const Acls::Definitions& definitions(const ast::Acl& acl) { return resolved(acl).definitions; }
   /// What the ACL's parents say of a name. Null if nothing.

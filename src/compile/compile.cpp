@@ -136,6 +136,7 @@ void compile_queries(const Compilation& compilation, const Parsed& parsed, Param
 
 void compile(const Parsed& parsed, Program& program, Diagnostics& diagnostics) {
   program.embedding = read_embedding(program.text.settings, program.terms);
+  program.reads_commitments = std::ranges::any_of(parsed.files, &ast::File::uses_commitments);
   const Compilation compilation{program, &diagnostics, hidden_in(parsed, program)};
   Parameters parameters(compilation, parsed);
   Acls acls(compilation, parsed, parameters);

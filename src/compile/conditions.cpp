@@ -36,6 +36,13 @@ void flatten(std::span<const ast::Expr> parts, std::vector<const ast::Expr*>& fl
   }
 }
 
+bool asks_of_commitments(const ast::Expr& goal) {
+  static const std::map<std::string_view, std::size_t> arities{
+      {"committed", 3}, {"violated", 3}, {"obliged", 4}, {"penalty", 3}};
+  const auto found = arities.find(goal.text);
+  return goal.form == Form::compound && found != arities.end() && found->second == goal.args.size();
+}
+
 }  // namespace
 
 Goal& RuleCompiler::emit(Op op, Span span, Term a, Term b) {
@@ -135,6 +142,8 @@ void RuleCompiler::condition(const Expr& expr) {
     default:
       if (is_comparison(expr)) return comparison(expr);
       if (is_builtin(expr)) return builtin(expr);
+      if (compilation_.program.reads_commitments && asks_of_commitments(expr) && !compilation_.is_shipped(expr.span))
+        return builtin(expr);
       if (is_library_call(expr) &&
           (compilation_.is_shipped(expr.span) || !compilation_.hidden.contains({expr.text, expr.args.size()})))
         return library_call(expr);
@@ -325,8 +334,10 @@ void RuleCompiler::builtin(const Expr& expr) {
       negated(expr.span, [&] { condition(args[1]); });
     });
   }
-  if (name == "state" || name == "conversation") {
-    const Space space = name == "state" ? Space::state : Space::conversation;
+  if (name == "state" || name == "conversation" || asks_of_commitments(expr)) {
+    const Space space = name == "state"          ? Space::state
+                        : name == "conversation" ? Space::conversation
+                                                 : Space::commitment;
     outline_.reads.add(space);
     return matching(expr, [&](auto prepare) {
       const Term pattern = patterns_.indexed(expr);

@@ -77,6 +77,8 @@ struct Program {
   std::vector<Property> fairness;
   std::vector<StateFormula> state_formulas;
   Embedding embedding;
+  /// It says `use commitments.`, so its runs keep the stores.
+  bool reads_commitments = false;
   /// The terms of rules that were compiled during the run, which a sweep must keep.
   std::vector<Term> held;
 

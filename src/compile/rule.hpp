@@ -21,6 +21,7 @@ enum class Space : std::uint8_t {
   state,         // state(Conversation, Peer, State)
   conversation,  // conversation(Conversation, Initiator, Protocol)
   goal,          // each conjunct of each goal in a model, so that they can be looked up
+  commitment,    // the public stores and penalties
 };
 
 class Spaces {

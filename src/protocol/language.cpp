@@ -4,6 +4,10 @@
 
 namespace tropism {
 
+bool State::gives_turn(Role role) const {
+  return !ended && outcome == Outcome::none && std::ranges::find(arcs, role, &Arc::role) != arcs.end();
+}
+
 bool Protocol::opens_with(Term performative) const {
   return std::ranges::find(states.front().arcs, performative, &Arc::performative) != states.front().arcs.end();
 }

@@ -2,6 +2,7 @@
 // `no_protocol` is a protocol like the others, made from the `reply` lines.
 #pragma once
 
+#include <array>
 #include <deque>
 #include <string>
 #include <string_view>
@@ -45,6 +46,9 @@ struct State {
   /// Under `no_protocol`, each performative is two states, one for each party that may have said it.
   Role speaker = Role::initiator;
   bool ended = false;
+
+  /// The role may speak, and a thread cannot be left here.
+  [[nodiscard]] bool gives_turn(Role role) const;
 };
 
 /// Where one side of a thread stands.
@@ -69,15 +73,24 @@ struct Protocol {
   [[nodiscard]] bool lets(Role role, Term performative) const;
 };
 
+/// What an act does to commitments, beyond what its category says.
+enum class Reading : std::uint8_t { plain, retraction, challenge, refusal, denial };
+constexpr std::array<std::string_view, 5> reading_names{"plain", "retraction", "challenge", "refusal", "denial"};
+
+/// Those that have a penalty, in the order of α1 to α4.
+constexpr std::array<std::string_view, 4> charged_categories{"assertive", "directive", "commissive", "declarative"};
+
 struct Performative {
   Term name;
   std::string category;
+  Reading reading = Reading::plain;
 };
 
 struct Language {
   std::vector<Performative> performatives;
   /// `no_protocol` first.
   std::vector<const Protocol*> protocols;
+  std::array<double, charged_categories.size()> penalties{1, 1, 1, 1};
 
   [[nodiscard]] bool has_performative(std::string_view name) const;
   [[nodiscard]] const Protocol* protocol(Term name) const;

@@ -113,6 +113,13 @@ std::string amendments(const Acls::Definition& older, const Acls::Definition& ne
 
 std::string answers_text(const Acls::Definition& reply) { return fmt::to_string(fmt::join(reply.answers, " | ")); }
 
+bool is_conduct(const Acls::Key& key) { return key.first == Acls::penalty || key.first == Acls::treatment; }
+
+std::string conduct_line(const Acls::Key& key, const Acls::Definition& definition) {
+  return key.first == Acls::penalty ? fmt::format("penalty {} = {}", key.second, definition.meaning)
+                                    : fmt::format("treat {} as {}", key.second, definition.meaning);
+}
+
 std::string changes_text(Catalogue& catalogue, const ast::Acl& acl) {
   std::string added;
   std::string changed;
@@ -122,7 +129,8 @@ std::string changes_text(Catalogue& catalogue, const ast::Acl& acl) {
     const auto meaning = [&, part = key.first](const Acls::Definition& definition) {
       return part == Acls::reply ? answers_text(definition) : definition.meaning;
     };
-    std::string line = key.first == Acls::protocol
+    std::string line = is_conduct(key) ? conduct_line(key, own)
+                       : key.first == Acls::protocol
                            ? "protocol " + key.second + parent_clause(Catalogue::declaration(own))
                        : key.first == Acls::reply ? fmt::format("reply {} -> {}", key.second, meaning(own))
                                                   : fmt::format("performative {}: {}", key.second, meaning(own));
@@ -205,6 +213,7 @@ std::string acl_text(Catalogue& catalogue, const ast::Acl& acl) {
   const Acls::Definitions& definitions = catalogue.definitions(acl);
   std::vector<Row> performatives;
   std::vector<Row> protocols;
+  std::vector<Row> conduct;
   std::vector<Row> replies{{"AFTER", "THE OTHER MAY SEND"}};
   std::string tables;
   for (const auto& [key, rivals] : definitions) {
@@ -214,6 +223,8 @@ std::string acl_text(Catalogue& catalogue, const ast::Acl& acl) {
       performatives.push_back({key.second, definition.meaning, origin});
       const auto reply = definitions.find({Acls::reply, key.second});
       replies.push_back({key.second, reply == definitions.end() ? "null" : answers_text(reply->second.front())});
+    } else if (is_conduct(key)) {
+      conduct.push_back({conduct_line(key, definition), origin});
     } else if (key.first == Acls::protocol) {
       protocols.push_back({key.second + parent_clause(Catalogue::declaration(definition)), origin});
       tables += fmt::format("\n  {}\n{}", safe(key.second), arcs_table(chart_of(definition), 4));
@@ -221,6 +232,7 @@ std::string acl_text(Catalogue& catalogue, const ast::Acl& acl) {
   }
   return heading(catalogue.sources(), "acl " + acl.name.text + clause("extends", acl.parents), acl.name.span) +
          section("Performatives", table(performatives, 2)) + section("Protocols", table(protocols, 2)) +
+         section("Commitments", table(conduct, 2)) +
          section("Replies", performatives.empty() ? tables : "  no_protocol\n" + table(replies, 4) + tables) +
          (acl.parents.empty() ? "" : changes_text(catalogue, acl));
 }

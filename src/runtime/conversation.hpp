@@ -33,12 +33,7 @@ struct Thread {
   Fact* mirror = nullptr;
 
   [[nodiscard]] bool has_ended() const { return absent || standing.state->ended; }
-  /// The role may speak, and the thread cannot be left as it is.
-  [[nodiscard]] bool has_turn(Role role) const {
-    const State& state = *standing.state;
-    return !has_ended() && state.outcome == Outcome::none &&
-           std::ranges::find(state.arcs, role, &Arc::role) != state.arcs.end();
-  }
+  [[nodiscard]] bool has_turn(Role role) const { return !absent && standing.state->gives_turn(role); }
 };
 
 /// A nested `[Agent, Act]` with the bindings it keeps.

@@ -95,11 +95,25 @@ struct Protocol {
   std::vector<Name> failures;
 };
 
+/// `penalty assertive = 2.`
+struct Penalty {
+  Name category;
+  Expr amount;
+};
+
+/// `treat withdraw as retraction.`
+struct Treatment {
+  Name performative;
+  Name reading;
+};
+
 struct Acl {
   Name name;
   std::vector<Name> parents;
   std::vector<Performative> performatives;
   std::vector<Reply> replies;
+  std::vector<Penalty> penalties;
+  std::vector<Treatment> treatments;
   std::vector<Protocol> protocols;
 };
 
@@ -166,6 +180,7 @@ struct Property {
 
 struct File {
   std::vector<Name> imports;  // text is the path
+  bool uses_commitments = false;
   std::vector<Parameter> parameters;
   std::vector<Acl> acls;
   std::vector<Plan> plans;

@@ -58,6 +58,16 @@ void FileBuilder::reply(const Token& /*last*/) {
   acl().replies.push_back({.performative = take_first_name(), .answers = take_names()});
 }
 
+void FileBuilder::penalty(const Token& /*last*/) {
+  acl().penalties.push_back({.category = take_first_name(), .amount = terms_.take()});
+}
+
+void FileBuilder::treatments(const Token& /*last*/) {
+  const auto reading = std::move(names_.back());
+  names_.pop_back();
+  for (auto& each : take_names()) acl().treatments.push_back({.performative = std::move(each), .reading = reading});
+}
+
 void FileBuilder::begin_protocol(const Token& /*last*/) { acl().protocols.emplace_back(); }
 
 void FileBuilder::protocol_heading(const Token& /*last*/) {

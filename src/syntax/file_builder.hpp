@@ -20,6 +20,7 @@ class FileBuilder {
   void name(const Token& last);
 
   void import(const Token& last);
+  void use_commitments(const Token& /*last*/) { file_.uses_commitments = true; }
   void parameter(const Token& last);
   void expectation(const Token& last);
   void begin_property(const Token& last, bool is_fairness);
@@ -30,6 +31,8 @@ class FileBuilder {
   void acl_heading(const Token& last);
   void performatives(const Token& last);
   void reply(const Token& last);
+  void penalty(const Token& last);
+  void treatments(const Token& last);
 
   void begin_protocol(const Token& last);
   void protocol_heading(const Token& last);

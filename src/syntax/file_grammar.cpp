@@ -127,6 +127,8 @@ constexpr auto answers = name[keep] >> *("|"_t > name[keep]);
 constexpr auto acl_item_def =
       ("performative"_t > names > ":"_t > name[keep] > stop) [build<&FileBuilder::performatives>]
     | ("reply"_t > name[keep] > "->"_t > answers > stop)     [build<&FileBuilder::reply>]
+    | ("penalty"_t > name[keep] > "="_t > formula > stop)    [build<&FileBuilder::penalty>]
+    | ("treat"_t > names > "as"_t > name[keep] > stop)       [build<&FileBuilder::treatments>]
     | ("protocol"_t[build<&FileBuilder::begin_protocol>] >> Block(Place::protocol, protocol_heading, protocol_item));
 
 constexpr auto acl_heading = (name[keep] >> -("extends"_t > names))[build<&FileBuilder::acl_heading>];
@@ -140,6 +142,7 @@ constexpr auto claim =
 
 constexpr auto declaration_def =
       ("import"_t > path[keep] > stop)                  [build<&FileBuilder::import>]
+    | ("use"_t > "commitments"_t > stop)                [build<&FileBuilder::use_commitments>]
     | ("param"_t > name[keep] > "="_t > formula > stop) [build<&FileBuilder::parameter>]
     | ("expect"_t > sum > ":"_t > formula > stop)       [build<&FileBuilder::expectation>]
     | ("external"_t[build<&FileBuilder::begin_external>] > sum[build<&FileBuilder::agent_name>] > range
