@@ -103,7 +103,7 @@ class Engine {
  public:
   /// An event of the transcript. Fields that its kind does not have are empty.
   struct Event {
-    enum class Kind : std::uint8_t { sent, late, violation, timeout, broken, print, error, unmet };
+    enum class Kind : std::uint8_t { sent, late, violation, timeout, broken, print, error, unmet, insincere };
 
     Kind kind = Kind::sent;
     std::chrono::milliseconds time{};
@@ -192,7 +192,7 @@ class Engine {
 
   /// Takes what is still queued, and lets go of the file. The run can be resumed.
   void close();
-  /// As `close`, after testing the `expect`s. False if the run had a violation, a rule error or an unmet `expect`.
+  /// As `close`, after testing the `expect`s. False if the run had a fault, such as a violation or a rule error.
   bool finish();
 
  private:

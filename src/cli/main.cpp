@@ -26,7 +26,7 @@ class CommandLine {
   tropism replay runs/shop-1.db buyer:1    one conversation of a stored run
   tropism run --help                       the options of one command
 
-Exit status: 0 all well; 1 a violation, rule error, unmet expect or difference;
+Exit status: 0 all well; 1 a violation, insincere act, rule error, unmet expect or difference;
 2 bad usage or input; 3 the store or the network failed; 4 inconclusive.)");
     add_run();
     add_check();

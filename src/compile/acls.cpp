@@ -4,11 +4,13 @@
 
 #include <algorithm>
 
+#include "compile/rule_compiler.hpp"
+
 namespace tropism {
 namespace {
 
 constexpr auto part_names = std::to_array<std::string_view>(
-    {"performative", "the reply to", "protocol", "the penalty for", "the treatment of"});
+    {"performative", "the reply to", "protocol", "the precondition of", "the penalty for", "the treatment of"});
 
 template <class Declaration>
 void report_repeats(const Compilation& compilation, std::string_view kind, const std::vector<Declaration>& declarations,
@@ -18,6 +20,16 @@ void report_repeats(const Compilation& compilation, std::string_view kind, const
     const auto [first, added] = seen.emplace((declaration.*name).text, (declaration.*name).span);
     if (!added) compilation.declared_twice(kind, declaration.*name, first->second);
   }
+}
+
+/// With one space for each line break and its margins.
+std::string on_one_line(std::string_view text) {
+  std::string line;
+  for (std::size_t end = 0; (end = text.find('\n')) != std::string_view::npos;) {
+    line.append(text.substr(0, text.find_last_not_of(" \t\r\n", end) + 1)) += ' ';
+    text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t\r\n", end)));
+  }
+  return line.append(text);
 }
 
 }  // namespace
@@ -30,7 +42,9 @@ Acls::Acls(const Compilation& compilation, const Parsed& parsed, Parameters& par
 
 void Acls::check_all() {
   for (const ast::Acl* acl : names_.all()) {
-    if (!compilation_.is_shipped(acl->name.span)) resolve(*acl, acl->name.span);
+    if (compilation_.is_shipped(acl->name.span)) continue;
+    resolve(*acl, acl->name.span);
+    if (!acl->preconditions.empty()) language({&acl->name}, acl->name.span);
   }
 }
 
@@ -56,6 +70,7 @@ const Acls::Resolved* Acls::resolve(const ast::Acl& acl, Span reference) {
     }
     declare_performatives(acl, own.definitions);
     declare_replies(acl, own.definitions);
+    declare_preconditions(acl, own.definitions);
     declare_penalties(acl, own.definitions);
     declare_treatments(acl, own.definitions);
     report_clashes(own.definitions, acl.name.span);
@@ -127,6 +142,40 @@ void Acls::declare_replies(const ast::Acl& acl, Definitions& definitions) const 
   }
 }
 
+void Acls::declare_preconditions(const ast::Acl& acl, Definitions& definitions) const {
+  const std::vector<std::string> known = names_of(performative, definitions);
+  std::map<std::string, Definition> own;
+  for (const ast::Precondition& declared : acl.preconditions) {
+    const ast::Expr& act = declared.act();
+    if (!is_callable(act) || act.args.size() == 1 || act.args.size() > 3) {
+      compilation_.error(act.span, "a precondition belongs to a speech act",
+                         "write `feasible inform(Receiver, Content): condition.`");
+    } else if (check_performative(compilation_, {act.text, act.span}, known)) {
+      own[act.text].clauses.emplace_back(&acl, &declared);
+    }
+  }
+  for (auto& [name, definition] : own) {
+    std::vector<Definition>& inherited = definitions[{precondition, name}];
+    for (const Definition& older : inherited) std::ranges::copy(older.clauses, std::back_inserter(definition.clauses));
+    definition.owner = &acl;
+    for (const auto& [owner, clause] : definition.clauses)
+      definition.meaning += on_one_line(compilation_.program.sources.text(clause->span));
+    inherited = {std::move(definition)};
+  }
+}
+
+void Acls::compile_preconditions(const Language& spoken, const Definitions& definitions) {
+  std::vector<Precondition>& made = compilation_.program.preconditions.emplace_back();
+  for (const auto& [key, rivals] : definitions) {
+    for (const auto& [owner, clause] : rivals.front().clauses) {
+      made.push_back(RuleCompiler(compilation_, parameters_, spoken, nullptr).precondition(*clause));
+      made.back().demand = fmt::format("{} requires {}", owner->name.text,
+                                       on_one_line(compilation_.program.sources.text(clause->condition.span)));
+    }
+  }
+  preconditions_[&spoken] = made;
+}
+
 void Acls::declare_protocol(const ast::Acl& acl, const ast::Protocol& declared, Span reference,
                             Definitions& definitions) {
   if (drafts_.contains(&declared)) return;
@@ -192,6 +241,7 @@ const Language& Acls::language(const std::vector<const ast::Name*>& names, Span 
   set_conduct(made, definitions);
   made.protocols.insert(made.protocols.begin(), &build_no_protocol(compilation_.program, made.performatives, answers));
   if (errors == compilation_.diagnostics->all().size()) languages_[members] = &made;
+  compile_preconditions(made, definitions);
   return made;
 }
 

@@ -1,4 +1,4 @@
-// Generalisation: an ACL inherits performatives, replies and protocols, and adds its own.
+// Generalisation: an ACL inherits performatives, replies, preconditions and protocols, and adds its own.
 #pragma once
 
 #include <map>
@@ -18,6 +18,10 @@ class Acls {
   void check_all();
   /// The union of the named ACLs. A clash between them is reported at `place`.
   const Language& language(const std::vector<const ast::Name*>& names, Span place);
+  /// Of a language that `language` has given.
+  [[nodiscard]] std::span<const Precondition> preconditions(const Language& spoken) const {
+    return preconditions_.at(&spoken);
+  }
 
   /// One ACL's word on a name. Only the member for its kind is set.
   struct Definition {
@@ -26,9 +30,11 @@ class Acls {
     std::vector<std::string> answers;
     const ProtocolDraft* draft = nullptr;
     const Protocol* protocol = nullptr;
+    /// In the order they are tried: its own, then those that it inherits.
+    std::vector<std::pair<const ast::Acl*, const ast::Precondition*>> clauses{};
     double amount = 0;
   };
-  enum Part : std::uint8_t { performative, reply, protocol, penalty, treatment };
+  enum Part : std::uint8_t { performative, reply, protocol, precondition, penalty, treatment };
   using Key = std::pair<Part, std::string>;
   /// For each name, the definitions that no other one supersedes.
   using Definitions = std::map<Key, std::vector<Definition>>;
@@ -48,6 +54,8 @@ class Acls {
   void declare_penalties(const ast::Acl& acl, Definitions& definitions) const;
   void declare_treatments(const ast::Acl& acl, Definitions& definitions) const;
   static void set_conduct(Language& language, const Definitions& definitions);
+  void declare_preconditions(const ast::Acl& acl, Definitions& definitions) const;
+  void compile_preconditions(const Language& spoken, const Definitions& definitions);
   void declare_protocol(const ast::Acl& acl, const ast::Protocol& declared, Span reference, Definitions& definitions);
   static std::vector<std::string> names_of(Part part, const Definitions& definitions);
 
@@ -58,6 +66,7 @@ class Acls {
   std::map<const ast::Acl*, Resolved> resolved_;
   std::map<const ast::Protocol*, ProtocolDraft> drafts_;
   std::map<std::set<const ast::Acl*>, const Language*> languages_;
+  std::map<const Language*, std::span<const Precondition>> preconditions_;
 };
 
 }  // namespace tropism

@@ -15,7 +15,7 @@ void RuleCompiler::check_common(const Expr& expr, bool is_head) {
   } else if (is_modal(expr) && is_own(expr) && expr.text == "B" && !is_head) {
     check_common(expr.args.back(), false);
   } else if (is_modal(expr) || is("DONE") || is("state") || is("conversation") || is("now") || is("consistent") ||
-             is("lookup") || (is_compound && expr.text == "random" && is_library_call(expr))) {
+             is("lookup") || is("entails") || (is_compound && expr.text == "random" && is_library_call(expr))) {
     compilation_.error(expr.span, fmt::format("`{}` cannot stand in a common rule", expr.text),
                        "a model has only what its owner believes, so use plain beliefs and comparisons");
   }

@@ -22,12 +22,15 @@ bool can_bind(const ast::Expr& goal, std::string_view variable) {
   if (goal.form == Form::negation || (is_comparison(goal) && goal.form != Form::equal) ||
       believed_variable(goal) != nullptr)
     return false;
-  if (goal.form == Form::compound && (goal.text == "forall" || goal.text == "consistent")) return false;
+  if (goal.form == Form::compound && (goal.text == "forall" || goal.text == "consistent" || goal.text == "entails"))
+    return false;
   return mentions(goal, variable, false);
 }
 
-void flatten(std::span<const ast::Expr> parts, std::vector<const ast::Expr*>& flat) {
-  for (const ast::Expr& part : parts) {
+}  // namespace
+
+void RuleCompiler::flatten(std::span<const Expr> parts, std::vector<const Expr*>& flat) {
+  for (const Expr& part : parts) {
     if (part.form == Form::conjunction) {
       flatten(part.args, flat);
     } else {
@@ -42,8 +45,6 @@ bool asks_of_commitments(const ast::Expr& goal) {
   const auto found = arities.find(goal.text);
   return goal.form == Form::compound && found != arities.end() && found->second == goal.args.size();
 }
-
-}  // namespace
 
 Goal& RuleCompiler::emit(Op op, Span span, Term a, Term b) {
   Goal& goal = store_.goals.emplace_back();
@@ -123,8 +124,11 @@ void RuleCompiler::compute_hoisted() {
 
 void RuleCompiler::condition(const Expr& expr) {
   switch (expr.form) {
-    case Form::conjunction:
-      return conjunction(expr.args);
+    case Form::conjunction: {
+      std::vector<const Expr*> parts;
+      flatten(expr.args, parts);
+      return conjunction(std::move(parts));
+    }
     case Form::disjunction:
       return alternatives(expr.args.size(), expr.span, [&](std::size_t index) { condition(expr.args[index]); });
     case Form::negation:
@@ -140,6 +144,10 @@ void RuleCompiler::condition(const Expr& expr) {
       return compilation_.error(expr.span, "this is an effect, and cannot stand inside a condition",
                                 "put it after the `->`");
     default:
+      if (is_knows(expr)) {
+        return compilation_.error(expr.span, "`knows` can only be a conjunct of the whole precondition",
+                                  "move the `|` or `not` inside it, or write `B(knows(…))` for a belief of this name");
+      }
       if (is_comparison(expr)) return comparison(expr);
       if (is_builtin(expr)) return builtin(expr);
       if (compilation_.program.reads_commitments && asks_of_commitments(expr) && !compilation_.is_shipped(expr.span))
@@ -152,9 +160,7 @@ void RuleCompiler::condition(const Expr& expr) {
 }
 
 /// A `B(P)` waits for the goal to its right that binds P, and so do the tests on P between the two.
-void RuleCompiler::conjunction(std::span<const Expr> parts) {
-  std::vector<const Expr*> queue;
-  flatten(parts, queue);
+void RuleCompiler::conjunction(std::vector<const Expr*> queue) {
   std::multimap<const Expr*, std::pair<const Expr*, Term>> put_off;
   for (auto at = queue.begin(); at != queue.end();) {
     const Expr& goal = **at;
@@ -327,6 +333,7 @@ void RuleCompiler::builtin(const Expr& expr) {
   const std::string& name = expr.text;
   const std::vector<Expr>& args = expr.args;
   if (name == "DONE") return done(expr);
+  if (name == "entails") return entails(expr);
   if (name == "count" || name == "findall") return aggregate(expr);
   if (name == "forall") {
     return negated(expr.span, [&] {
@@ -366,6 +373,21 @@ void RuleCompiler::builtin(const Expr& expr) {
   const Expr& result = name == "member" ? args.front() : args.back();
   goal.a = patterns_.pattern(result);
   patterns_.bind(result);
+}
+
+void RuleCompiler::entails(const Expr& expr) {
+  const Term formula = patterns_.value(expr.args[0]);
+  for (std::vector pending{formula}; !pending.empty();) {
+    const Term part = pending.back();
+    pending.pop_back();
+    if (!part.has_node()) continue;
+    outline_.predicates.push_back({part.functor(), expr.span});
+    for (const Sense connective :
+         {Sense::complement, Sense::negation, Sense::conjunction, Sense::disjunction, Sense::implication}) {
+      if (part.sense() == connective) pending.insert(pending.end(), part.args().begin(), part.args().end());
+    }
+  }
+  emit(Op::entails, expr.span, formula);
 }
 
 void RuleCompiler::library_call(const Expr& expr) {

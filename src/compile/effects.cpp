@@ -108,7 +108,8 @@ void RuleCompiler::branches(const Expr& expr) {
   for (const Expr& branch : all) {
     if (branch.form != Form::implication) {
       compilation_.error(branch.span, "this branch has no `->`",
-                         "`|` binds more loosely than `->`: write `(a | b) -> e`, or `else -> e` for the last branch");
+                         "`|` binds more loosely than `->`: write `(a | b) -> e`, or `else -> e` for the last branch; "
+                         "to believe a disjunction, write `B(a | b)`");
       continue;
     }
     if (exhaustive) compilation_.error(branch.span, "no branch can follow `else`", "make `else` the last branch");
@@ -255,7 +256,7 @@ void RuleCompiler::change_own(const Expr& modal, bool adding, bool certain) {
 void RuleCompiler::check_desirable(const Expr& formula) {
   if (formula.form == Form::conjunction || formula.form == Form::disjunction || formula.form == Form::negation) {
     for (const Expr& part : formula.args) check_desirable(part);
-  } else if (is_comparison(formula) || (is_builtin(formula) && formula.text == "now")) {
+  } else if (is_comparison(formula) || (is_builtin(formula) && (formula.text == "now" || formula.text == "entails"))) {
     compilation_.error(formula.span, "this is built in, and cannot be desired",
                        "a desire is a formula over beliefs; a knowledge rule can give a test a name");
   }

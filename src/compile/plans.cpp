@@ -94,6 +94,11 @@ RuleSet& Plans::build(const Flat& flat, Span span, const ast::Agent* agent, bool
     }
     rules.add(*rule);
   }
+  if (agent == nullptr || !agent->is_external) rules.preconditions = acls_.preconditions(language);
+  for (const Precondition& precondition : rules.preconditions) {
+    rules.reads.add(precondition.rule->outline->reads);
+    if (!is_abstract && !precondition.known.empty()) compilation_.program.asks_knowledge = true;
+  }
   add_bindings(compilation_.program, rules);
   check_actions(compilation_, rules, is_abstract);
   check_wakeable(compilation_, rules);

@@ -66,6 +66,10 @@ struct Program {
   std::deque<Language> languages;
   RuleStore store;
   std::deque<RuleSet> rule_sets;
+  /// One list to a language.
+  std::deque<std::vector<Precondition>> preconditions;
+  /// Some agent has a precondition with `knows(F)`.
+  bool asks_knowledge = false;
 
   std::vector<Family> families;
   /// The plans that `spawn` may name.
@@ -88,7 +92,9 @@ struct Program {
   }
   /// Its runs have inputs from outside, and so need a journal of them.
   [[nodiscard]] bool takes_inputs() const { return embedding.is_used || has_externals() || is_scheduled(); }
-  [[nodiscard]] bool is_scheduled() const { return std::ranges::find(text.settings, scheduled_setting) != text.settings.end(); }
+  [[nodiscard]] bool is_scheduled() const {
+    return std::ranges::find(text.settings, scheduled_setting) != text.settings.end();
+  }
   [[nodiscard]] bool has_real_clock() const { return embedding.is_used ? embedding.has_real_clock : has_externals(); }
 };
 

@@ -62,6 +62,7 @@ struct Goal {
     sort,        //
     now,         // into a
     consistent,  // a
+    entails,     // a
     lookup,      // a answers b
     function,    // of b and c, into a
     random,      // from b to c, into a
@@ -196,6 +197,15 @@ struct Rule {
 
   /// As `tropism serve`.
   [[nodiscard]] std::string title() const;
+};
+
+/// What an ACL asks of the sender of the acts that match the rule's head.
+struct Precondition {
+  const Rule* rule = nullptr;
+  /// The F of each `knows(F)`. The rule's condition is all the rest.
+  std::vector<Term> known{};
+  /// The reason that an `insincere` event gives.
+  std::string demand{};
 };
 
 /// Owns the parts of rules, at fixed addresses.

@@ -1,5 +1,5 @@
 // Compiles one item of a plan, for agents that speak one language. Its parts are in rules.cpp (heads and acts),
-// conditions.cpp, effects.cpp and common_rules.cpp.
+// conditions.cpp, effects.cpp, common_rules.cpp and preconditions.cpp.
 #pragma once
 
 #include <span>
@@ -21,6 +21,7 @@ class RuleCompiler {
   const Rule& in_models(const ast::Item& item);
   /// A condition to be asked of the agents that match `agent`, or of any agent.
   const Rule& query(std::string name, Span span, const ast::Expr* agent, const ast::Expr& asked);
+  Precondition precondition(const ast::Precondition& declared);
 
   static bool is_builtin(const ast::Expr& expr);
 
@@ -61,7 +62,8 @@ class RuleCompiler {
   }
   Goal& emit(Goal::Op op, Span span, Term a = {}, Term b = {});
   void condition(const Expr& expr);
-  void conjunction(std::span<const Expr> parts);
+  static void flatten(std::span<const Expr> parts, std::vector<const Expr*>& flat);
+  void conjunction(std::vector<const Expr*> queue);
   template <class Compile>
   void alternatives(std::size_t count, Span span, Compile compile);
   template <class Compile>
@@ -77,11 +79,15 @@ class RuleCompiler {
   void done(const Expr& expr);
   bool outcome(const Expr& expr);
   void builtin(const Expr& expr);
+  void entails(const Expr& expr);
   void library_call(const Expr& expr);
   void aggregate(const Expr& expr);
 
   // common_rules.cpp
   void check_common(const Expr& expr, bool is_head);
+
+  // preconditions.cpp
+  [[nodiscard]] bool is_knows(const Expr& expr) const;
 
   // effects.cpp
   Effect& add(Effect::Op op, Span span, Term term = {});
@@ -118,6 +124,7 @@ class RuleCompiler {
   Term world_;
   /// How many of `not`, `|`, `count` and `findall` stand around the goal being compiled.
   int enclosures_ = 0;
+  bool in_precondition_ = false;
 };
 
 }  // namespace tropism

@@ -79,6 +79,8 @@ class RuleSet {
   RuleList triggers;
   /// In their form for models.
   RuleList common_rules;
+  /// The first that matches an act decides.
+  std::span<const Precondition> preconditions;
   std::vector<Initial> initial;
 
  private:

@@ -242,7 +242,7 @@ bool RuleCompiler::is_builtin(const Expr& expr) {
   static const std::set<std::pair<std::string_view, std::size_t>> builtins{
       {"DONE", 2},    {"state", 3}, {"conversation", 3}, {"consistent", 1}, {"lookup", 2}, {"forall", 2},
       {"findall", 3}, {"count", 2}, {"member", 2},       {"between", 3},    {"now", 1},    {"length", 2},
-      {"min", 2},     {"max", 2},   {"sum", 2},          {"sort", 2}};
+      {"min", 2},     {"max", 2},   {"sum", 2},          {"sort", 2},       {"entails", 1}};
   return expr.form == Form::compound && builtins.contains({expr.text, expr.args.size()});
 }
 

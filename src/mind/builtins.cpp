@@ -112,6 +112,8 @@ const Goal* Solver::builtin(const Goal* goal, Term*& frame) {
       return gives(terms_.integer(now));
     case Op::consistent:
       return when(consistent(bindings_.build(goal->a, frame)));
+    case Op::entails:
+      return when(is_consequence(bindings_.build(goal->a, frame)));
     case Op::lookup: {
       const Term question = open_blanks(bindings_.build(goal->b, frame));
       return bindings_.unify(goal->a, frame, question, nullptr)

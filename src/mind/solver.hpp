@@ -198,6 +198,11 @@ class Solver {
   const Goal* entailing_goal(const Goal* goal, Term*& frame, Term owner, Term wanted, Term found);
   Term modelled_agents();
 
+  // consequence.cpp
+  bool is_consequence(Term conclusion);
+  std::vector<Term> stored_formulas();
+  bool is_premise(Term literal);
+
   // builtins.cpp
   Term ask(const Goal& goal, Term* frame);
   Term random(const Goal& goal, Term* frame);
@@ -240,6 +245,12 @@ class Solver {
   } model_{};
   Freezer freezer_;
   Tables* tables_ = nullptr;
+  /// The literals that `entails` is looking up, innermost first.
+  struct Inquiry {
+    Term literal;
+    const Inquiry* outer;
+  };
+  const Inquiry* inquiry_ = nullptr;
 };
 
 }  // namespace tropism

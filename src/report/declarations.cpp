@@ -125,7 +125,7 @@ std::string changes_text(Catalogue& catalogue, const ast::Acl& acl) {
   std::string changed;
   for (const auto& [key, rivals] : catalogue.definitions(acl)) {
     const Acls::Definition& own = rivals.front();
-    if (own.owner != &acl) continue;
+    if (own.owner != &acl || key.first == Acls::precondition) continue;
     const auto meaning = [&, part = key.first](const Acls::Definition& definition) {
       return part == Acls::reply ? answers_text(definition) : definition.meaning;
     };
@@ -158,6 +158,19 @@ std::string source_text(const Sources& sources, Span span, std::string_view marg
                        safe(line.substr(std::min({column, line.find_first_not_of(" \t"), line.size()}))));
   }
   return out;
+}
+
+/// Nothing, for an ACL that has none.
+std::string preconditions_text(Catalogue& catalogue, const ast::Acl& acl) {
+  std::string out;
+  const ast::Acl* origin = &acl;
+  for (const auto& [key, rivals] : catalogue.definitions(acl)) {
+    for (const auto& [owner, clause] : rivals.front().clauses) {
+      if (std::exchange(origin, owner) != owner) out += fmt::format("  // from {}\n", safe(owner->name.text));
+      out += source_text(catalogue.sources(), clause->span, "  ");
+    }
+  }
+  return out.empty() ? out : section("Preconditions", out);
 }
 
 std::string rules_text(const Sources& sources, const PlanEntry& plan, RuleKind kind) {
@@ -234,7 +247,7 @@ std::string acl_text(Catalogue& catalogue, const ast::Acl& acl) {
          section("Performatives", table(performatives, 2)) + section("Protocols", table(protocols, 2)) +
          section("Commitments", table(conduct, 2)) +
          section("Replies", performatives.empty() ? tables : "  no_protocol\n" + table(replies, 4) + tables) +
-         (acl.parents.empty() ? "" : changes_text(catalogue, acl));
+         preconditions_text(catalogue, acl) + (acl.parents.empty() ? "" : changes_text(catalogue, acl));
 }
 
 std::string protocol_text(const Sources& sources, const Acls::Definition& protocol) {

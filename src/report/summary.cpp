@@ -104,7 +104,8 @@ std::string hanging(const World& world) {
 
 std::string tally_text(const Tally& tally) {
   std::string text = counted(tally.messages(), "message");
-  constexpr std::array<std::pair<EventKind, std::string_view>, 6> nouns{{{EventKind::violation, "violation"},
+  constexpr std::array<std::pair<EventKind, std::string_view>, 7> nouns{{{EventKind::violation, "violation"},
+                                                                         {EventKind::insincere, "insincere act"},
                                                                          {EventKind::error, "rule error"},
                                                                          {EventKind::unmet, "unmet expect"},
                                                                          {EventKind::late, "late message"},

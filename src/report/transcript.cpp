@@ -84,7 +84,7 @@ class Line {
   void notice(const Event& event) {
     const std::string_view colour = is_fault(event.kind) ? red : yellow;
     const std::string kind(name_of(event.kind));
-    if (event.kind == EventKind::late || event.kind == EventKind::violation) {
+    if (is_refusal(event.kind)) {
       parties(event);
       cell(event.content, content_width);
       out_ << ' ';

@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "protocol/reply.hpp"
+#include "runtime/sincerity.hpp"
 #include "term/print.hpp"
 
 namespace tropism {
@@ -128,6 +129,10 @@ Move Conversations::send(Agent& agent, const Intention& intention, Term receiver
     const bool overtaken = thread.moved > intention.context.began && protocol.lets(conversation.role, intention.act);
     return refuse(overtaken ? EventKind::late : EventKind::violation, agent, intention, receiver,
                   explain_refusal(protocol, from, conversation.role));
+  }
+  if (!agent.rules.preconditions.empty()) [[unlikely]] {
+    if (const auto reason = insincerity(world_, agent, intention, receiver))
+      return refuse(EventKind::insincere, agent, intention, receiver, *reason);
   }
 
   if (thread.peer_agent == nullptr) thread.peer_agent = world_.find(receiver);

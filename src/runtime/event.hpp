@@ -11,14 +11,19 @@
 
 namespace tropism {
 
-enum class EventKind : std::uint8_t { sent, late, violation, timeout, broken, print, error, unmet };
+enum class EventKind : std::uint8_t { sent, late, violation, timeout, broken, print, error, unmet, insincere };
 
-constexpr std::array<std::string_view, 8> event_names{"sent",   "late",  "violation", "timeout",
-                                                      "broken", "print", "error",     "unmet"};
+constexpr std::array<std::string_view, 9> event_names{"sent",  "late",  "violation", "timeout",  "broken",
+                                                      "print", "error", "unmet",     "insincere"};
 
 constexpr std::string_view name_of(EventKind kind) { return event_names.at(static_cast<std::size_t>(kind)); }
 constexpr bool is_fault(EventKind kind) {
-  return kind == EventKind::violation || kind == EventKind::error || kind == EventKind::unmet;
+  return kind == EventKind::violation || kind == EventKind::error || kind == EventKind::unmet ||
+         kind == EventKind::insincere;
+}
+/// Of a message that was stopped.
+constexpr bool is_refusal(EventKind kind) {
+  return kind == EventKind::late || kind == EventKind::violation || kind == EventKind::insincere;
 }
 
 /// The views last until the sink returns. Fields that a kind does not have are empty.
@@ -101,7 +106,9 @@ struct Tally {
   std::uint64_t operator[](EventKind kind) const { return counts[static_cast<std::size_t>(kind)]; }
   [[nodiscard]] std::uint64_t messages() const { return counts[0]; }
   [[nodiscard]] bool has_faults() const {
-    return (*this)[EventKind::violation] + (*this)[EventKind::error] + (*this)[EventKind::unmet] > 0;
+    return (*this)[EventKind::violation] + (*this)[EventKind::error] + (*this)[EventKind::unmet] +
+               (*this)[EventKind::insincere] >
+           0;
   }
 };
 

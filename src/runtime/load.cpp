@@ -30,8 +30,10 @@ class Loader : Unpacker {
     world_.round = number();
     world_.solver.now = world_.clock.now = time();
     world_.clock.timers_set = number();
-    require(count() == event_names.size());
-    for (std::uint64_t& tally : world_.recorder.tally.counts) tally = number();
+    // Older snapshots end their counts before `insincere`.
+    const std::size_t kinds = count();
+    require(kinds >= static_cast<std::size_t>(EventKind::insincere) && kinds <= event_names.size());
+    for (std::uint64_t& tally : std::span(world_.recorder.tally.counts).first(kinds)) tally = number();
 
     std::map<Place, const RuleSet*> rule_sets;
     for (const Family& family : world_.program.families)

@@ -74,11 +74,11 @@ void Recorder::notify_of_message(const Agent& party, const Mail& message, const 
 }
 
 void Recorder::notify_of(const Event& event) {
-  const bool is_refusal = event.kind == EventKind::late || event.kind == EventKind::violation;
-  if (!is_refusal && event.kind != EventKind::timeout && event.kind != EventKind::broken) return;
-  if (const Agent* party = party_named(is_refusal ? event.sender : event.agent)) {
+  const bool is_refused = is_refusal(event.kind);
+  if (!is_refused && event.kind != EventKind::timeout && event.kind != EventKind::broken) return;
+  if (const Agent* party = party_named(is_refused ? event.sender : event.agent)) {
     const Conversation* conversation = live_conversation(*party, event.conversation);
-    notify(*party, event, conversation, thread_labelled(conversation, is_refusal ? event.receiver : event.sender));
+    notify(*party, event, conversation, thread_labelled(conversation, is_refused ? event.receiver : event.sender));
   }
 }
 

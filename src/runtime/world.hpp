@@ -1,6 +1,7 @@
 // What all agents share: the directory, the clock, the post, and the means to reason and to record.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -75,6 +76,8 @@ struct World {
   Mirrors mirrors;
   Callouts callouts;
   Observer* observer = nullptr;
+  /// If set, it decides each `knows(F)`, and the agents here are not looked into.
+  std::function<bool(Agent& sender, Term formula)> judge_knowledge;
 };
 
 }  // namespace tropism

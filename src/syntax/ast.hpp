@@ -75,6 +75,16 @@ struct Reply {
   std::vector<Name> answers;
 };
 
+/// `feasible inform(R, P): condition.`
+struct Precondition {
+  Span span;
+  Expr head;
+  Expr condition;
+
+  /// The head without its `@ C`.
+  [[nodiscard]] const Expr& act() const { return head.form == Form::in_conversation ? head.args[0] : head; }
+};
+
 enum class Mover : std::uint8_t { initiator, participant, timeout };
 
 struct Arc {
@@ -112,6 +122,7 @@ struct Acl {
   std::vector<Name> parents;
   std::vector<Performative> performatives;
   std::vector<Reply> replies;
+  std::vector<Precondition> preconditions;
   std::vector<Penalty> penalties;
   std::vector<Treatment> treatments;
   std::vector<Protocol> protocols;

@@ -68,6 +68,11 @@ void FileBuilder::treatments(const Token& /*last*/) {
   for (auto& each : take_names()) acl().treatments.push_back({.performative = std::move(each), .reading = reading});
 }
 
+void FileBuilder::precondition(const Token& last) {
+  auto parts = terms_.take_all();
+  acl().preconditions.push_back({.span = span_to(last), .head = std::move(parts[0]), .condition = std::move(parts[1])});
+}
+
 void FileBuilder::begin_protocol(const Token& /*last*/) { acl().protocols.emplace_back(); }
 
 void FileBuilder::protocol_heading(const Token& /*last*/) {

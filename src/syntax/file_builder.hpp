@@ -31,6 +31,7 @@ class FileBuilder {
   void acl_heading(const Token& last);
   void performatives(const Token& last);
   void reply(const Token& last);
+  void precondition(const Token& last);
   void penalty(const Token& last);
   void treatments(const Token& last);
 

@@ -63,7 +63,7 @@ constexpr auto item = build<&FileBuilder::item, kind>;
 constexpr auto keep = build<&FileBuilder::name>;
 
 constexpr x3::rule<struct DeclarationId> declaration = "a declaration";
-constexpr x3::rule<struct AclItemId> acl_item = "`performative`, `reply` or `protocol`";
+constexpr x3::rule<struct AclItemId> acl_item = "`performative`, `reply`, `feasible` or `protocol`";
 constexpr x3::rule<struct ProtocolItemId> protocol_item = "an arc, `succeeds at` or `fails at`";
 constexpr x3::rule<struct MoveId> move = "`initiator`, `participant` or `after`";
 constexpr x3::rule<struct BodyItemId> body_item = "a fact or a rule";
@@ -129,6 +129,7 @@ constexpr auto acl_item_def =
     | ("reply"_t > name[keep] > "->"_t > answers > stop)     [build<&FileBuilder::reply>]
     | ("penalty"_t > name[keep] > "="_t > formula > stop)    [build<&FileBuilder::penalty>]
     | ("treat"_t > names > "as"_t > name[keep] > stop)       [build<&FileBuilder::treatments>]
+    | ("feasible"_t > element > ":"_t > formula > stop)      [build<&FileBuilder::precondition>]
     | ("protocol"_t[build<&FileBuilder::begin_protocol>] >> Block(Place::protocol, protocol_heading, protocol_item));
 
 constexpr auto acl_heading = (name[keep] >> -("extends"_t > names))[build<&FileBuilder::acl_heading>];

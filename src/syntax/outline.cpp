@@ -22,6 +22,7 @@ constexpr auto constructs = std::to_array<Construct>({
     {"penalty", Place::acl, "penalty assertive = 2."},
     {"treat", Place::acl, "treat withdraw as retraction."},
     {"reply", Place::acl, "reply command -> inform | null."},
+    {"feasible", Place::acl, "feasible inform(Receiver, Content): condition."},
     {"protocol", Place::acl, "protocol name extends other { ... }"},
     {"succeeds", Place::protocol, "succeeds at state, other."},
     {"fails", Place::protocol, "fails at state, other."},
@@ -71,7 +72,7 @@ std::string shape(Place place, const Token& start) {
              "facts and rules go "
              "inside a plan or an agent";
     case Place::acl:
-      return "an ACL holds `performative`, `reply` and `protocol`";
+      return "an ACL holds `performative`, `reply`, `feasible` and `protocol`";
     case Place::protocol:
       return "an arc is `from -> to : initiator act.`, or has `participant act` or `after 30s` after the colon";
     case Place::body:

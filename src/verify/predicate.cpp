@@ -34,7 +34,9 @@ std::optional<Predicate> predicate_of(Term literal) {
 
 std::vector<Test> tests_in(const RuleSet& rules) {
   std::vector<Test> tests;
-  for (const Rule* rule : with_nested(rules)) {
+  RuleList testers = with_nested(rules);
+  for (const Precondition& precondition : rules.preconditions) testers.push_back(precondition.rule);
+  for (const Rule* rule : testers) {
     for (const Goal* goal : goals_of(*rule)) {
       const auto predicate = goal->op == Goal::Op::literal ? predicate_of(goal->a) : std::nullopt;
       if (predicate) tests.push_back({*predicate, goal->span});

@@ -57,6 +57,8 @@ void check_singletons(Review& review) {
   for (const ast::File& file : review.files) {
     for (const ast::Acl& acl : file.acls) {
       for (const ast::Protocol& protocol : acl.protocols) check_protocol(review, protocol);
+      for (const ast::Precondition& clause : acl.preconditions)
+        Uses().in(clause.head).in(clause.condition).report(review);
     }
     for (const ast::Plan& plan : file.plans) check_body(review, plan.body, {});
     for (const ast::Agent& agent : file.agents)

@@ -18,6 +18,7 @@ void add_fields(JsonObject& object, const Event& event) {
       break;
     case EventKind::late:
     case EventKind::violation:
+    case EventKind::insincere:
       object.text("conversation", event.conversation);
       message().text("reason", event.text);
       break;

@@ -31,7 +31,7 @@ Observed describe(const Event& event) {
   const std::string message = fmt::format("{} {} -> {} {}({})", get("conversation"), get("sender"), get("receiver"),
                                           get("performative"), get("content"));
   if (kind == "sent") return {time + message, get("protocol") + ", " + get("state")};
-  if (kind == "late" || kind == "violation") return {place + ": " + message, get("reason")};
+  if (kind == "late" || kind == "violation" || kind == "insincere") return {place + ": " + message, get("reason")};
   if (kind == "timeout" || kind == "broken") {
     return {fmt::format("{}: {} with {} -> {}", place, get("conversation"), get("peer"), get("state")), ""};
   }
@@ -45,7 +45,7 @@ bool is_sent_message(const std::string& pattern) {
 
 bool is_fault(const std::string& pattern) {
   return matches("...violation at ...", pattern) || matches("...error at ...", pattern) ||
-         matches("...unmet at ...", pattern);
+         matches("...unmet at ...", pattern) || matches("...insincere at ...", pattern);
 }
 
 int expected_status(const TestProgram& program) {

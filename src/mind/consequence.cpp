@@ -1,0 +1,60 @@
+// `entails(F)`: classical consequence from the beliefs.
+//
+// The premises are the stored formulas, and what is believed of the atoms in them and in F. Other literals could not
+// take part in a proof. All are read as any condition reads them, so a trigger hears when one changes.
+#include <boost/unordered/unordered_flat_set.hpp>
+
+#include "logic/entailment.hpp"
+#include "mind/setting.hpp"
+#include "mind/solver.hpp"
+
+namespace tropism {
+
+std::vector<Term> Solver::stored_formulas() {
+  const Bindings::Scope scope(bindings_);
+  std::vector<Term> formulas;
+  const auto collect = [&](Term pattern) {
+    for (const Link* link = candidates(Space::belief, pattern, nullptr); link != nullptr; link = link->next) {
+      if (bindings_.match(pattern, nullptr, link->fact->term)) formulas.push_back(link->fact->term);
+    }
+  };
+  const Term any = Term::anonymous();
+  for (const Term shape :
+       {bindings_.make(Sense::disjunction, {any, any}), bindings_.make(Sense::implication, {any, any}),
+        bindings_.make(Sense::negation, {any}), bindings_.make(Sense::conjunction, {any, any})}) {
+    if (shape.sense() != Sense::conjunction) collect(shape);
+    collect(bindings_.make(Sense::complement, {shape}));
+  }
+  return formulas;
+}
+
+bool Solver::is_premise(Term literal) {
+  // A knowledge rule for the literal may use `entails` itself, and must not rest on its own conclusion.
+  for (const Inquiry* open = inquiry_; open != nullptr; open = open->outer) {
+    if (open->literal == literal) return false;
+  }
+  const Inquiry inquiry{literal, inquiry_};
+  const Setting<const Inquiry*> asking(inquiry_, &inquiry);
+  return believes(literal);
+}
+
+bool Solver::is_consequence(Term conclusion) {
+  if (junction_of({conclusion}).kind == Junction::Kind::literal && is_premise(conclusion)) return true;
+  Theory theory;
+  boost::unordered_flat_set<Term, FormulaHash> atoms;
+  const auto look_up = [&](Signed occurrence) {
+    bindings_.spend();
+    if (!atoms.insert(occurrence.formula).second) return;
+    for (const Term literal : {occurrence.formula, terms_.complement(occurrence.formula)}) {
+      if (is_premise(literal)) theory.add(literal);
+    }
+  };
+  for (const Term stored : stored_formulas()) {
+    theory.add(stored);
+    for_each_literal({stored}, look_up);
+  }
+  for_each_literal({conclusion}, look_up);
+  return theory.entails(conclusion);
+}
+
+}  // namespace tropism

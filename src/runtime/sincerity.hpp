@@ -1,0 +1,14 @@
+// Tests an act against the precondition that its sender's ACL gives it.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "runtime/world.hpp"
+
+namespace tropism {
+
+/// Why the act would be insincere towards this receiver, if it would. The solver must be in the sender's mind.
+std::optional<std::string> insincerity(World& world, Agent& sender, const Intention& intention, Term receiver);
+
+}  // namespace tropism
