@@ -27,6 +27,13 @@ bool can_bind(const ast::Expr& goal, std::string_view variable) {
   return mentions(goal, variable, false);
 }
 
+bool asks_of_commitments(const ast::Expr& goal) {
+  static const std::map<std::string_view, std::size_t> arities{
+      {"committed", 3}, {"violated", 3}, {"obliged", 4}, {"penalty", 3}};
+  const auto found = arities.find(goal.text);
+  return goal.form == Form::compound && found != arities.end() && found->second == goal.args.size();
+}
+
 }  // namespace
 
 void RuleCompiler::flatten(std::span<const Expr> parts, std::vector<const Expr*>& flat) {
@@ -37,13 +44,6 @@ void RuleCompiler::flatten(std::span<const Expr> parts, std::vector<const Expr*>
       flat.push_back(&part);
     }
   }
-}
-
-bool asks_of_commitments(const ast::Expr& goal) {
-  static const std::map<std::string_view, std::size_t> arities{
-      {"committed", 3}, {"violated", 3}, {"obliged", 4}, {"penalty", 3}};
-  const auto found = arities.find(goal.text);
-  return goal.form == Form::compound && found != arities.end() && found->second == goal.args.size();
 }
 
 Goal& RuleCompiler::emit(Op op, Span span, Term a, Term b) {

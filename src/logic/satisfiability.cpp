@@ -5,6 +5,7 @@
 
 #include <array>
 #include <memory>
+#include <ranges>
 
 #include "term/rule_error.hpp"
 
@@ -110,7 +111,7 @@ void force(Signed claim, Valuation& values) {
 std::optional<Valuation> solve(const std::function<void(Constraints&)>& state) {
   // A context costs more to make than most questions do to answer, so one is kept for the easy ones. A hard one gets
   // a new context, so that whether it meets the limit does not depend on what was asked before.
-  thread_local std::unique_ptr<Session> spare;
+  static thread_local std::unique_ptr<Session> spare;
   std::unique_ptr<Session> session = spare ? std::move(spare) : std::make_unique<Session>(max_logic_work / 50);
   std::optional<Valuation> model;
   if (session->decide(state, model)) {
@@ -128,7 +129,7 @@ std::optional<Valuation> satisfy(std::span<const Signed> claims) {
     return std::ranges::any_of(claims, [&](Signed claim) { return evaluate(claim, values) == Truth::no; });
   };
   for (const Signed claim : claims) force(claim, values);
-  std::for_each(claims.rbegin(), claims.rend(), [&](Signed claim) { force(claim, values); });
+  for (const Signed claim : std::views::reverse(claims)) force(claim, values);
   if (any_is_false()) return std::nullopt;
   // A guess: each atom that is still open gets the value that its first occurrence asks for.
   for (const Signed claim : claims)

@@ -125,7 +125,11 @@ std::string changes_text(Catalogue& catalogue, const ast::Acl& acl) {
   std::string changed;
   for (const auto& [key, rivals] : catalogue.definitions(acl)) {
     const Acls::Definition& own = rivals.front();
-    if (own.owner != &acl || key.first == Acls::precondition) continue;
+    if (own.owner != &acl) continue;
+    if (key.first == Acls::precondition) {
+      (catalogue.inherited(acl, key) == nullptr ? added : changed) += fmt::format("  feasible {}\n", safe(key.second));
+      continue;
+    }
     const auto meaning = [&, part = key.first](const Acls::Definition& definition) {
       return part == Acls::reply ? answers_text(definition) : definition.meaning;
     };
