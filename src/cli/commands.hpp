@@ -72,6 +72,11 @@ struct Options {
   // convert
   std::string from_form;
   std::string to_form = "jsonl";
+
+  // audit
+  std::vector<std::string> acls;
+  bool commitments = false;
+  bool turns = false;
 };
 
 Exit run(const Options& options);
@@ -86,6 +91,7 @@ Exit why(const Options& given);
 Exit verify(const Options& options);
 Exit prune(const Options& options);
 Exit convert(const Options& options);
+Exit audit(const Options& options);
 
 // What `test` allows each system, unless it is told otherwise.
 constexpr std::uint64_t usual_test_rounds = 1'000'000;

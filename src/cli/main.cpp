@@ -38,6 +38,7 @@ Exit status: 0 all well; 1 a violation, insincere act, rule error, unmet expect 
     add_questions();
     add_prune();
     add_convert();
+    add_audit();
   }
 
   Exit run(int count, char** words) {
@@ -301,6 +302,20 @@ Exit status: 0 all well; 1 a violation, insincere act, rule error, unmet expect 
     convert.add_option("--to", options_.to_form, "The form to write; by default jsonl")
         ->check(CLI::IsMember({"jsonl", "fipa", "kqml"}))
         ->type_name("");
+  }
+
+  void add_audit() {
+    CLI::App& audit = add("audit", cli::audit, "Judge a run or a log from its messages alone",
+                          "  tropism audit sniffed.acl --acl fipa\n  tropism audit runs/shop-1.db --commitments");
+    add_log(audit);
+    audit.add_option("--acl", options_.acls, "An ACL, or a file of ACLs or a system; a stored run has its own")
+        ->type_name("NAME|FILE")
+        ->allow_extra_args(false);
+    add_settings(audit);
+    audit.add_option("--protocol", options_.protocol, "For conversations that name none")->type_name("NAME");
+    audit.add_flag("--commitments", options_.commitments, "Also give each agent's commitments and penalties");
+    audit.add_flag("--turns", options_.turns, "Give those turn by turn too");
+    add_format(audit);
   }
 
   CLI::App app_{"Tropism runs BDI agents whose conversations are checked, durable and replayable.", "tropism"};

@@ -5,6 +5,7 @@
 #include <boost/unordered/unordered_flat_set.hpp>
 
 #include "logic/conflict.hpp"
+#include "logic/refutation.hpp"
 #include "logic/satisfiability.hpp"
 
 namespace tropism {
@@ -30,6 +31,7 @@ Theory::Handle Theory::add(Term formula) {
     unjudged_.insert(key);
   }
   entries_.at(key).members.insert(handle);
+  changed_.insert(key);
   return handle;
 }
 
@@ -43,7 +45,9 @@ void Theory::remove(Handle handle) {
     Entries affected{key};
     linked({entry.formula}, affected);
     for (const Handle other : affected) {
-      if (conflicting_.erase(other) > 0) unjudged_.insert(other);
+      if (conflicting_.erase(other) == 0) continue;
+      unjudged_.insert(other);
+      changed_.insert(other);
     }
   }
   for_each_literal({entry.formula}, [&](Signed literal) {
@@ -54,6 +58,7 @@ void Theory::remove(Handle handle) {
   entries_.erase(key);
   unchecked_.erase(key);
   unjudged_.erase(key);
+  changed_.erase(key);
   known_inconsistent_ = false;
 }
 
@@ -99,34 +104,81 @@ bool Theory::has_plain_opponent(const Entry& entry) const {
   return any;
 }
 
-bool Theory::judge(Handle key) const {
+bool Theory::is_plainly_in_conflict(Handle key) const {
   const Entry& entry = entries_.at(key);
   if (is_conjunction_of_literals({entry.formula}) && (!entry.is_plain || has_plain_opponent(entry))) return true;
-  Entries found{key};
-  std::vector<Signed> claims = linked({entry.formula}, found);
+  return is_refuted(entry.formula, [&](Signed literal, const std::function<bool(Term)>& visit) {
+    const auto found = occurrences_.find(literal);
+    return found != occurrences_.end() && std::ranges::any_of(found->second, [&](Handle other) {
+             return other != key && visit(entries_.at(other).formula);
+           });
+  });
+}
+
+void Theory::set_conflicting(Handle key) {
+  conflicting_.insert(key);
+  changed_.insert(key);
+}
+
+/// Judges all that are linked to the entry. If this throws, none counts as judged.
+void Theory::judge_with_linked(Handle key) {
+  Entries group{key};
+  std::vector<Signed> claims = linked({entries_.at(key).formula}, group);
+  const auto key_of_claim = [&](Signed claim) { return entry_of_formula_.at(claim.formula); };
   // A formula that contradicts itself is in no other conflict.
   std::erase_if(claims, [&](Signed claim) {
-    return is_conjunction_of_literals(claim) && !entries_.at(entry_of_formula_.at(claim.formula)).is_plain;
+    const bool is_absurd = is_conjunction_of_literals(claim) && !entries_.at(key_of_claim(claim)).is_plain;
+    if (is_absurd) set_conflicting(key_of_claim(claim));
+    return is_absurd;
   });
-  return first_is_in_conflict(claims);
+  drop_harmless(claims);
+  std::vector<Signed> doubtful;
+  for (const Signed claim : claims) {
+    const Handle other = key_of_claim(claim);
+    if (conflicting_.contains(other)) continue;
+    is_plainly_in_conflict(other) ? set_conflicting(other) : doubtful.push_back(claim);
+  }
+  // A new conflict has a new member, so if none of those is in one, the rest stay as they are.
+  const auto is_new = [&](Signed claim) { return unjudged_.contains(key_of_claim(claim)); };
+  std::ranges::stable_partition(doubtful, is_new);
+  bool has_new_conflict = std::ranges::any_of(
+      claims, [&](Signed claim) { return is_new(claim) && conflicting_.contains(key_of_claim(claim)); });
+  if (!doubtful.empty() && (has_new_conflict || is_new(doubtful.front())) && !satisfy(claims)) {
+    for (const Signed claim : doubtful) {
+      if (!has_new_conflict && !is_new(claim)) break;
+      std::iter_swap(claims.begin(), std::ranges::find(claims, claim));
+      if (!first_is_in_conflict(claims)) continue;
+      set_conflicting(key_of_claim(claim));
+      has_new_conflict = true;
+    }
+  }
+  for (const Handle judged : group) unjudged_.erase(judged);
 }
 
 void Theory::find_conflicts() {
-  // Those whose links have been followed. Nothing changes meanwhile, so once is enough.
-  Entries reached;
+  const auto is_unopposed = [&](Signed literal) { return occurrences_.contains(!literal) ? Truth::open : Truth::yes; };
   while (!unjudged_.empty()) {
     const Handle key = *unjudged_.begin();
-    if (judge(key)) {
-      conflicting_.insert(key);
-      if (reached.insert(key).second) {
-        for (const Signed claim : linked({entries_.at(key).formula}, reached)) {
-          if (const Handle other = entry_of_formula_.at(claim.formula); !conflicting_.contains(other))
-            unjudged_.insert(other);
-        }
-      }
+    if (evaluate({entries_.at(key).formula}, is_unopposed) == Truth::yes) {
+      unjudged_.erase(key);
+    } else if (conflicting_.size() + 1 == entries_.size() && !conflicting_.contains(key) &&
+               is_plainly_in_conflict(key)) {
+      set_conflicting(key);  // No other is left to be drawn in.
+      unjudged_.erase(key);
+    } else {
+      judge_with_linked(key);
     }
-    unjudged_.erase(key);
   }
+}
+
+std::vector<std::pair<Theory::Handle, bool>> Theory::take_verdicts() {
+  find_conflicts();
+  std::vector<std::pair<Handle, bool>> verdicts;
+  for (const Handle key : std::exchange(changed_, {})) {
+    for (const Handle member : entries_.at(key).members) verdicts.emplace_back(member, conflicting_.contains(key));
+  }
+  std::ranges::sort(verdicts);
+  return verdicts;
 }
 
 bool Theory::is_in_conflict(Handle handle) {

@@ -30,6 +30,8 @@ class Theory {
   bool is_in_conflict(Handle handle);
   /// All such members, oldest first.
   std::vector<Handle> in_conflict();
+  /// `is_in_conflict` for each member for which that may have changed since the last call, oldest first.
+  std::vector<std::pair<Handle, bool>> take_verdicts();
 
   /// An owner that keeps the theory across a sweep must call this.
   void mark(Terms& terms) const;
@@ -47,11 +49,13 @@ class Theory {
   /// The claim, then the formulas linked to it. Their entries are added to `found`.
   std::vector<Signed> linked(Signed claim, Entries& found) const;
   [[nodiscard]] bool has_plain_opponent(const Entry& entry) const;
-  [[nodiscard]] bool judge(Handle key) const;
+  [[nodiscard]] bool is_plainly_in_conflict(Handle key) const;
+  void judge_with_linked(Handle key);
+  void set_conflicting(Handle key);
   void find_conflicts();
 
   Handle next_ = 0;
-  std::map<Handle, Entry> entries_;
+  boost::unordered_flat_map<Handle, Entry> entries_;
   boost::unordered_flat_map<Handle, Handle> entry_of_member_;
   boost::unordered_flat_map<Term, Handle, FormulaHash> entry_of_formula_;
   boost::unordered_flat_map<Signed, Entries, FormulaHash> occurrences_;
@@ -61,6 +65,8 @@ class Theory {
   /// Each minimal inconsistent subset is all in `conflicting_`, or has a member in `unjudged_`.
   Entries conflicting_;
   Entries unjudged_;
+  /// The entries for `take_verdicts`.
+  Entries changed_;
 };
 
 bool entails(Term premise, Term conclusion);

@@ -6,6 +6,7 @@
 #include <array>
 #include <memory>
 #include <ranges>
+#include <vector>
 
 #include "term/rule_error.hpp"
 
@@ -106,7 +107,34 @@ void force(Signed claim, Valuation& values) {
   if (kind == Junction::Kind::both || evaluate(left, values) == Truth::no) force(right, values);
 }
 
+/// Tries each value of the open atoms in turn, which for a few is quicker than a call to the solver.
+bool try_all(std::span<const Signed> claims, std::span<const Term> open, Valuation& values) {
+  if (std::ranges::any_of(claims, [&](Signed claim) { return evaluate(claim, values) == Truth::no; })) return false;
+  if (open.empty()) return true;
+  for (const bool value : {true, false}) {
+    values[open.front()] = value;
+    if (try_all(claims, open.subspan(1), values)) return true;
+  }
+  values.erase(open.front());
+  return false;
+}
+
 }  // namespace
+
+Valuation guess(std::span<const Signed> claims) {
+  Valuation values;
+  for (int pass = 0; pass < 3; ++pass) {
+    for (const Signed claim : claims) force(claim, values);
+  }
+  for (const Signed claim : claims) {
+    for_each_literal(claim, [&](Signed literal) {
+      if (evaluate(claim, values) != Truth::yes) values.emplace(literal.formula, literal.positive);
+    });
+  }
+  for (const Signed claim : claims)
+    for_each_literal(claim, [&](Signed literal) { values.emplace(literal.formula, literal.positive); });
+  return values;
+}
 
 std::optional<Valuation> solve(const std::function<void(Constraints&)>& state) {
   // A context costs more to make than most questions do to answer, so one is kept for the easy ones. A hard one gets
@@ -132,9 +160,17 @@ std::optional<Valuation> satisfy(std::span<const Signed> claims) {
   for (const Signed claim : std::views::reverse(claims)) force(claim, values);
   if (any_is_false()) return std::nullopt;
   // A guess: each atom that is still open gets the value that its first occurrence asks for.
-  for (const Signed claim : claims)
-    for_each_literal(claim, [&](Signed literal) { values.emplace(literal.formula, literal.positive); });
+  std::vector<Term> open;
+  for (const Signed claim : claims) {
+    for_each_literal(claim, [&](Signed literal) {
+      if (values.emplace(literal.formula, literal.positive).second) open.push_back(literal.formula);
+    });
+  }
   if (!any_is_false()) return values;
+  if (constexpr std::size_t few = 6; open.size() <= few) {
+    for (const Term atom : open) values.erase(atom);
+    return try_all(claims, open, values) ? std::optional(std::move(values)) : std::nullopt;
+  }
   return solve([&](Constraints& constraints) {
     for (const Signed claim : claims) constraints.require(constraints.encode(claim, {}));
   });

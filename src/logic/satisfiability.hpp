@@ -30,7 +30,10 @@ class Constraints {
 /// A value for each atom that `state` mentions, if any meet what it requires. Throws LimitError.
 std::optional<Valuation> solve(const std::function<void(Constraints&)>& state);
 
-/// The same for plain claims. The solver is asked only if their literals do not settle it.
+/// Values for all the atoms, which make many of the claims true.
+Valuation guess(std::span<const Signed> claims);
+
+/// The same as `solve` for plain claims. The solver is asked only if their literals do not settle it.
 std::optional<Valuation> satisfy(std::span<const Signed> claims);
 
 }  // namespace tropism

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "mind/agenda.hpp"
+#include "runtime/ledger.hpp"
 #include "runtime/part.hpp"
 #include "runtime/system.hpp"
 
@@ -107,8 +108,29 @@ class Loader : Unpacker {
   }
 
   void section() {
-    require(number() == static_cast<std::uint64_t>(Section::claims));
+    const std::uint64_t kind = number();
+    if (kind == static_cast<std::uint64_t>(Section::commitments)) return commitments();
+    require(kind == static_cast<std::uint64_t>(Section::claims));
     repeat([&] { claim(); });
+  }
+
+  void commitments() {
+    require(world_.mirrors.ledger != nullptr);
+    Commitments& all = world_.mirrors.ledger->commitments;
+    all.last_id = number();
+    repeat([&] {
+      const Agent& sender = some_agent();
+      const std::uint64_t id = number();
+      const std::uint64_t turn = number();
+      const std::uint64_t thread = number();
+      require(id <= all.last_id &&
+              all.restore(id, {turn, sender.name, ground(), ground(), ground(), sender.rules.language, thread}));
+    });
+    repeat([&] {
+      const std::uint64_t thread = number();
+      all.just_asked[thread] = number();
+    });
+    world_.mirrors.ledger->publish();
   }
 
   void claim() {

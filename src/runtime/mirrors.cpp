@@ -1,5 +1,7 @@
 #include "runtime/mirrors.hpp"
 
+#include "runtime/ledger.hpp"
+
 namespace tropism {
 
 Mirrors::Mirrors(Terms& terms)
@@ -63,6 +65,7 @@ void Mirrors::extend(Agent& agent, Spaces spaces) {
       for (Thread& thread : conversation->threads) show(agent, *conversation, thread);
     }
   }
+  if (is_new(Space::commitment)) ledger->add_reader(agent);
   agent.mirrored.add(spaces);
 }
 

@@ -6,6 +6,8 @@
 
 namespace tropism {
 
+class Ledger;
+
 class Mirrors {
  public:
   explicit Mirrors(Terms& terms);
@@ -27,6 +29,9 @@ class Mirrors {
 
   /// Starts to mirror more spaces, for a rule that runs for the first time, or a question from outside.
   void extend(Agent& agent, Spaces spaces);
+
+  /// Null unless the system uses commitments.
+  std::shared_ptr<Ledger> ledger;
 
  private:
   Term make_name(Conversation& conversation);

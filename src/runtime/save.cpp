@@ -6,6 +6,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "mind/agenda.hpp"
+#include "runtime/ledger.hpp"
 #include "runtime/part.hpp"
 #include "runtime/system.hpp"
 
@@ -35,6 +36,7 @@ class Saver : Packer {
       section(Section::claims);
       each(world.arbiter.claims(), [&](const Claim* each) { claim(*each); });
     }
+    if (world.mirrors.ledger) commitments(world);
     return take();
   }
 
@@ -66,6 +68,26 @@ class Saver : Packer {
   void section(Section kind) {
     agent_or_none(nullptr);
     number(static_cast<std::uint64_t>(kind));
+  }
+
+  void commitments(const World& world) {
+    const Commitments& all = world.mirrors.ledger->commitments;
+    section(Section::commitments);
+    number(all.last_id);
+    std::map<std::uint64_t, const DialogueMove*> moves;
+    for (const CommitmentStore& store : all.stores()) {
+      for (const auto& [id, commitment] : store.commitments()) moves.emplace(id, &commitment.move);
+    }
+    each(moves, [&](const auto& entry) {
+      const DialogueMove& move = *entry.second;
+      agent_or_none(world.find(move.sender));
+      for (const std::uint64_t value : {entry.first, move.turn, move.thread}) number(value);
+      for (const Term value : {move.receiver, move.performative, move.content}) term(value);
+    });
+    each(all.just_asked, [&](const auto& entry) {
+      number(entry.first);
+      number(entry.second);
+    });
   }
 
   void claim(const Claim& claim) {

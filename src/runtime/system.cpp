@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "compile/seed.hpp"
+#include "runtime/ledger.hpp"
 #include "term/print.hpp"
 
 namespace tropism {
@@ -14,6 +15,7 @@ System::System(Program& program, Sink& sink, Observer* observer) : world_(progra
   program.terms.pin_all();
   world_.solver.seed = seed_of(program.text.settings);
   observe(observer);
+  if (program.reads_commitments) world_.mirrors.ledger = std::make_shared<Ledger>(world_);
 }
 
 void System::start() {
@@ -22,6 +24,7 @@ void System::start() {
       world_.add_agent(*rules, names[index], world_.terms.integer(first_number + static_cast<std::int64_t>(index)));
     }
   }
+  if (world_.mirrors.ledger) world_.mirrors.ledger->publish();
   // All exist by now, for an initial state that addresses `allother`.
   for (const auto& agent : world_.agents) interpreter_.initialise(*agent);
 }
@@ -149,7 +152,9 @@ inline void System::hand(Agent& receiver, std::unique_ptr<Mail> mail) {
 }
 
 void System::deliver() {
+  Ledger* ledger = world_.mirrors.ledger.get();
   while (std::unique_ptr<Mail> mail = world_.post.pop()) {
+    if (ledger != nullptr && mail->kind == Mail::Kind::message) ledger->note(*mail);
     if (mail->receiver == nullptr) mail->receiver = world_.find(mail->receiver_name);
     if (Agent* receiver = mail->receiver; receiver != nullptr && (!receiver->stopped || world_.is_scheduled)) {
       hand(*receiver, std::move(mail));
@@ -157,6 +162,7 @@ void System::deliver() {
       turn_away_lost(*mail);
     }
   }
+  if (ledger != nullptr && ledger->publish()) ledger->wake_readers();
 }
 
 void System::turn_away_lost(const Mail& message) {
@@ -170,6 +176,7 @@ void System::sweep() {
   for (const auto& agent : world_.agents) agent->mark(world_.terms, sweeps_);
   for (const Term term : world_.program.held) world_.terms.mark(term);
   world_.callouts.mark();
+  if (world_.mirrors.ledger) world_.mirrors.ledger->mark();
   world_.terms.sweep();
 }
 

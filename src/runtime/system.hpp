@@ -10,7 +10,7 @@
 namespace tropism {
 
 /// The parts that a snapshot has only if the run uses them. Snapshots hold these values.
-enum class Section : std::uint8_t { claims };
+enum class Section : std::uint8_t { claims, commitments };
 
 class System {
  public:

@@ -199,6 +199,11 @@ const Function* find_function(std::string_view name, std::size_t arity) {
   return found == functions.end() ? nullptr : found;
 }
 
+bool is_whole_list(Term term) {
+  while (term.sense() == Sense::cons) term = term.arg(1);
+  return term.sense() == Sense::nil;
+}
+
 std::vector<Term> elements_of(Term list) {
   std::vector<Term> elements;
   Term rest = list;

@@ -19,6 +19,8 @@ struct Function {
 /// Null if there is none.
 const Function* find_function(std::string_view name, std::size_t arity);
 
+/// Whether it is a list that ends in `[]`.
+bool is_whole_list(Term term);
 /// Throws RuleError unless the term is a list.
 std::vector<Term> elements_of(Term list);
 

@@ -136,11 +136,6 @@ bool is_action_by(Term term, const AgentId& actor) {
   return is_text(name) && same_but_for_case(local_name(name.text()), local_name(actor.name));
 }
 
-bool is_whole_list(Term term) {
-  while (term.sense() == Sense::cons) term = term.arg(1);
-  return term.sense() == Sense::nil;
-}
-
 Term read_sl(Terms& terms, std::string_view text, const SlSetting& setting) try {
   return SlReader(terms, text, setting).read();
 } catch (const Malformed&) {

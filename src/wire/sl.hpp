@@ -4,6 +4,7 @@
 // functors of our own stand for what SL cannot say.
 #pragma once
 
+#include "term/functions.hpp"
 #include "term/terms.hpp"
 #include "wire/message.hpp"
 
@@ -27,8 +28,6 @@ struct SlSetting {
 bool is_action_by(Term term, const AgentId& actor);
 /// The action alone, if it is the actor's.
 inline Term without_actor(Term term, const AgentId& actor) { return is_action_by(term, actor) ? term.arg(1) : term; }
-/// Whether it is a list that ends in `[]`.
-bool is_whole_list(Term term);
 bool looks_like_number(std::string_view word);
 
 /// The text must be one expression. A list that no name heads becomes a list. Gives no term if it does not parse.

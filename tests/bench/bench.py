@@ -4,13 +4,15 @@ import argparse
 import tempfile
 from pathlib import Path
 
+import audit
 import growth
 import output
 import outside
 import rates
 from tropism import Tropism
 
-PARTS = {"rates": rates.report, "growth": growth.report, "output": output.report, "outside": outside.report}
+PARTS = {"rates": rates.report, "growth": growth.report, "output": output.report, "outside": outside.report,
+         "audit": audit.report}
 
 
 def main() -> None:

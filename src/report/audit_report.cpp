@@ -1,0 +1,186 @@
+#include "report/audit_report.hpp"
+
+#include <fmt/format.h>
+
+#include "report/text.hpp"
+#include "term/print.hpp"
+#include "wire/json_lines.hpp"
+
+namespace tropism {
+namespace {
+
+constexpr std::array<std::string_view, 5> change_names{"added", "discharged", "retracted", "contradicted", "cleared"};
+
+std::string_view name_of(const CommitmentChange& change) {
+  return change_names.at(static_cast<std::size_t>(change.kind));
+}
+std::string_view part_of(const Commitment& commitment) {
+  return commitment.kind == Commitment::Kind::obligation ? "O" : "A";
+}
+std::string amount(double penalty) { return fmt::format("{:.15g}", penalty); }
+
+std::string_view status_of(const Commitment& commitment) {
+  constexpr std::array<std::string_view, 3> faults{"contradicted", "unfulfilled", "unanswered"};
+  return commitment.is_charged ? faults.at(static_cast<std::size_t>(commitment.kind)) : "held";
+}
+
+std::string text_of(const DialogueMove& move) {
+  return fmt::format("#{} {} -> {} {}({})", move.turn, move.sender.text(), move.receiver.text(),
+                     move.performative.text(), brief(move.content));
+}
+
+std::string text_of(const CommitmentStore& store) {
+  const auto [honesty, cooperation] = store.penalties();
+  return fmt::format("{}: honesty {}, cooperation {}", store.agent.text(), amount(honesty), amount(cooperation));
+}
+
+JsonObject& add_move(JsonObject& object, const DialogueMove& move) {
+  return object.number("seq", move.turn)
+      .text("sender", move.sender.text())
+      .text("receiver", move.receiver.text())
+      .text("performative", move.performative.text())
+      .text("content", to_string(move.content));
+}
+
+JsonObject& add_penalties(JsonObject& object, const CommitmentStore& store) {
+  const auto [honesty, cooperation] = store.penalties();
+  return object.text("agent", store.agent.text())
+      .json("honesty", amount(honesty))
+      .json("cooperation", amount(cooperation));
+}
+
+template <class Range, class Fill>
+std::string json_list(const Range& range, Fill fill) {
+  std::string text = "[";
+  for (const auto& element : range) {
+    if (text.size() > 1) text += ',';
+    JsonObject object(text);
+    fill(object, element);
+    object.end("}");
+  }
+  return text + ']';
+}
+
+void add_line(std::string& out, std::string_view text) {
+  append_safe(out, text);
+  out += '\n';
+}
+
+}  // namespace
+
+void AuditReport::finding(const audit::Finding& found, std::string_view place) {
+  const wire::LogEntry& entry = *found.entry;
+  const Event event = event_of(entry);
+  const bool was_sent = entry.kind == EventKind::sent;
+  if (!is_json_) {
+    constexpr std::size_t longest = 200;
+    const std::string content = event.content.size() > longest ? "..." : std::string(event.content);
+    return add_line(out_, fmt::format("{}: {}: {} {} -> {} {}({}) in {}: {}", place, name_of(found.kind),
+                                      was_sent ? fmt::format("#{}", entry.seq) : "stopped", found.sender,
+                                      found.receiver, event.performative, content, found.conversation, found.reason));
+  }
+  JsonObject object(out_);
+  object.text("event", name_of(found.kind)).text("place", place).number("line", entry.line).number("seq", entry.seq);
+  entry.time ? object.number("time", *entry.time) : object.json("time", "null");
+  object.text("conversation", found.conversation)
+      .text("protocol", found.protocol)
+      .text("sender", found.sender)
+      .text("receiver", found.receiver)
+      .text("performative", event.performative)
+      .text("content", event.content)
+      .text("state", found.state)
+      .texts("allowed", found.allowed)
+      .json("stopped", was_sent ? "false" : "true")
+      .text("reason", found.reason)
+      .end();
+}
+
+void AuditReport::debt(const audit::Debt& owed) {
+  const State& state = *owed.standing.state;
+  if (!is_json_) {
+    return add_line(
+        out_, fmt::format("{} owes {} a reply in {} ({}: {}): {}", owed.agent, owed.peer, owed.conversation,
+                          owed.protocol->name.text(), brief(owed.standing.term), allowed_replies(state, owed.role)));
+  }
+  JsonObject(out_)
+      .text("event", "owed")
+      .text("agent", owed.agent)
+      .text("peer", owed.peer)
+      .text("conversation", owed.conversation)
+      .text("protocol", owed.protocol->name.text())
+      .text("state", to_string(owed.standing.term))
+      .texts("allowed", acts_of(state, owed.role))
+      .end();
+}
+
+void AuditReport::turn(const DialogueMove& move, std::span<const CommitmentChange> changes, Commitments& commitments) {
+  const std::array parties{&commitments.store_of(move.sender), &commitments.store_of(move.receiver)};
+  if (!is_json_) {
+    add_line(out_, text_of(move));
+    for (const CommitmentChange& change : changes) {
+      add_line(out_, fmt::format("  {}({}) {}: {}", part_of(change.commitment), change.commitment.holder().text(),
+                                 name_of(change), text_of(change.commitment.move)));
+    }
+    return add_line(out_, fmt::format("  {}; {}", text_of(*parties[0]), text_of(*parties[1])));
+  }
+  const auto add_change = [](JsonObject& object, const CommitmentChange& change) {
+    object.text("change", name_of(change))
+        .text("agent", change.commitment.holder().text())
+        .text("part", part_of(change.commitment));
+    add_move(object, change.commitment.move);
+  };
+  const auto add_party = [](JsonObject& object, const CommitmentStore* party) { add_penalties(object, *party); };
+  JsonObject object(out_);
+  add_move(object.text("event", "turn"), move)
+      .json("changes", json_list(changes, add_change))
+      .json("penalties", json_list(parties, add_party))
+      .end();
+}
+
+void AuditReport::store(const CommitmentStore& store) {
+  std::array<std::vector<const Commitment*>, 2> parts;
+  for (const auto& [id, commitment] : store.commitments())
+    parts.at(commitment.kind == Commitment::Kind::obligation ? 1 : 0).push_back(&commitment);
+  if (is_json_) {
+    const auto add_one = [](JsonObject& object, const Commitment* commitment) {
+      add_move(object, commitment->move)
+          .text("status", status_of(*commitment))
+          .json("penalty", amount(commitment->penalty()));
+    };
+    JsonObject object(out_);
+    add_penalties(object.text("event", "store"), store)
+        .json("A", json_list(parts[0], add_one))
+        .json("O", json_list(parts[1], add_one))
+        .end();
+    return;
+  }
+  add_line(out_, text_of(store));
+  for (const auto& part : parts) {
+    for (const Commitment* commitment : part) {
+      const std::string charge = commitment->is_charged
+                                     ? fmt::format("  {}, costs {}", status_of(*commitment), amount(commitment->weight))
+                                     : "";
+      add_line(out_, fmt::format("  {}  {}{}", part_of(*commitment), text_of(commitment->move), charge));
+    }
+  }
+}
+
+void AuditReport::summary(const audit::Auditor& auditor, std::size_t debts) {
+  const Tally& tally = auditor.tally;
+  if (!is_json_) {
+    return add_line(
+        out_, fmt::format("{} in {}: {}, {} late, {} owed", counted(tally.messages(), "message"),
+                          counted(auditor.threads_begun, "thread"), counted(tally[EventKind::violation], "violation"),
+                          tally[EventKind::late], debts));
+  }
+  JsonObject(out_)
+      .text("event", "summary")
+      .number("messages", tally.messages())
+      .number("threads", auditor.threads_begun)
+      .number("violations", tally[EventKind::violation])
+      .number("late", tally[EventKind::late])
+      .number("owed", debts)
+      .end();
+}
+
+}  // namespace tropism

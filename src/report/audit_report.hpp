@@ -1,0 +1,26 @@
+// What `audit` prints, as text or JSON Lines.
+#pragma once
+
+#include "logic/commitments.hpp"
+#include "report/transcript.hpp"
+#include "verify/audit.hpp"
+
+namespace tropism {
+
+class AuditReport {
+ public:
+  AuditReport(std::string& out, Format format) : out_(out), is_json_(format == Format::jsonl) {}
+
+  void finding(const audit::Finding& found, std::string_view place);
+  void debt(const audit::Debt& owed);
+  /// A move, what it changed, and the penalties of its two parties after it.
+  void turn(const DialogueMove& move, std::span<const CommitmentChange> changes, Commitments& commitments);
+  void store(const CommitmentStore& store);
+  void summary(const audit::Auditor& auditor, std::size_t debts);
+
+ private:
+  std::string& out_;
+  bool is_json_;
+};
+
+}  // namespace tropism
