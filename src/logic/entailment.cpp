@@ -135,7 +135,7 @@ void Theory::judge_with_linked(Handle key) {
   std::vector<Signed> doubtful;
   for (const Signed claim : claims) {
     const Handle other = key_of_claim(claim);
-    if (conflicting_.contains(other)) continue;
+    if (conflicting_.contains(other) || !satisfy(std::array{!claim})) continue;
     is_plainly_in_conflict(other) ? set_conflicting(other) : doubtful.push_back(claim);
   }
   // A new conflict has a new member, so if none of those is in one, the rest stay as they are.

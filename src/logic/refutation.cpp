@@ -1,5 +1,7 @@
 #include "logic/refutation.hpp"
 
+#include <boost/container/small_vector.hpp>
+
 #include "logic/satisfiability.hpp"
 
 namespace tropism {
@@ -84,6 +86,36 @@ class Search {
   std::vector<Signed> goals_;
 };
 
+/// Whether to impose the values could make the claim false where it was true.
+bool may_hurt(const Valuation& values, Signed claim) {
+  const auto [kind, left, right] = junction_of(claim);
+  if (kind <= Kind::constant) return kind == Kind::literal && values(left) == Truth::no;
+  return (may_hurt(values, left) || may_hurt(values, right)) && evaluate(claim, values) != Truth::yes;
+}
+
+/// Starts from a good guess, and takes back each value that may hurt a claim.
+Valuation harmless_values(std::span<const Signed> claims) {
+  boost::unordered_flat_map<Signed, boost::container::small_vector<Signed, 4>, FormulaHash> users;
+  for (const Signed claim : claims) for_each_literal(claim, [&](Signed literal) { users[literal].push_back(claim); });
+  Valuation values = guess(claims);
+  for (const auto& [literal, ignored] : users) {
+    if (!users.contains(!literal)) values[literal.formula] = literal.positive;
+  }
+  std::vector<Signed> waiting(claims.begin(), claims.end());
+  while (!waiting.empty()) {
+    const Signed claim = waiting.back();
+    waiting.pop_back();
+    if (!may_hurt(values, claim)) continue;
+    for_each_literal(claim, [&](Signed literal) {
+      if (values(literal) != Truth::no) return;
+      values.erase(literal.formula);
+      const auto& helped = users.at(!literal);
+      waiting.insert(waiting.end(), helped.begin(), helped.end());
+    });
+  }
+  return values;
+}
+
 }  // namespace
 
 bool is_refuted(Term formula, const Occurrences& occurrences) {
@@ -97,27 +129,10 @@ bool is_refuted(Term formula, const Occurrences& occurrences) {
 }
 
 void drop_harmless(std::vector<Signed>& claims) {
-  boost::unordered_flat_map<Term, std::vector<std::size_t>, FormulaHash> users;
-  for (std::size_t index = 0; index < claims.size(); ++index)
-    for_each_literal(claims[index], [&](Signed literal) { users[literal.formula].push_back(index); });
-  // Start from a good guess, and take back the values of each claim that it does not make true.
-  Valuation values = guess(claims);
-  std::vector<bool> is_doubted(claims.size());
-  std::vector<std::size_t> doubted;
-  const auto test = [&](std::size_t index) {
-    if (is_doubted[index] || evaluate(claims[index], values) == Truth::yes) return;
-    is_doubted[index] = true;
-    doubted.push_back(index);
-  };
-  for (std::size_t index = 0; index < claims.size(); ++index) test(index);
-  std::vector<Signed> kept;
-  while (kept.size() < doubted.size()) {
-    kept.push_back(claims[doubted[kept.size()]]);
-    for_each_literal(kept.back(), [&](Signed literal) {
-      if (values.erase(literal.formula) > 0) std::ranges::for_each(users.at(literal.formula), test);
-    });
+  while (true) {
+    const Valuation values = harmless_values(claims);
+    if (std::erase_if(claims, [&](Signed claim) { return evaluate(claim, values) == Truth::yes; }) == 0) return;
   }
-  claims = std::move(kept);
 }
 
 }  // namespace tropism

@@ -15,8 +15,8 @@ using Occurrences = std::function<bool(Signed, const std::function<bool(Term)>&)
 /// True if a short backward search finds consistent formulas that exclude this one. False proves nothing.
 bool is_refuted(Term formula, const Occurrences& occurrences);
 
-/// Drops claims that lie in no minimal inconsistent subset: those that some values make true while they touch no
-/// other claim.
+/// Drops claims that lie in no minimal inconsistent subset: those that some values make true while they can make
+/// no other claim false.
 void drop_harmless(std::vector<Signed>& claims);
 
 }  // namespace tropism

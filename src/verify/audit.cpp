@@ -65,10 +65,10 @@ void Auditor::take_event(const wire::LogEntry& entry) {
     }
     return retire(key, *thread);
   }
-  if (event.performative.empty()) return;
+  if (event.kind != EventKind::late && event.kind != EventKind::violation) return;
   const Said said{
       entry, event.sender, event.receiver, {}, thread_key(event.conversation, event.sender, event.receiver)};
-  const EventKind kind = event.kind == EventKind::late ? EventKind::late : EventKind::violation;
+  const EventKind kind = event.kind;
   std::uint32_t* foreseen = event.agent == event.sender ? nullptr : foreseen_.find(key_of_finding(said.thread, kind));
   if (foreseen != nullptr && *foreseen > 0) {
     --*foreseen;

@@ -86,6 +86,11 @@ Term parsed(Terms& terms, const Message& message, std::string_view text) {
   const std::size_t first = text.find_first_not_of(" \t\r\n");
   if (first == std::string_view::npos || text[first] != '(')
     return message.syntax == Syntax::unknown && message.language.empty() ? own_term(terms, text) : Term{};
+  // Our own formulas may begin with a bracket too, and SL has none of their signs.
+  if (message.syntax == Syntax::unknown && message.language.empty() &&
+      (text.find_first_of("&|~") != std::string_view::npos || text.find("->") != std::string_view::npos)) {
+    if (const Term formula = own_term(terms, text)) return formula;
+  }
   const Term whole = read_sl(terms, text, setting);
   if (!whole) return {};
   // Many leave out the outer brackets.
