@@ -5,7 +5,6 @@
 #include <boost/unordered/unordered_flat_set.hpp>
 
 #include "logic/conflict.hpp"
-#include "logic/refutation.hpp"
 #include "logic/satisfiability.hpp"
 
 namespace tropism {
@@ -107,12 +106,16 @@ bool Theory::has_plain_opponent(const Entry& entry) const {
 bool Theory::is_plainly_in_conflict(Handle key) const {
   const Entry& entry = entries_.at(key);
   if (is_conjunction_of_literals({entry.formula}) && (!entry.is_plain || has_plain_opponent(entry))) return true;
-  return is_refuted(entry.formula, [&](Signed literal, const std::function<bool(Term)>& visit) {
+  return is_refuted(entry.formula, occurrences_besides(key));
+}
+
+Occurrences Theory::occurrences_besides(Handle key) const {
+  return [this, key](Signed literal, const std::function<bool(Term)>& visit) {
     const auto found = occurrences_.find(literal);
     return found != occurrences_.end() && std::ranges::any_of(found->second, [&](Handle other) {
              return other != key && visit(entries_.at(other).formula);
            });
-  });
+  };
 }
 
 void Theory::set_conflicting(Handle key) {
@@ -136,7 +139,11 @@ void Theory::judge_with_linked(Handle key) {
   for (const Signed claim : claims) {
     const Handle other = key_of_claim(claim);
     if (conflicting_.contains(other) || !satisfy(std::array{!claim})) continue;
-    is_plainly_in_conflict(other) ? set_conflicting(other) : doubtful.push_back(claim);
+    if (is_plainly_in_conflict(other)) {
+      set_conflicting(other);
+    } else if (!is_irrefutable(claim.formula, occurrences_besides(other))) {
+      doubtful.push_back(claim);
+    }
   }
   // A new conflict has a new member, so if none of those is in one, the rest stay as they are.
   const auto is_new = [&](Signed claim) { return unjudged_.contains(key_of_claim(claim)); };

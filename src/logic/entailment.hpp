@@ -8,7 +8,7 @@
 #include <set>
 #include <vector>
 
-#include "logic/formula.hpp"
+#include "logic/refutation.hpp"
 #include "term/terms.hpp"
 
 namespace tropism {
@@ -50,6 +50,7 @@ class Theory {
   std::vector<Signed> linked(Signed claim, Entries& found) const;
   [[nodiscard]] bool has_plain_opponent(const Entry& entry) const;
   [[nodiscard]] bool is_plainly_in_conflict(Handle key) const;
+  [[nodiscard]] Occurrences occurrences_besides(Handle key) const;
   void judge_with_linked(Handle key);
   void set_conflicting(Handle key);
   void find_conflicts();

@@ -2,6 +2,7 @@
 
 #include <boost/container/small_vector.hpp>
 
+#include "logic/conflict.hpp"
 #include "logic/satisfiability.hpp"
 
 namespace tropism {
@@ -13,6 +14,14 @@ bool mentions(Signed claim, Signed literal) {
   bool any = false;
   for_each_literal(claim, [&](Signed each) { any = any || each == literal; });
   return any;
+}
+
+template <class Visit>
+void for_each_conjunct(Signed claim, const Visit& visit) {
+  const auto [kind, left, right] = junction_of(claim);
+  if (kind != Kind::both) return visit(claim);
+  for_each_conjunct(left, visit);
+  for_each_conjunct(right, visit);
 }
 
 class Search {
@@ -126,6 +135,33 @@ bool is_refuted(Term formula, const Occurrences& occurrences) {
     if (!satisfy(search.used)) return true;
   }
   return false;
+}
+
+/// A refutation by resolution reaches each of its clauses by one literal, and leaves it by another.
+bool is_irrefutable(Term formula, const Occurrences& occurrences) {
+  constexpr std::size_t few = 48;
+  std::vector<Signed> claims{{formula}};
+  std::vector<Signed> literals;
+  const auto add = [](std::vector<Signed>& known, Signed claim) {
+    if (known.size() <= few && std::ranges::find(known, claim) == known.end()) known.push_back(claim);
+  };
+  const auto is_too_many = [&] { return claims.size() > few || literals.size() > few; };
+  for_each_literal({formula}, [&](Signed literal) { add(literals, literal); });
+  for (std::size_t next = 0; next < literals.size() && !is_too_many();) {
+    const Signed opposed = !literals[next++];
+    const auto follow = [&](Signed conjunct) {
+      if (!mentions(conjunct, opposed)) return;
+      add(claims, conjunct);
+      for_each_literal(conjunct, [&](Signed literal) {
+        if (literal != opposed) add(literals, literal);
+      });
+    };
+    occurrences(opposed, [&](Term other) {
+      for_each_conjunct({other}, follow);
+      return is_too_many();
+    });
+  }
+  return !is_too_many() && !first_is_in_conflict(claims);
 }
 
 void drop_harmless(std::vector<Signed>& claims) {

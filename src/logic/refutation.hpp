@@ -15,6 +15,9 @@ using Occurrences = std::function<bool(Signed, const std::function<bool(Term)>&)
 /// True if a short backward search finds consistent formulas that exclude this one. False proves nothing.
 bool is_refuted(Term formula, const Occurrences& occurrences);
 
+/// True if the few conjuncts that bear on the formula cannot exclude it, however they are chosen. False proves nothing.
+bool is_irrefutable(Term formula, const Occurrences& occurrences);
+
 /// Drops claims that lie in no minimal inconsistent subset: those that some values make true while they can make
 /// no other claim false.
 void drop_harmless(std::vector<Signed>& claims);
