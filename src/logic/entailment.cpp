@@ -109,6 +109,24 @@ bool Theory::is_plainly_in_conflict(Handle key) const {
   return is_refuted(entry.formula, occurrences_besides(key));
 }
 
+bool Theory::is_plainly_clear(Handle key) {
+  Entry& entry = entries_.at(key);
+  const auto has_newcomer = [&](Signed literal) {
+    const auto found = occurrences_.find(literal);
+    return found != occurrences_.end() && *found->second.rbegin() >= entry.cleared_at;
+  };
+  if (entry.cleared_at > 0 && std::ranges::none_of(entry.looked_up, has_newcomer)) return true;
+  entry.cleared_at = 0;
+  entry.looked_up.clear();
+  const Occurrences others = occurrences_besides(key);
+  const auto noted = [&](Signed literal, const std::function<bool(Term)>& visit) {
+    entry.looked_up.push_back(literal);
+    return others(literal, visit);
+  };
+  if (is_irrefutable(entry.formula, noted)) entry.cleared_at = next_;
+  return entry.cleared_at > 0;
+}
+
 Occurrences Theory::occurrences_besides(Handle key) const {
   return [this, key](Signed literal, const std::function<bool(Term)>& visit) {
     const auto found = occurrences_.find(literal);
@@ -139,9 +157,10 @@ void Theory::judge_with_linked(Handle key) {
   for (const Signed claim : claims) {
     const Handle other = key_of_claim(claim);
     if (conflicting_.contains(other) || !satisfy(std::array{!claim})) continue;
+    if (is_plainly_clear(other)) continue;
     if (is_plainly_in_conflict(other)) {
       set_conflicting(other);
-    } else if (!is_irrefutable(claim.formula, occurrences_besides(other))) {
+    } else {
       doubtful.push_back(claim);
     }
   }

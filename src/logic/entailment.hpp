@@ -43,6 +43,9 @@ class Theory {
     std::set<Handle> members{};
     /// It is a consistent conjunction of literals.
     bool is_plain = false;
+    /// If not 0, it is in no conflict until an entry from this handle on has one of the literals `looked_up`.
+    Handle cleared_at = 0;
+    std::vector<Signed> looked_up{};
   };
   using Entries = std::set<Handle>;
 
@@ -51,6 +54,7 @@ class Theory {
   [[nodiscard]] bool has_plain_opponent(const Entry& entry) const;
   [[nodiscard]] bool is_plainly_in_conflict(Handle key) const;
   [[nodiscard]] Occurrences occurrences_besides(Handle key) const;
+  bool is_plainly_clear(Handle key);
   void judge_with_linked(Handle key);
   void set_conflicting(Handle key);
   void find_conflicts();

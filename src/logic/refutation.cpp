@@ -139,7 +139,7 @@ bool is_refuted(Term formula, const Occurrences& occurrences) {
 
 /// A refutation by resolution reaches each of its clauses by one literal, and leaves it by another.
 bool is_irrefutable(Term formula, const Occurrences& occurrences) {
-  constexpr std::size_t few = 48;
+  constexpr std::size_t few = 160;
   std::vector<Signed> claims{{formula}};
   std::vector<Signed> literals;
   const auto add = [](std::vector<Signed>& known, Signed claim) {

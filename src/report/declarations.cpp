@@ -249,7 +249,7 @@ std::string acl_text(Catalogue& catalogue, const ast::Acl& acl) {
   }
   return heading(catalogue.sources(), "acl " + acl.name.text + clause("extends", acl.parents), acl.name.span) +
          section("Performatives", table(performatives, 2)) + section("Protocols", table(protocols, 2)) +
-         section("Commitments", table(conduct, 2)) +
+         (conduct.empty() ? "" : section("Commitments", table(conduct, 2))) +
          section("Replies", performatives.empty() ? tables : "  no_protocol\n" + table(replies, 4) + tables) +
          preconditions_text(catalogue, acl) + (acl.parents.empty() ? "" : changes_text(catalogue, acl));
 }

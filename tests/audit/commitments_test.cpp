@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <boost/json/array.hpp>
+#include <map>
 #include <random>
 
 #include "support/catch.hpp"
