@@ -161,7 +161,9 @@ bool is_irrefutable(Term formula, const Occurrences& occurrences) {
       return is_too_many();
     });
   }
-  return !is_too_many() && !first_is_in_conflict(claims);
+  if (is_too_many()) return false;
+  drop_harmless(claims);
+  return claims.empty() || claims.front() != Signed{formula} || !first_is_in_conflict(claims);
 }
 
 void drop_harmless(std::vector<Signed>& claims) {
