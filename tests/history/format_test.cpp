@@ -1,4 +1,4 @@
-// A run that format 1 stored must stay readable. tests/fixtures/README.md says how it was made.
+// Runs stored in each format must stay readable. tests/fixtures/README.md says how they were made.
 #include "history/stored_run.hpp"
 #include "store/archive.hpp"
 #include "support/catch.hpp"
@@ -44,6 +44,19 @@ TEST_CASE("a format-1 run resumes to its end", "[history]") {
   CHECK(run.json("resume") == std::vector(all.begin() + stored_events, all.end()));
   CHECK(run.json("replay") == all);
   CHECK(run.ask("replay", {"--verify"}).status == 0);
+}
+
+TEST_CASE("a format-2 run replays from its inputs, and resumes with the ids that it has seen", "[history]") {
+  const StoredRun run = StoredRun::copy_of(source_root() / "tests/fixtures/format-2.db");
+  CHECK(run.json("replay") == parse_events(read_file(source_root() / "tests/fixtures/format-2.jsonl")));
+  CHECK(field(run.json("replay", {"--verify"}).at(0), "agreed") == "3");
+  CHECK_THAT(field(run.mind("visitor(1)"), "beliefs"), contains("stamped(1)"));
+
+  const std::string clerk = R"sh(clerk=for id in first second; do
+    printf '{"performative":"inform","conversation":"visitor(2):1","content":"%s","id":"%s"}\n' $id $id; done)sh";
+  const Texts said = column(run.json("resume", {"--attach", clerk}), "content");
+  REQUIRE_FALSE(said.empty());
+  CHECK(said.front() == "second");
 }
 
 }  // namespace tropism::test
