@@ -1,6 +1,11 @@
 #include "explore/model.hpp"
 
+#include <fmt/core.h>
+
 #include <set>
+
+#include "runtime/knowledge.hpp"
+#include "term/print.hpp"
 
 namespace tropism::explore {
 
@@ -25,8 +30,32 @@ void Model::expand(StateView state, Successors& successors) {
   if (timeouts_race_ || successors.transitions.empty()) pass_time(state, successors);
 }
 
-std::string Model::fault_of(StateView /*state*/, const Transition& transition) {
-  return transition.step == nullptr ? std::string() : transition.step->fault;
+std::string Model::fault_of(StateView state, const Transition& transition) {
+  if (transition.step == nullptr) return {};
+  for (const Knowledge& need : transition.step->needs) {
+    try {
+      if (!is_true(need, state, transition.actor.agent))
+        return fmt::format("insincere: an act needs its sender to know {}, which may not be so", brief(need.formula));
+    } catch (const RuleError& error) {
+      return fmt::format("rule error in knows({}): {}", brief(need.formula), error.what());
+    }
+  }
+  return transition.step->fault;
+}
+
+/// The sender sends in every state that it cannot tell from this one, so to test each send is to test its knowledge.
+bool Model::is_true(const Knowledge& need, StateView state, Id sender) {
+  const auto believes = [&](Id agent, Term belief) {
+    return agent == sender ? std::ranges::count(need.own_beliefs, belief) > 0
+                           : sandbox.believes(state.roster(), state.local(agent), belief);
+  };
+  return is_true_of_system(need.formula, [&](Term name, Term belief) {
+    const Id named = name ? sandbox.index_of(state.roster(), name) : none;
+    for (Id agent = 0; agent < state.agents(); ++agent) {
+      if ((!name || agent == named) && believes(agent, belief)) return true;
+    }
+    return false;
+  });
 }
 
 /// A number is used again once nothing mentions it. That is what lets a system that talks for ever have few states.

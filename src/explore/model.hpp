@@ -75,6 +75,7 @@ class Model {
   Sandbox sandbox;
 
  private:
+  bool is_true(const Knowledge& need, StateView state, Id sender);
   void move(StateView state, Id agent, Id place, Successors& successors);
   void pass_time(StateView state, Successors& successors);
   Words free_numbers(StateView state, Id agent, Id count);

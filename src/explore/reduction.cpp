@@ -11,7 +11,7 @@ bool Reduction::suits(const Model& model) {
     return intent.kind == ActKind::speech && intent.target != Intent::Target::named &&
            (!intent.receivers.has_node() || intent.receivers.functor()->name() == "allother");
   });
-  return !model.timeouts_race() && program.spawnable.empty() && !(stops && may_broadcast) &&
+  return !model.timeouts_race() && !program.asks_knowledge && program.spawnable.empty() && !(stops && may_broadcast) &&
          std::ranges::all_of(program.properties, &Property::is_invariant);
 }
 
@@ -20,8 +20,8 @@ bool Reduction::has_mail(StateView state, Id receiver, Id sender) const {
                              [&](Id parcel) { return model_.post[parcel].sender == sender; });
 }
 
-bool Reduction::is_engaged(StateView state, Id agent, Id with) const {
-  return std::ranges::binary_search(model_.sandbox[state.local(agent)].peers, with) || has_mail(state, agent, with);
+bool Reduction::is_engaged(StateView state, Id party, Id peer) const {
+  return std::ranges::binary_search(model_.sandbox[state.local(party)].peers, peer) || has_mail(state, party, peer);
 }
 
 void Reduction::learn(StateView state, const Transition& transition) {

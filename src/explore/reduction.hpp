@@ -25,7 +25,7 @@ class Reduction {
 
  private:
   [[nodiscard]] bool has_mail(StateView state, Id receiver, Id sender) const;
-  [[nodiscard]] bool is_engaged(StateView state, Id agent, Id with) const;
+  [[nodiscard]] bool is_engaged(StateView state, Id party, Id peer) const;
   void learn(StateView state, const Transition& transition);
   /// How many transitions the agents in `members_` have, or `none` if they will not do.
   Id close_over(StateView state, Id seed);

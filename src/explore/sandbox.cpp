@@ -2,7 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <bit>
 #include <charconv>
+
+#include "logic/formula.hpp"
+#include "runtime/knowledge.hpp"
 
 namespace tropism::explore {
 namespace {
@@ -40,8 +44,32 @@ void Sandbox::build_system(const std::vector<Member>& members) {
   system_ = std::make_unique<System>(program_, static_cast<Sink&>(*this));
   World& world = system_->world();
   world.is_scheduled = true;
+  world.judge_knowledge = [this](Agent& /*sender*/, Term formula) {
+    note_need(formula);
+    return true;
+  };
   for (const Member& member : members) world.add_agent(*member.rules, member.name, member.number);
   loaded_ = nullptr;
+}
+
+void Sandbox::note_need(Term formula) {
+  Knowledge& need = needs_.emplace_back(Knowledge{formula});
+  for_each_literal({formula}, [&](Signed literal) {
+    is_true_of_system(literal.formula, [&](Term /*agent*/, Term belief) {
+      if (system_->world().solver.holds(belief)) need.own_beliefs.push_back(belief);
+      return true;
+    });
+  });
+}
+
+bool Sandbox::believes(Id roster, Id local, Term belief) {
+  const auto [known, is_new] = beliefs_.try_emplace({roster, local, std::bit_cast<std::uint64_t>(belief)});
+  if (!is_new) return known->second;
+  return known->second = visit(roster, local, [&](System& system, Agent& agent) {
+           system.world().solver.enter(agent);
+           system.world().bindings.reset_work();
+           return system.world().solver.holds(belief);
+         });
 }
 
 Id Sandbox::current_roster() {
@@ -85,6 +113,7 @@ Agent& Sandbox::load(Id roster, Id local) {
   load_part(world, system_->interpreter(), *loaded_, *locals_[local].saved);
   world.next_round.clear();
   fault_.clear();
+  needs_.clear();
   return *loaded_;
 }
 
@@ -213,6 +242,7 @@ Step Sandbox::run(Id roster, Id local, Id parcel, Words numbers) {
   Step step{.roster = roster, .opened = static_cast<Id>(numbering.taken)};
   collect_post(agent, step);
   step.fault = fault_;
+  step.needs = needs_;
   if (world.agents.size() != agents || agent.stopped != was_stopped) step.roster = current_roster();
   step.local = save(agent);
   for (std::size_t index = agents; index < world.agents.size(); ++index)

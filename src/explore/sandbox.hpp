@@ -31,6 +31,14 @@ struct Local {
   bool awaits_admission = false;
 };
 
+/// What a sender must know for its act to be sincere. The rest of the system is not in the sandbox, so it is judged
+/// later.
+struct Knowledge {
+  Term formula;
+  /// The formula's beliefs that the sender had as it spoke.
+  std::vector<Term> own_beliefs{};
+};
+
 struct Step {
   Id local = 0;
   Id roster = 0;
@@ -41,6 +49,7 @@ struct Step {
   Id opened = 0;
   /// The first thing that went wrong, in words.
   std::string fault{};
+  std::vector<Knowledge> needs{};
 };
 
 class Sandbox final : Sink {
@@ -69,6 +78,7 @@ class Sandbox final : Sink {
     Agent& agent = load(roster, local);
     return look(*system_, agent);
   }
+  bool believes(Id roster, Id local, Term belief);
   /// The same for two states that the agent itself could not tell apart.
   Id view(Id roster, Id local);
 
@@ -89,6 +99,7 @@ class Sandbox final : Sink {
 
   void record(const Event& event) override;
   void build_system(const std::vector<Member>& members);
+  void note_need(Term formula);
   void clear(Agent& agent);
   Agent& load(Id roster, Id local);
   Id save(Agent& agent);
@@ -105,6 +116,8 @@ class Sandbox final : Sink {
   Id loaded_roster_ = none;
   Agent* loaded_ = nullptr;
   std::string fault_;
+  std::vector<Knowledge> needs_;
+  std::map<std::tuple<Id, Id, std::uint64_t>, bool> beliefs_;
 
   std::map<std::vector<Member>, Id> roster_ids_;
   std::vector<const std::vector<Member>*> rosters_;

@@ -14,6 +14,8 @@ void require_checkable(const Program& program) {
     throw InputError(
         "an external agent could say anything, so its schedules cannot be listed; declare an agent that stands in for "
         "it");
+  if (program.reads_commitments)
+    throw InputError("commitment stores keep the whole dialogue, so `verify` cannot take a system that reads them");
   const std::size_t agents =
       std::accumulate(program.families.begin(), program.families.end(), std::size_t{0},
                       [](std::size_t sum, const Family& family) { return sum + family.names.size(); });

@@ -9,10 +9,12 @@ import growth
 import output
 import outside
 import rates
+import verifying
 from tropism import Tropism
 
 PARTS = {"rates": rates.report, "growth": growth.report, "output": output.report, "outside": outside.report,
-         "audit": audit.report}
+         "audit": audit.report,
+         "verifying": verifying.report}
 
 
 def main() -> None:

@@ -245,6 +245,29 @@ TEST_CASE("on random programs, what verify finds happens, and what happens it fi
   CHECK(faults > 5);
 }
 
+TEST_CASE("an act that is insincere in some schedule is refuted", "[verify]") {
+  const std::string program = R"(
+    acl news { performative tell: assertive. feasible tell(_, seen(P)): CONDITION. }
+    agent sun speaks news { I(tell(ann, dawn)). I(tell(bob, dawn)). }
+    agent clock speaks news { I(rest). I(rest). I(rest). I(tell(bob, go)). action rest: true. }
+    agent ann speaks news { tropism see: [sun, tell(self, P)] B(P). }
+    agent bob speaks news {
+      tropism see: [sun, tell(self, P)] B(P).
+      tropism speak: [clock, tell(self, go)] I(tell(sun, seen(dawn))) & ready.
+    })";
+  for (const std::string condition : {"B(P)", "knows(B(ann, P))", "knows(B(bob, P))", "knows(P)"}) {
+    INFO(condition);
+    const std::string source = replaced(program, "CONDITION", condition);
+    CHECK(run_source(source).status == 0);
+    const Checked checked = verify(source);
+    CHECK(checked.outcome.status == 1);
+    CHECK(checked.outcome.events("insincere").size() == 1);
+  }
+  for (const std::string known : {"ready", "B(bob, ready)", "B(ann, P) -> P", "~B(clock, P)"})
+    CHECK(verify(replaced(program, "CONDITION", "knows(" + known + ") & P = P"))["verdict"] == "proved");
+  CHECK(verify(read_file(source_root() / "examples/grounded_knowledge.mas"))["verdict"] == "proved");
+}
+
 TEST_CASE("SPIN gives the same verdicts on the same small models", "[verify]") {
   for (const std::string name : {"register", "locks", "token", "service"}) {
     const std::filesystem::path model = source_root() / "tests/explore/spin" / name;
