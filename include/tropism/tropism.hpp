@@ -103,7 +103,7 @@ class Engine {
  public:
   /// An event of the transcript. Fields that its kind does not have are empty.
   struct Event {
-    enum class Kind : std::uint8_t { sent, late, violation, timeout, broken, print, error, unmet, insincere };
+    enum class Kind : std::uint8_t { sent, late, violation, timeout, broken, print, error, unmet, insincere, deadlock };
 
     Kind kind = Kind::sent;
     std::chrono::milliseconds time{};

@@ -51,6 +51,9 @@ struct Options {
   std::optional<std::uint64_t> max_memory;
   std::optional<std::uint64_t> max_mail;
 
+  // prove
+  bool shows_conditions = false;
+
   // conversations, replay
   bool only_open = false;
   std::string agent;
@@ -89,6 +92,7 @@ Exit replay(const Options& given);
 Exit mind(const Options& given);
 Exit why(const Options& given);
 Exit verify(const Options& options);
+Exit prove(const Options& options);
 Exit prune(const Options& options);
 Exit convert(const Options& options);
 Exit audit(const Options& options);
@@ -96,6 +100,8 @@ Exit audit(const Options& options);
 // What `test` allows each system, unless it is told otherwise.
 constexpr std::uint64_t usual_test_rounds = 1'000'000;
 constexpr std::uint64_t usual_test_seconds = 60;
+/// For each question that `prove` puts to the solver.
+constexpr std::uint64_t usual_proof_seconds = 10;
 
 // The hearts of `mind` and `why`, which `replay --step` offers too.
 constexpr std::uint64_t usual_depth = 20;

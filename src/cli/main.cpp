@@ -33,6 +33,7 @@ Exit status: 0 all well; 1 a violation, insincere act, rule error, unmet expect 
     add_show();
     add_test();
     add_verify();
+    add_prove();
     add_conversations();
     add_replay();
     add_questions();
@@ -217,6 +218,18 @@ Exit status: 0 all well; 1 a violation, insincere act, rule error, unmet expect 
     add_number(verify, "--timeout", options_.timeout, "Give up after so long")->type_name("SECONDS");
     add_format(verify);
     verify.add_flag("-q,--quiet", options_.quiet, "Show no progress and no transcript");
+  }
+
+  void add_prove() {
+    CLI::App& prove = add("prove", cli::prove, "Prove the assertions in agent classes",
+                          "  tropism prove belief_exchange.mas\n  tropism prove belief_exchange.mas --show");
+    add_source(prove);
+    prove.add_flag("--show", options_.shows_conditions, "Print each condition too");
+    add_number(prove, "--timeout", options_.timeout,
+               fmt::format("Leave a condition unknown after so long; by default {}, and 0 is no limit", usual_proof_seconds))
+        ->type_name("SECONDS");
+    add_format(prove);
+    prove.add_flag("-q,--quiet", options_.quiet, "List only what is not proved");
   }
 
   void add_conversations() {

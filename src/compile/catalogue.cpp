@@ -44,7 +44,9 @@ std::unique_ptr<Program> Catalogue::shipped_program(const std::vector<std::strin
 std::vector<const ast::File*> Catalogue::files(bool shipped) const {
   std::vector<const ast::File*> chosen;
   for (std::size_t index = 0; index < parsed_.files.size(); ++index) {
-    if (sources()[program_->text.order[index]].shipped == shipped) chosen.push_back(&parsed_.files[index]);
+    // The rules of the classes come after all that was read.
+    const bool is_shipped = index < program_->text.order.size() && sources()[program_->text.order[index]].shipped;
+    if (is_shipped == shipped) chosen.push_back(&parsed_.files[index]);
   }
   return chosen;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compile/classes.hpp"
 #include "compile/plans.hpp"
 #include "compile/properties.hpp"
 #include "compile/rule_compiler.hpp"
@@ -134,7 +135,7 @@ void compile_queries(const Compilation& compilation, const Parsed& parsed, Param
 
 }  // namespace
 
-void compile(const Parsed& parsed, Program& program, Diagnostics& diagnostics) {
+void compile(Parsed& parsed, Program& program, Diagnostics& diagnostics) {
   program.embedding = read_embedding(program.text.settings, program.terms);
   program.reads_commitments = std::ranges::any_of(parsed.files, &ast::File::uses_commitments);
   const Compilation compilation{program, &diagnostics, hidden_in(parsed, program)};
@@ -142,16 +143,25 @@ void compile(const Parsed& parsed, Program& program, Diagnostics& diagnostics) {
   Acls acls(compilation, parsed, parameters);
   acls.check_all();
 
-  Plans plans(compilation, parsed, parameters, acls);
   Census census(compilation, parameters);
-  for (const ast::File& file : parsed.files) {
-    for (const ast::Agent& agent : file.agents) {
-      program.families.push_back(census.family(agent));
-      program.families.back().rules = &plans.of_agent(agent);
+  const auto name_agents = [&](std::size_t first_file) {
+    for (const ast::File& file : std::span(parsed.files).subspan(first_file)) {
+      for (const ast::Agent& agent : file.agents) program.families.push_back(census.family(agent));
     }
+  };
+  name_agents(0);
+  const std::size_t written_files = parsed.files.size();
+  if (!compile_classes(compilation, parsed, parameters)) return;
+  name_agents(written_files);
+
+  Plans plans(compilation, parsed, parameters, acls);
+  auto family = program.families.begin();
+  for (const ast::File& file : parsed.files) {
+    for (const ast::Agent& agent : file.agents) (family++)->rules = &plans.of_agent(agent);
   }
   plans.compile_spawnable();
   plans.check_unused();
+  mark_instances(program, parsed);
 
   compile_queries(compilation, parsed, parameters);
   for (RuleSet& rules : program.rule_sets) rules.find_recursion();

@@ -18,6 +18,7 @@ struct Parsed {
 /// For one who needs the syntax trees of a program that has been compiled.
 Parsed parse_again(Program& program, Diagnostics& diagnostics);
 
-void compile(const Parsed& parsed, Program& program, Diagnostics& diagnostics);
+/// The rules of the classes are added to `parsed`, as its last file.
+void compile(Parsed& parsed, Program& program, Diagnostics& diagnostics);
 
 }  // namespace tropism

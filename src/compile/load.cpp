@@ -7,6 +7,7 @@
 #include <set>
 #include <system_error>
 
+#include "classes/rules.hpp"
 #include "compile/compile.hpp"
 #include "compile/shipped.hpp"
 #include "syntax/parse.hpp"
@@ -75,6 +76,7 @@ class Loader {
 
   std::unique_ptr<Program> finish(const std::vector<std::string>& settings, const std::optional<std::string>& query) {
     program_->text.settings = settings;
+    program_->sources.add({"the rules of the classes", {}, false});
     Parsed parsed;
     for (const std::uint32_t number : order()) parsed.files.push_back(std::move(files_.at(number)));
     for (const std::string& setting : settings) {
@@ -131,6 +133,8 @@ Parsed parse_again(Program& program, Diagnostics& diagnostics) {
   Parsed parsed;
   for (const std::uint32_t file : program.text.order)
     parsed.files.push_back(parse_file(program.sources, file, diagnostics));
+  if (!program.classes.classes.empty())
+    parsed.files.push_back(classes::read_rules(program.sources, program.class_rules(), diagnostics));
   for (const std::string& setting : program.text.settings) {
     const std::size_t equals = setting.find('=');
     const std::uint32_t file = program.sources.add({"--set", setting.substr(equals + 1), false});

@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "classes/model.hpp"
 #include "compile/embedding.hpp"
 #include "compile/property.hpp"
 #include "compile/rule_set.hpp"
@@ -71,6 +72,7 @@ struct Program {
   /// Some agent has a precondition with `knows(F)`.
   bool asks_knowledge = false;
 
+  classes::Model classes;
   std::vector<Family> families;
   /// The plans that `spawn` may name.
   std::vector<std::pair<Term, const RuleSet*>> spawnable;
@@ -86,6 +88,8 @@ struct Program {
   /// The terms of rules that were compiled during the run, which a sweep must keep.
   std::vector<Term> held;
 
+  /// The source that holds the rules of the classes. It follows the files, so settings do not move it.
+  [[nodiscard]] std::uint32_t class_rules() const { return static_cast<std::uint32_t>(text.files.size()); }
   [[nodiscard]] bool has_externals() const {
     return std::ranges::any_of(families,
                                [](const Family& family) { return family.rules->is_external && !family.names.empty(); });

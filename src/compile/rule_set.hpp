@@ -12,6 +12,10 @@
 
 namespace tropism {
 
+namespace classes {
+struct Class;
+}
+
 using RuleList = std::vector<const Rule*>;
 
 /// The tropisms on one performative or action.
@@ -75,6 +79,8 @@ class RuleSet {
   Spaces reads;
   /// It has no rules, and stands in for an outside party.
   bool is_external = false;
+  /// The class that it runs, if any.
+  const classes::Class* of_class = nullptr;
   RuleList all;
   RuleList triggers;
   /// In their form for models.

@@ -1,4 +1,4 @@
-// Whether formulas can be true together. This is the only user of Z3.
+// Whether formulas can be true together. This is the only place where entailment meets Z3.
 #pragma once
 
 #include <functional>

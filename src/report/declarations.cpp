@@ -35,6 +35,7 @@ std::string table(const std::vector<Row>& rows, std::size_t indent) {
 }
 
 std::string line_of(const Sources& sources, Span span) {
+  span = sources.origin(span);
   return fmt::format("{}:{}", sources[span.file].name, sources.position(span).line);
 }
 

@@ -104,11 +104,12 @@ std::string hanging(const World& world) {
 
 std::string tally_text(const Tally& tally) {
   std::string text = counted(tally.messages(), "message");
-  constexpr std::array<std::pair<EventKind, std::string_view>, 7> nouns{{{EventKind::violation, "violation"},
+  constexpr std::array<std::pair<EventKind, std::string_view>, 8> nouns{{{EventKind::violation, "violation"},
                                                                          {EventKind::insincere, "insincere act"},
                                                                          {EventKind::error, "rule error"},
                                                                          {EventKind::unmet, "unmet expect"},
-                                                                         {EventKind::late, "late message"},
+                                                                         {EventKind::deadlock, "deadlocked call"},
+{EventKind::late, "late message"},
                                                                          {EventKind::timeout, "timeout"},
                                                                          {EventKind::broken, "broken thread"}}};
   for (const auto& [kind, noun] : nouns) {

@@ -11,15 +11,15 @@
 
 namespace tropism {
 
-enum class EventKind : std::uint8_t { sent, late, violation, timeout, broken, print, error, unmet, insincere };
+enum class EventKind : std::uint8_t { sent, late, violation, timeout, broken, print, error, unmet, insincere, deadlock };
 
-constexpr std::array<std::string_view, 9> event_names{"sent",  "late",  "violation", "timeout",  "broken",
-                                                      "print", "error", "unmet",     "insincere"};
+constexpr std::array<std::string_view, 10> event_names{"sent",  "late",  "violation", "timeout",  "broken",
+                                                      "print", "error", "unmet",     "insincere", "deadlock"};
 
 constexpr std::string_view name_of(EventKind kind) { return event_names.at(static_cast<std::size_t>(kind)); }
 constexpr bool is_fault(EventKind kind) {
   return kind == EventKind::violation || kind == EventKind::error || kind == EventKind::unmet ||
-         kind == EventKind::insincere;
+         kind == EventKind::insincere || kind == EventKind::deadlock;
 }
 /// Of a message that was stopped.
 constexpr bool is_refusal(EventKind kind) {
@@ -106,9 +106,10 @@ struct Tally {
   std::uint64_t operator[](EventKind kind) const { return counts[static_cast<std::size_t>(kind)]; }
   [[nodiscard]] std::uint64_t messages() const { return counts[0]; }
   [[nodiscard]] bool has_faults() const {
-    return (*this)[EventKind::violation] + (*this)[EventKind::error] + (*this)[EventKind::unmet] +
-               (*this)[EventKind::insincere] >
-           0;
+    for (std::size_t kind = 0; kind < counts.size(); ++kind) {
+      if (counts[kind] > 0 && is_fault(static_cast<EventKind>(kind))) return true;
+    }
+    return false;
   }
 };
 

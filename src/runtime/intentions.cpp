@@ -173,7 +173,13 @@ void Interpreter::act(Intention& intention) {
 }
 
 bool Interpreter::act_builtin(Intention& intention) {
-  if (intention.kind == ActKind::spawn) return spawn(intention.act.arg(0), intention.act.arg(1));
+  if (intention.kind == ActKind::spawn) {
+    if (intention.act.arg(0).sense() == Sense::blank) {
+      const Term plan = intention.act.arg(1);
+      intention.act = world_.terms.compound(intention.act.functor(), {unused_name(plan), plan});
+    }
+    return spawn(intention.act.arg(0), intention.act.arg(1));
+  }
   if (intention.kind == ActKind::stop) {
     if (!std::exchange(agent_->stopping, true)) world_.stopping.push_back(agent_);
     return true;
@@ -188,6 +194,19 @@ bool Interpreter::act_builtin(Intention& intention) {
   }
   world_.recorder.note(EventKind::print, agent_->label, text);
   return true;
+}
+
+/// `plan(N)`, with the least N that no agent has had. A capital would need quotes wherever the name is written.
+Term Interpreter::unused_name(Term plan) {
+  if (plan.kind() != Kind::atom) return plan;
+  std::string stem(plan.text());
+  if (!stem.empty() && stem[0] >= 'A' && stem[0] <= 'Z') stem[0] = static_cast<char>(stem[0] - 'A' + 'a');
+  const Symbol* functor = world_.terms.symbol(stem, 1);
+  // Names are never given up, so the search can go on from where it last ended.
+  for (std::int64_t& number = least_unused_.try_emplace(stem, 1).first->second;; ++number) {
+    const Term name = world_.terms.compound(functor, {world_.terms.integer(number)});
+    if (world_.find(name) == nullptr) return name;
+  }
 }
 
 bool Interpreter::spawn(Term name, Term plan) {

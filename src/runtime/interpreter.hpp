@@ -3,6 +3,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 
 #include "runtime/conversations.hpp"
 
@@ -106,6 +107,7 @@ class Interpreter {
   void speak(Intention& intention);
   void act(Intention& intention);
   bool act_builtin(Intention& intention);
+  Term unused_name(Term plan);
   bool spawn(Term name, Term plan);
   void continue_action(Intention& action, const Rule& rule, Term* frame);
   void resume_actions();
@@ -118,6 +120,7 @@ class Interpreter {
   Bindings& bindings_;
   Revision& revision_;
   Conversations conversations_;
+  std::map<std::string, std::int64_t> least_unused_;
   Agent* agent_ = nullptr;
   bool selects_ = world_.program.embedding.selects;
   bool binds_actions_ = !world_.program.embedding.actions.empty();

@@ -32,7 +32,7 @@ class Recorder final : public Faults {
   void refused(EventKind kind, const Mail& message, std::string_view reason);
   /// A timeout or a break.
   void interrupted(EventKind kind, const Agent& agent, const Conversation& conversation, const Thread& thread);
-  /// A print or an unmet `expect`.
+  /// A print, an unmet `expect` or a deadlock.
   void note(EventKind kind, std::string_view agent, std::string_view text);
   void rule_error(Mind& mind, const Rule& rule, const RuleError& error) override;
 

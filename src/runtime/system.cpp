@@ -7,6 +7,7 @@
 
 #include "compile/seed.hpp"
 #include "runtime/ledger.hpp"
+#include "runtime/deadlock.hpp"
 #include "term/print.hpp"
 
 namespace tropism {
@@ -182,6 +183,7 @@ void System::sweep() {
 
 void System::finish() {
   for (const Rule* expectation : world_.program.expectations) test(*expectation);
+  if (!world_.program.classes.classes.empty()) report_deadlocks(world_);
 }
 
 std::optional<bool> System::meets(Agent& agent, const Rule& expectation) {

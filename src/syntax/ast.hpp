@@ -48,6 +48,35 @@ enum class Form : std::uint8_t {
   quotient,   // div
   remainder,  // mod
   minus,      // -X
+
+  phrase,  // only in a class
+};
+
+/// The parts of a class that are not terms, with their args.
+enum class Phrase : std::uint8_t {
+  none,
+  agent_class,  // name, members…
+  interface,    // name, methods…
+  initial,      // block
+  variables,    // typed…
+  logicals,     // typed…
+  invariant,    // formula
+  method,       // name, variables, [result type], [block]
+  activity,     // block
+  typed,        // name, type
+  sequence,     // type
+  block,        // statements…
+  assertion,    // formula, bindings…
+  binding,      // variable, logical variable
+  assignment,   // target, value
+  choice,       // test, block, [block]
+  loop,         // test, block
+  returning,    // value
+  member,       // agent, name or belief or call
+  element,      // sequence, index
+  conditional,  // test, then, else
+  universal,    // typed…, formula
+  existential,  // likewise
 };
 
 struct Expr {
@@ -57,6 +86,7 @@ struct Expr {
   std::int64_t integer = 0;
   double real = 0;
   std::vector<Expr> args;
+  Phrase phrase = Phrase::none;
 };
 
 struct Name {
@@ -198,6 +228,8 @@ struct File {
   std::vector<Agent> agents;
   std::vector<Expectation> expectations;
   std::vector<Property> properties;
+  /// Classes, interfaces and the initial statement.
+  std::vector<Expr> classes;
 };
 
 }  // namespace tropism::ast

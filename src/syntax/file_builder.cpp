@@ -41,6 +41,8 @@ void FileBuilder::end_property(const Token& /*last*/) {
   file_.properties.push_back(std::move(property_));
 }
 
+void FileBuilder::agent_class(const Token& /*last*/) { file_.classes.push_back(terms_.take()); }
+
 void FileBuilder::begin_acl(const Token& /*last*/) { file_.acls.emplace_back(); }
 
 void FileBuilder::acl_heading(const Token& /*last*/) {

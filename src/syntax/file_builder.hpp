@@ -27,6 +27,8 @@ class FileBuilder {
   void property_name(const Token& last);
   void end_property(const Token& last);
 
+  void agent_class(const Token& last);
+
   void begin_acl(const Token& last);
   void acl_heading(const Token& last);
   void performatives(const Token& last);

@@ -53,6 +53,16 @@ struct Block : x3::parser<Block<Heading, Item>> {
   Items<Item> items;
 };
 
+struct ClassParser : x3::parser<ClassParser> {
+  using attribute_type = x3::unused_type;
+
+  static bool parse(Iterator& first, Iterator /*last*/, const Context& context, x3::unused_type, x3::unused_type) {
+    if (!first->is_word("class") && !first->is_word("interface") && !first->is_word("main")) return false;
+    read_class(x3::get<Reader>(context), first);
+    return true;
+  }
+};
+
 using ast::ItemKind;
 using ast::Mover;
 
@@ -92,7 +102,8 @@ constexpr auto common_rule =
 
 constexpr auto body_item_def = (keyword >> rule_item) | common_rule | (formula >> after_formula);
 
-constexpr auto parents = -("extends"_t > names)[build<&FileBuilder::parents>];
+constexpr auto parent = token(is_type_name, wanted::name)[keep];
+constexpr auto parents = -("extends"_t > parent > *(","_t > parent))[build<&FileBuilder::parents>];
 constexpr auto speaks = -("speaks"_t > names)[build<&FileBuilder::speaks>];
 constexpr auto range =
     -("for"_t > token(Kind::variable, "a variable")[keep] > "in"_t > sum > ".."_t > sum)[build<&FileBuilder::range>];
@@ -152,7 +163,8 @@ constexpr auto declaration_def =
     | ("fairness"_t[build<&FileBuilder::begin_property, true>] > claim)
     | ("acl"_t[build<&FileBuilder::begin_acl>] >> Block(Place::acl, acl_heading, acl_item))
     | ("plan"_t[build<&FileBuilder::begin_plan>] >> Block(Place::body, plan_heading, body_item))
-    | ("agent"_t[build<&FileBuilder::begin_agent>] >> Block(Place::body, agent_heading, body_item));
+    | ("agent"_t[build<&FileBuilder::begin_agent>] >> Block(Place::body, agent_heading, body_item))
+    | ClassParser();
 // clang-format on
 
 BOOST_SPIRIT_DEFINE(declaration, acl_item, protocol_item, move, body_item, names)

@@ -29,7 +29,7 @@ struct SpeltParser : x3::parser<SpeltParser> {
   constexpr explicit SpeltParser(Spelling spelt) : spelling(spelt) {}
 
   bool parse(Iterator& first, Iterator /*last*/, x3::unused_type, x3::unused_type, x3::unused_type) const {
-    if (!first->is(spelling.kind) || (spelling.kind == Kind::name && first->text != spelling.text)) return false;
+    if (!first->is(spelling.kind) || (first->is(Kind::name, Kind::foreign) && first->text != spelling.text)) return false;
     ++first;
     return true;
   }

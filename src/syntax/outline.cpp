@@ -17,6 +17,8 @@ constexpr auto constructs = std::to_array<Construct>({
     {"expect", Place::file, "expect agent: condition."},
     {"property", Place::file, "property name for N in 1..3: AG(holds(agent, condition))."},
     {"fairness", Place::file, "fairness name: holds(agent, condition)."},
+    {"class", Place::file, "class Name { var x: int; method m(p: Belief): bool { ... } activity { ... } }"},
+    {"interface", Place::file, "interface Name { method m(p: Belief): bool; }"},
     {"performative", Place::acl, "performative inform, failure: assertive."},
     {"use", Place::file, "use commitments."},
     {"penalty", Place::acl, "penalty assertive = 2."},
@@ -68,9 +70,8 @@ std::string shape(Place place, const Token& start) {
   }
   switch (place) {
     case Place::file:
-      return "a file holds `import`, `param`, `acl`, `plan`, `agent`, `external`, `expect`, `property` and `fairness`; "
-             "facts and rules go "
-             "inside a plan or an agent";
+      return "a file holds `import`, `param`, `acl`, `plan`, `agent`, `external`, `expect`, `property`, `fairness`, "
+             "`class`, `interface` and `main`; facts and rules go inside a plan or an agent";
     case Place::acl:
       return "an ACL holds `performative`, `reply`, `feasible` and `protocol`";
     case Place::protocol:

@@ -1,4 +1,4 @@
-// The grammar as the rest of the folder sees it: two functions, and the state that their rules share.
+// The grammar as the rest of the folder sees it: three functions, and the state that their rules share.
 #pragma once
 
 #include "syntax/file_builder.hpp"
@@ -21,6 +21,8 @@ struct Reader {
 
 /// Leaves the declarations in `reader.file`.
 void read_file(Reader& reader);
+/// Reads the class, interface or initial statement that starts at `first`, or reports its mistake and skips it.
+void read_class(Reader& reader, const Token*& first);
 /// If it succeeds, leaves the formula in `reader.terms`.
 bool read_formula(Reader& reader);
 

@@ -80,7 +80,22 @@ std::string_view Sources::line(Span span) const {
   return all.substr(0, next == starts.end() ? all.size() : *next - 1).substr(next[-1]);
 }
 
+void Sources::derive(std::uint32_t file, std::string text, std::vector<Span> origins) {
+  add({files_[file].name, std::move(text)});
+  files_[file] = std::move(files_.back());
+  indexes_[file] = std::move(indexes_.back());
+  indexes_[file].origins = std::move(origins);
+  files_.pop_back();
+  indexes_.pop_back();
+}
+
+Span Sources::origin(Span span) const {
+  const std::vector<Span>& origins = indexes_[span.file].origins;
+  return origins.empty() ? span : origins[std::min<std::size_t>(position(span).line, origins.size()) - 1];
+}
+
 std::string Sources::place(Span span) const {
+  span = origin(span);
   const auto at = position(span);
   return fmt::format("{}:{}:{}", files_[span.file].name, at.line, at.column);
 }

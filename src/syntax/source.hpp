@@ -32,6 +32,11 @@ class Sources {
  public:
   /// Drops a byte order mark and turns CRLF and CR into LF, so that a file means the same however it was saved.
   std::uint32_t add(SourceFile file);
+  /// Fills an empty file with text that the compiler has written. `origins` says what each of its lines was made from.
+  void derive(std::uint32_t file, std::string text, std::vector<Span> origins);
+  [[nodiscard]] bool is_derived(Span span) const { return !indexes_[span.file].origins.empty(); }
+  /// What a person wrote: the span itself, unless it is derived.
+  [[nodiscard]] Span origin(Span span) const;
 
   [[nodiscard]] const SourceFile& operator[](std::uint32_t file) const { return files_[file]; }
   [[nodiscard]] const std::deque<SourceFile>& files() const { return files_; }
@@ -39,7 +44,7 @@ class Sources {
   [[nodiscard]] Position position(Span span) const;
   /// The whole line on which the span begins.
   [[nodiscard]] std::string_view line(Span span) const;
-  /// `name:line:column`
+  /// `name:line:column`, of its origin.
   [[nodiscard]] std::string place(Span span) const;
 
  private:
@@ -47,6 +52,7 @@ class Sources {
     std::vector<std::uint32_t> line_starts;
     /// How many characters come before each block of bytes, so that a column costs little on a line of any length.
     std::vector<std::uint32_t> characters;
+    std::vector<Span> origins{};
   };
 
   [[nodiscard]] std::uint32_t characters_before(std::uint32_t file, std::size_t offset) const;

@@ -80,6 +80,15 @@ void TermBuilder::binary(const Token& last, ast::Form form) {
   reduce({.first_operand = left, .begin = operands_[left].extent.begin}, last, form);
 }
 
+void TermBuilder::close_phrase(const Token& last, ast::Phrase phrase) {
+  --nesting_;
+  end_phrase(last, phrase);
+}
+
+void TermBuilder::end_phrase(const Token& last, ast::Phrase phrase) {
+  reduce(pop_mark(), last, ast::Form::phrase).phrase = phrase;
+}
+
 ast::Expr TermBuilder::take() {
   auto expr = std::move(operands_.back().expr);
   operands_.pop_back();

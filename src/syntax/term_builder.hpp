@@ -31,6 +31,10 @@ class TermBuilder {
 
   void binary(const Token& last, ast::Form form);
 
+  /// As `close` and `end_chain`.
+  void close_phrase(const Token& last, ast::Phrase phrase);
+  void end_phrase(const Token& last, ast::Phrase phrase);
+
   ast::Expr take();
   std::vector<ast::Expr> take_all();
   /// Forgets what an abandoned item left.

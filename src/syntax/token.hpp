@@ -109,6 +109,8 @@ struct Token {
 };
 
 inline bool is_name(const Token& token) { return token.is(Kind::name, Kind::quoted); }
+/// The name of a class, or of a variable in one, may start with a capital.
+inline bool is_type_name(const Token& token) { return is_name(token) || token.is(Kind::variable); }
 inline bool is_opening(const Token& token) { return token.is(Kind::open_round, Kind::open_square); }
 inline bool is_closing(const Token& token) { return token.is(Kind::close_round, Kind::close_square); }
 inline bool is_comparison(const Token& token) {

@@ -31,6 +31,7 @@ void add_fields(JsonObject& object, const Event& event) {
       break;
     case EventKind::error:
     case EventKind::unmet:
+    case EventKind::deadlock:
       object.text("reason", event.text);
       break;
   }

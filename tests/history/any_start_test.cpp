@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <random>
+#include <regex>
 
 #include "history/stored_run.hpp"
 #include "store/archive.hpp"
@@ -36,7 +37,8 @@ int check_same_answers(const StoredRun& from_snapshots, int messages, std::mt199
     const std::string rule = field(check("why", {seq}).at(1), "rule");
     const std::string later = field(sent[random() % sent.size()], "seq");
     if (rule != "the initial state" && sender == field(sent.front(), "sender"))
-      check("why", {"--not", sender, rule.substr(rule.rfind(' ') + 1), "--at", later});
+      check("why", {"--not", sender, std::regex_replace(rule, std::regex("^.*?(trigger|tropism|action) "), ""), "--at",
+                    later});
   }
   return asked;
 }

@@ -1,0 +1,83 @@
+#include <fmt/format.h>
+
+#include "cli/terminal.hpp"
+#include "prove/discharge.hpp"
+#include "report/text.hpp"
+#include "wire/json_lines.hpp"
+
+namespace tropism::cli {
+namespace {
+
+using prove::Condition;
+using prove::Judgement;
+using prove::Verdict;
+
+void append_text(std::string& out, const std::string& place, const Condition& condition, const Judgement& judgement,
+                 bool shows) {
+  out += fmt::format("{:<9}{:<14}{}: {}\n", name_of(judgement.verdict), name_of(condition.test), safe(place),
+                     safe(condition.occasion));
+  const auto detail = [&](std::string_view label, std::string_view text) {
+    out += fmt::format("    {:<9}{}\n", label, safe(text));
+  };
+  if (shows) {
+    detail("given", to_string(condition.given));
+    detail("prove", to_string(condition.goal));
+  }
+  if (judgement.verdict == Verdict::proved) return;
+  detail(judgement.verdict == Verdict::refuted ? "fails" : "open", judgement.failing);
+  if (!judgement.counterexample.empty()) detail("where", fmt::format("{}", fmt::join(judgement.counterexample, ", ")));
+}
+
+void append_json(std::string& out, const std::string& place, const Condition& condition, const Judgement& judgement,
+                 bool shows) {
+  JsonObject object(out);
+  object.text("event", "condition").text("verdict", name_of(judgement.verdict)).text("test", name_of(condition.test));
+  object.text("place", place).text("occasion", condition.occasion);
+  if (shows) object.text("given", to_string(condition.given)).text("goal", to_string(condition.goal));
+  if (judgement.verdict != Verdict::proved) object.text("failing", judgement.failing);
+  if (judgement.verdict == Verdict::refuted) object.texts("counterexample", judgement.counterexample);
+  object.end();
+}
+
+}  // namespace
+
+Exit prove(const Options& options) {
+  constexpr std::uint64_t a_month = 30ULL * 24 * 60 * 60;
+  const std::unique_ptr<Program> program = load_program(options.file, options.settings);
+  if (program->classes.classes.empty())
+    throw InputError("there is no class, so there is no outline to prove; `tropism verify` checks any system");
+  const prove::Conditions conditions = prove::conditions_of(*program);
+  const std::uint64_t seconds = options.timeout.value_or(usual_proof_seconds);
+  prove::Prover prover(program->classes, std::chrono::seconds(seconds == 0 ? a_month : std::min(seconds, a_month)));
+
+  std::map<Verdict, std::uint64_t> counts;
+  for (const Condition& condition : conditions.all) {
+    const Judgement judgement = prover.judge(condition);
+    ++counts[judgement.verdict];
+    if (options.quiet && judgement.verdict == Verdict::proved) continue;
+    std::string text;
+    (options.format == Format::jsonl ? append_json : append_text)(text, program->sources.place(condition.span), condition,
+                                                                  judgement, options.shows_conditions);
+    if (!write_results(text)) throw ReaderGone{};
+  }
+
+  const Verdict worst = counts.empty() ? Verdict::proved : counts.rbegin()->first;
+  std::string text;
+  if (options.format == Format::jsonl) {
+    JsonObject object(text);
+    object.text("event", "verdict").text("verdict", name_of(worst));
+    for (const Verdict each : {Verdict::proved, Verdict::refuted, Verdict::unknown}) object.number(name_of(each), counts[each]);
+    object.end();
+  } else if (conditions.all.empty()) {
+    text = "Nothing to prove: no assertion says more than `true`, or none can be reached.\n";
+  } else if (worst == Verdict::proved) {
+    text = fmt::format("Proved: {}.\n", counted(conditions.all.size(), "condition"));
+  } else {
+    text = fmt::format("Not proved: of {}, {} refuted and {} unknown.\n", counted(conditions.all.size(), "condition"),
+                       counts[Verdict::refuted], counts[Verdict::unknown]);
+  }
+  write_results(text);
+  return std::array{all_well, inconclusive, found_fault}.at(static_cast<std::size_t>(worst));
+}
+
+}  // namespace tropism::cli
