@@ -192,10 +192,12 @@ Pruned drop_bygones(const std::filesystem::path& path, Journal& journal, const C
   return pruned;
 }
 
-/// Whether an earlier prune was cut short before it gave the space back.
-bool has_slack(Archive& archive) {
-  Statement free_pages(archive.database(), "PRAGMA freelist_count");
-  return archive.horizon().events > 0 && free_pages.step() && free_pages.count(0) > 0;
+/// Whether an earlier prune was cut short before it gave the space back, or while its VACUUM was only in the log.
+bool has_slack(Archive& archive, const std::filesystem::path& path) {
+  Statement used(archive.database(),
+                 "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, "
+                 "pragma_page_size");
+  return archive.horizon().events > 0 && used.step() && used.count(0) < std::filesystem::file_size(path);
 }
 
 }  // namespace
@@ -208,7 +210,7 @@ Pruned prune(const std::filesystem::path& path, Cutoff cutoff) {
   {
     Archive archive(path);
     cut = find_cut(archive, cutoff);
-    slack = has_slack(archive);
+    slack = has_slack(archive, path);
   }
   if (!cut && !slack) return {};
 
