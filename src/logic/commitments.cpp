@@ -217,7 +217,7 @@ void Commitments::judge() {
     CommitmentStore& store = *unjudged_.back();
     unjudged_.pop_back();
     store.is_unjudged_ = false;
-    for (const auto [handle, is_in_conflict] : store.premises_.take_verdicts()) {
+    for (const auto& [handle, is_in_conflict] : store.premises_.take_verdicts()) {
       Commitment& commitment = store.commitments_.at(store.ids_.at(handle));
       if (commitment.is_charged == is_in_conflict) continue;
       charge(store, commitment, is_in_conflict);

@@ -136,7 +136,7 @@ constexpr auto statement_def =
     | declared
     | (unary >> -(sign(":=")[chain] > expression)[end<Phrase::assignment>]);
 
-constexpr auto block_def = (x3::eps[open] >> *(!closer > statement > semicolon))[close<Phrase::block>];
+constexpr auto block_def = (x3::eps[open] >> *((!closer) > statement > semicolon))[close<Phrase::block>];
 constexpr auto body = "{"_t > block > "}"_t;
 
 // Declarations.
@@ -150,7 +150,7 @@ constexpr auto member_def =
     | (signature > -body)                [close<Phrase::method>]
     | ("activity"_t[open] > body)        [close<Phrase::activity>];
 
-constexpr auto members = name > "{"_t > *(!closer > member > semicolon) > "}"_t;
+constexpr auto members = name > "{"_t > *((!closer) > member > semicolon) > "}"_t;
 
 constexpr auto declaration_def =
       ("class"_t[open] > members)     [close<Phrase::agent_class>]
