@@ -32,6 +32,14 @@ add_layer(verify tropism_explore)
 add_layer(prove tropism_logic)
 add_layer(report tropism_prove tropism_verify spdlog::spdlog)
 
+# A message passes through many small functions, and g++ inlines few of them by default.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  foreach(layer term protocol mind runtime)
+    target_compile_options(tropism_${layer} PRIVATE --param=max-inline-insns-auto=120 --param=max-inline-insns-single=400
+                           --param=inline-unit-growth=200)
+  endforeach()
+endif()
+
 # The shipped ACLs and plans go into the binary as raw string literals.
 file(GLOB shipped CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/acl/*.acl
      ${PROJECT_SOURCE_DIR}/plans/*.plan)
