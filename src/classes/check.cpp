@@ -12,7 +12,9 @@ using ast::Phrase;
 namespace {
 
 constexpr auto reserved = std::to_array<std::string_view>(
-    {"null", "false", "caller", "result", "new", "skip", "bool", "int", "Belief", "belief", "agent", "length"});
+    {"null", "true", "false", "caller", "result", "new", "skip", "bool", "int", "Belief", "belief", "agent", "length"});
+/// With its arguments, such a name would not be plain data, as the content of a call must be.
+constexpr auto no_methods = std::to_array<std::string_view>({"true", "~", "[]", "[|]", "B", "D", "I", "K"});
 
 }  // namespace
 
@@ -60,9 +62,8 @@ void Checker::require_unused(const ast::Expr& name, bool is_taken) const {
 
 void Checker::declare(const ast::Expr& declaration) {
   Class made;
-  ast::Expr name = {.span = {declaration.span.file, declaration.span.begin, declaration.span.begin + 4},
-                    .text = "main",
-                    .args = {}};
+  ast::Expr name = {
+      .span = {declaration.span.file, declaration.span.begin, declaration.span.begin + 4}, .text = "main", .args = {}};
   if (is(declaration, Phrase::initial)) {
     made.kind = Class::Kind::initial;
   } else {
@@ -111,6 +112,8 @@ void Checker::declare_field(Class& owner, const ast::Expr& typed) {
 void Checker::declare_method(Class& owner, const ast::Expr& method) {
   const ast::Expr& name = method.args[0];
   if (owner.method(name.text) != nullptr) require_unused(name, true);
+  if (std::ranges::find(no_methods, name.text) != no_methods.end())
+    error(name.span, fmt::format("`{}` has a meaning of its own in a message", name.text), "choose another name");
   Routine& routine = owner.methods.emplace_back(Routine{.name = name.text, .owner = &owner, .span = name.span});
   for (const ast::Expr& typed : method.args[1].args) {
     require_unused(typed.args[0], find_variable(routine.parameters, typed.args[0].text) != nullptr);
@@ -133,7 +136,7 @@ void Checker::declare_method(Class& owner, const ast::Expr& method) {
 
 Variable Checker::variable(const ast::Expr& typed, Role role) const {
   Variable made{typed.args[0].text, type(typed.args[1]), role, typed.args[0].span};
-  if (role == Role::logical || role == Role::bound) return made;
+  if (role == Role::logical) return made;
   if (made.type.is_sequence)
     error(typed.args[1].span, "only a logical variable can be a sequence", "link agents through their variables");
   if (made.type == belief_type && role != Role::parameter)

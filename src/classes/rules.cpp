@@ -6,116 +6,18 @@
 #include <set>
 #include <utility>
 
+#include "classes/goals.hpp"
 #include "syntax/parse.hpp"
 #include "term/print.hpp"
-#include "term/terms.hpp"
 
 namespace tropism::classes {
 namespace {
 
 using Sort = Statement::Kind;
 
-std::string_view type_word(Type type) {
-  if (type == bool_type) return "bool";
-  if (type == int_type) return "int";
-  return type == belief_type ? "belief" : "agent";
-}
-
 std::string applied(const std::string& name, const std::vector<std::string>& args) {
   return args.empty() ? name : fmt::format("{}({})", name, fmt::join(args, ", "));
 }
-
-/// The goals of one condition, which read an instance's state and work out expressions.
-class Goals {
- public:
-  Goals(const Routine& routine, Terms& terms) : routine_(routine), terms_(terms) {}
-
-  [[nodiscard]] std::string atom(std::string_view name) const { return tropism::to_string(terms_.atom(name)); }
-
-  /// The belief that holds a variable.
-  [[nodiscard]] std::string holding(const Variable& variable, std::string_view value) const {
-    if (variable.role == Variable::Role::field) return fmt::format("field({}, {})", atom(variable.name), value);
-    if (!routine_.is_method()) return fmt::format("local({}, {})", atom(variable.name), value);
-    return fmt::format("local({}({}), {})", atom(routine_.name), atom(variable.name), value);
-  }
-
-  /// A term with no arithmetic in it, which has the value once the goals so far have been solved.
-  std::string value(const Expr& expr) {
-    if (expr->op == Op::variable && expr->variable->role == Variable::Role::self) return "self";
-    if (expr->op == Op::null || expr->op == Op::truth || expr->op == Op::number) return to_string(expr);
-    if (expr->op == Op::complement) return '~' + value(expr->args[0]);
-    const std::string result = fresh();
-    if (expr->op == Op::variable || expr->op == Op::field) {
-      add(holding(*expr->variable, result));
-    } else if (expr->op == Op::constant) {
-      add(fmt::format("{} = {}", result, to_string(expr)));
-    } else if (expr->type == int_type) {
-      add(fmt::format("{} = {}", result, infix(expr)));
-    } else {
-      add(fmt::format("count({0}, N{1}) & (N{1} = 0 & {1} = false | N{1} = 1 & {1} = true)", test(expr), result));
-    }
-    return result;
-  }
-
-  /// A goal of its own with at most one solution. It evaluates no more than it needs to.
-  std::string test(const Expr& expr) {
-    const std::string outer = std::exchange(text_, {});
-    if (expr->op == Op::negation) {
-      add("not " + test(expr->args[0]));
-    } else if (expr->op == Op::conjunction) {
-      for (const Expr& arg : expr->args) add(test(arg));
-    } else if (expr->op == Op::disjunction) {
-      for (const Expr& arg : expr->args) add("not " + test(arg));
-      text_ = fmt::format("not ({})", text_);
-    } else if (expr->op == Op::implication) {
-      add(fmt::format("not ({} & not {})", test(expr->args[0]), test(expr->args[1])));
-    } else if (expr->op == Op::believes) {
-      add(fmt::format("B({})", belief(expr->args[1])));
-    } else if (expr->op == Op::equal || expr->op == Op::less || expr->op == Op::at_most) {
-      add(infix(expr));
-    } else {
-      add(value(expr) + " = true");
-    }
-    return '(' + std::exchange(text_, outer) + ')';
-  }
-
-  /// Through a variable, a belief is only data, whatever its name.
-  std::string belief(const Expr& expr) {
-    const std::string literal = value(expr);
-    if (!literal.starts_with('~')) return literal;
-    const std::string result = fresh();
-    add(fmt::format("{} = {}", result, literal));
-    return result;
-  }
-
-  std::vector<std::string> values(std::span<const Expr> args) {
-    std::vector<std::string> all;
-    for (const Expr& arg : args) all.push_back(value(arg));
-    return all;
-  }
-
-  void add(const std::string& goal) { text_ += (text_.empty() ? "" : " & ") + goal; }
-  /// The effects, once the goals have been solved.
-  [[nodiscard]] std::string then(const std::string& effects) const {
-    return text_.empty() ? effects : fmt::format("({} -> {})", text_, effects);
-  }
-
- private:
-  std::string fresh() { return fmt::format("V{}", ++variables_); }
-
-  std::string infix(const Expr& expr) {
-    static const std::map<Op, std::string_view> signs{{Op::equal, "="},      {Op::less, "<"},       {Op::at_most, "<="},
-                                                      {Op::add, "+"},        {Op::subtract, "-"},   {Op::multiply, "*"},
-                                                      {Op::quotient, "div"}, {Op::remainder, "mod"}};
-    const std::string left = value(expr->args[0]);
-    return fmt::format("{} {} {}", left, signs.at(expr->op), value(expr->args[1]));
-  }
-
-  const Routine& routine_;
-  Terms& terms_;
-  std::string text_;
-  int variables_ = 0;
-};
 
 /// What `control(at, …)` holds while each statement of the routine is the next.
 std::vector<std::string> labels_of(const Routine& routine, const Sources& sources) {
@@ -125,8 +27,10 @@ std::vector<std::string> labels_of(const Routine& routine, const Sources& source
   for (const Statement& statement : routine.statements) {
     const auto [line, column] = sources.position(statement.span);
     std::string text(sources.text(statement.span));
-    if (const std::size_t room = std::min(longest, text.find('\n')); room < text.size())
-      text.erase(text.find_last_of(" \n", room) + 1).append("...");
+    if (const std::size_t room = std::min(longest, text.find('\n')); room < text.size()) {
+      const std::size_t gap = text.find_last_of(" \n", room);
+      text = gap == std::string::npos ? "..." : text.substr(0, gap) + " ...";
+    }
     if (statement.kind == Sort::give_back && !routine.has_result) text = "return";
     if (statement.kind == Sort::skip) text = "skip";
     // An assignment to `self.x` of a call or a creation is two statements that start at one place.
@@ -153,6 +57,8 @@ class PlanWriter {
       : owner_(owner), terms_(terms), text_(text) {
     labels_[&owner.activity] = labels_of(owner.activity, sources);
     for (const Routine& method : owner.methods) labels_[&method] = labels_of(method, sources);
+    for (const Statement& statement : owner.activity.statements) queues_.insert(queue_of(statement));
+    queues_.erase("");
   }
 
   void write() {
@@ -172,7 +78,7 @@ class PlanWriter {
 
  private:
   static std::string first_value(const Variable& variable) { return to_string(initial_value(variable.type)); }
-  [[nodiscard]] std::string atom(std::string_view name) const { return tropism::to_string(terms_.atom(name)); }
+  [[nodiscard]] std::string atom(std::string_view name) const { return atom_text(terms_, name); }
 
   void item(Span span, const std::string& text) { text_.add(span, text + '.'); }
 
@@ -194,6 +100,13 @@ class PlanWriter {
     for (std::size_t index = 0; index < method.parameters.size(); ++index) args.push_back(fmt::format("A{}", index));
     return applied(atom(method.name), args);
   }
+  /// A goal that tests a value from outside the classes. The proof relies on it.
+  [[nodiscard]] std::string has_type(std::string_view value, Type type) const {
+    if (type.of != nullptr && type.of->kind == Class::Kind::ordinary)
+      return fmt::format("({0} = null | 'has class'({0}, {1}))", value, atom(type.of->name));
+    if (type.is(Type::Kind::agent)) return fmt::format("'has type'({}, agent)", value);
+    return fmt::format("'has type'({}, {})", value, type == belief_type ? "belief" : to_string(type));
+  }
   /// Stops the instance with a rule error. `parts` are the terms of its reason.
   static std::string halt(std::string_view parts) { return fmt::format("('halt with'([{}]) -> true)", parts); }
 
@@ -203,24 +116,34 @@ class PlanWriter {
     for (const Routine& method : owner_.methods) {
       std::string fits = "Request = " + request(method);
       for (std::size_t index = 0; index < method.parameters.size(); ++index)
-        fits += fmt::format(" & 'has type'(A{}, {})", index, type_word(method.parameters[index]->type));
+        fits += " & " + has_type(fmt::format("A{}", index), method.parameters[index]->type);
       known.push_back(fmt::format("{} & Method = {}", fits, atom(method.name)));
     }
-    item(owner_.span,
-         "tropism receive: [Caller, call(self, Request) @ C] " +
-             (owner_.methods.empty()
-                  ? std::string()
-                  : fmt::format("({}) -> pending(Method, C, Caller, Request) & control(waiting, Method) | else -> ",
-                                fmt::join(known, " | "))) +
-             "I(decline(Caller, Request))");
-    if (owner_.methods.empty()) return;
-    item(owner_.span,
-         "tropism give_up: [_, ended(self, failure(_)) @ C] not control(serving(C), _) & "
-         "(pending(Method, C, _, _) -> " +
-             std::string(take_call) + ")");
+    const std::string head = "tropism receive: [Caller, call(self, Request) @ C] ";
+    const std::string decline = "I(decline(Caller, Request))";
+    if (owner_.methods.empty()) return item(owner_.span, head + decline);
+    std::string note = "pending(Method, C, Caller, Request) & control(waiting, Method)";
+    for (const std::string& queue : queues_)
+      note += fmt::format(" & (member(Method, {0}) -> pending({0}, C) | else -> true)", queue);
+    item(owner_.span, fmt::format("{}({}) -> {} | else -> {}", head, fmt::join(known, " | "), note, decline));
+    item(owner_.span, fmt::format("tropism give_up: [_, ended(self, failure(_)) @ C] not control(serving(C), _) & "
+                                  "(pending(Method, C, _, _) -> {})",
+                                  take_call()));
   }
-  static constexpr std::string_view take_call =
-      "not pending(Method, C, _, _) & (not pending(Method, _, _, _) -> not control(waiting, Method) | else -> true)";
+  [[nodiscard]] std::string take_call() const {
+    return std::string(queues_.empty() ? "" : "not pending(_, C) & ") +
+           "not pending(Method, C, _, _) & (not pending(Method, _, _, _) -> not control(waiting, Method) | else -> "
+           "true)";
+  }
+
+  /// An `answer` of several methods, but not all, has a queue of its own, so that it need not pass over other calls.
+  /// Its name is the list of those methods. For any other statement this is empty.
+  [[nodiscard]] std::string queue_of(const Statement& statement) const {
+    if (statement.methods.size() < 2 || statement.methods.size() == owner_.methods.size()) return {};
+    std::set<std::string> names;
+    for (const Routine* method : statement.methods) names.insert(atom(method->name));
+    return fmt::format("[{}]", fmt::join(names, ", "));
+  }
 
   void execute(const Routine& routine, const Statement& statement) {
     if (statement.kind == Sort::claim || statement.kind == Sort::end) return;
@@ -235,6 +158,8 @@ class PlanWriter {
     Goals goals(routine, terms_);
     std::string intent = built_in(routine, statement, goals);
     if (intent.empty()) {
+      // It may have been intended for a call that was then given up, and again for the next.
+      if (statement.kind == Sort::answer) goals.add(fmt::format("control(at, {})", here));
       const std::string effects = action(routine, statement, goals);
       item(statement.span, fmt::format("action {}: {}", here, goals.then(effects)));
       intent = fmt::format("I({})", here);
@@ -246,10 +171,10 @@ class PlanWriter {
 
   /// For a statement that is a speech act or a built-in action, the effects that intend it.
   std::string built_in(const Routine& routine, const Statement& statement, Goals& goals) const {
-    const auto go_on = [&] {
+    const auto go_on = [&](std::string_view value = "Result") {
       const std::string next = go_to(routine, statement.next);
       return statement.target == nullptr ? next
-                                         : fmt::format("set {} & {}", goals.holding(*statement.target, "Result"), next);
+                                         : fmt::format("set {} & {}", goals.holding(*statement.target, value), next);
     };
     switch (statement.kind) {
       case Sort::print: {
@@ -261,7 +186,7 @@ class PlanWriter {
         return fmt::format("I(spawn(?name, {0})) & [self, spawn(Result, _)] (failed(_) -> {1} | else -> {2})",
                            atom(statement.created->type.of->name), halt(R"("there are too many agents")"), go_on());
       case Sort::call:
-        return call(statement, goals, go_on());
+        return call(statement, goals, statement.methods[0]->has_result ? go_on() : go_on("true"));
       case Sort::give_back:
         goals.add("control(resume, Next)");
         return fmt::format(
@@ -277,12 +202,13 @@ class PlanWriter {
     const Routine& method = *statement.methods[0];
     goals.add("Callee = " + goals.value(statement.args[0]));
     goals.add("Request = " + applied(atom(method.name), goals.values(std::span(statement.args).subspan(1))));
-    const std::string wrong_result =
-        method.has_result
-            ? fmt::format("not 'has type'(Result, {0}) -> {1} | else -> ", type_word(method.result->type),
-                          halt(fmt::format(R"(Callee, " returned ", Result, " for ", Request, ", which is no {}")",
-                                           type_word(method.result->type))))
-            : "";
+    std::string wrong_result;
+    if (method.has_result) {
+      const Term reason = terms_.string(", which is no " + to_string(method.result->type));
+      wrong_result =
+          fmt::format("not {} -> {} | else -> ", has_type("Result", method.result->type),
+                      halt(R"(Callee, " returned ", Result, " for ", Request, )" + tropism::to_string(reason)));
+    }
     return fmt::format(
         "((Callee = null | Callee = self) -> {} | else -> I(call(Callee, Request, rendezvous) @ new) & "
         "[Callee, return(self, Result)] ({}{}) & [Callee, ended(self, failure(How))] {})",
@@ -314,22 +240,17 @@ class PlanWriter {
 
   /// It takes the oldest call of a method that it names.
   std::string answer(const Statement& statement, Goals& goals) const {
-    std::vector<std::string> names;
     std::vector<std::string> entries;
     for (const Routine* method : statement.methods) {
-      names.push_back("Method = " + atom(method->name));
       std::string effects;
       for (std::size_t index = 0; index < method->parameters.size(); ++index)
         effects += Goals(*method, terms_).holding(*method->parameters[index], fmt::format("A{}", index)) + " & ";
       entries.push_back(fmt::format("Request = {} -> {}{}", request(*method), effects, enter(*method)));
     }
-    // With calls of only one of them waiting, the index finds the oldest at once.
-    const std::string named = fmt::format("({})", fmt::join(names, " | "));
-    goals.add(
-        fmt::format("(count(control(waiting, Method) & {0}, 1) & control(waiting, Method) & {0} & "
-                    "pending(Method, C, Caller, Request) | pending(Method, C, Caller, Request) & {0})",
-                    named));
-    return fmt::format("{} & control(serving(C), Caller) & control(resume, {}) & ({})", take_call,
+    if (const std::string queue = queue_of(statement); !queue.empty()) goals.add(fmt::format("pending({}, C)", queue));
+    if (statement.methods.size() == 1) goals.add("Method = " + atom(statement.methods[0]->name));
+    goals.add("pending(Method, C, Caller, Request)");
+    return fmt::format("{} & control(serving(C), Caller) & control(resume, {}) & ({})", take_call(),
                        label(owner_.activity, statement.next), fmt::join(entries, " | "));
   }
 
@@ -337,6 +258,7 @@ class PlanWriter {
   Terms& terms_;
   Text& text_;
   std::map<const Routine*, std::vector<std::string>> labels_;
+  std::set<std::string> queues_;
 };
 
 }  // namespace

@@ -1,7 +1,10 @@
 // Expressions and assertions are given their meaning and their type.
 #include <fmt/core.h>
 
+#include <functional>
+
 #include "classes/checker.hpp"
+#include "term/characters.hpp"
 #include "term/class_values.hpp"
 #include "term/print.hpp"
 
@@ -25,6 +28,19 @@ bool are_comparable(Type left, Type right, bool may_be_null) {
            (from == agent_type(nullptr) && to.is(Type::Kind::agent));
   };
   return reaches(left, right) || reaches(right, left);
+}
+
+/// Such as `X` or `_`, without quotes. In a rule it would match anything.
+bool looks_like_variable(const ast::Expr& name) {
+  return name.span.end - name.span.begin == name.text.size() && name.text != "true" && !is_plain_name(name.text);
+}
+
+const char* advice(Type given, Type wanted) {
+  if (given == belief_type && wanted == bool_type)
+    return "`query(p)` tells whether p is believed; an assertion has `self.p`";
+  if (given == bool_type && wanted == belief_type)
+    return "`assert(p)` adds a belief, and its opposite is `~p`; an assertion stands in braces";
+  return "no value changes its type by itself";
 }
 
 struct Operator {
@@ -59,9 +75,7 @@ Expr Checker::mistake(Span span, std::string message, std::string hint) const {
 
 bool Checker::fits(Type given, Type wanted, Span span) const {
   if (is_assignable(given, wanted)) return true;
-  error(span, fmt::format("{} is needed here, not {}", to_string(wanted), to_string(given)),
-        given == belief_type && wanted == bool_type ? "`query(p)` tells whether p is believed; an assertion has `self.p`"
-                                                    : "no value changes its type by itself");
+  error(span, fmt::format("{} is needed here, not {}", to_string(wanted), to_string(given)), advice(given, wanted));
   return false;
 }
 
@@ -147,6 +161,7 @@ Expr Checker::name(const ast::Expr& written, Type hint) {
     return mistake(written.span, fmt::format("a method's postcondition cannot mention its local `{}`", written.text),
                    "it may mention the parameters, `result`, `caller` and logical variables");
   }
+  if (written.text == "new") return mistake(written.span, "`new` needs brackets", "write `a := new(Class);`");
   if (hint == belief_type || surroundings_.agent(surroundings_.constant(written)) != nullptr)
     return constant(written, hint);
   if (find_variable(routine_->owner->fields, written.text) != nullptr) {
@@ -165,12 +180,14 @@ Expr Checker::name(const ast::Expr& written, Type hint) {
 Expr Checker::constant(const ast::Expr& written, Type hint) {
   const ast::Expr* varying = nullptr;
   const std::function<void(const ast::Expr&)> search = [&](const ast::Expr& part) {
-    if (part.form == Form::phrase || (part.form == Form::atom && in_sight(part.text) != nullptr)) varying = &part;
+    const bool is_variable = part.form == Form::atom && (in_sight(part.text) != nullptr || looks_like_variable(part));
+    if (part.form == Form::phrase || is_variable) varying = &part;
     for (const ast::Expr& arg : part.args) search(arg);
   };
   search(written);
   if (varying != nullptr)
-    return mistake(varying->span, "a belief is a ground literal, and cannot hold a variable", "keep values in `self.x`");
+    return mistake(varying->span, "a belief is a ground literal, and cannot hold a variable",
+                   "keep values in `self.x`; a name with a capital needs quotes");
 
   const std::size_t errors = surroundings_.diagnostics.all().size();
   const Term term = surroundings_.constant(written);
@@ -213,11 +230,16 @@ Expr Checker::phrase(const ast::Expr& written) {
 
 Expr Checker::quantifier(const ast::Expr& written) {
   const std::size_t outer = bound_.size();
-  for (const ast::Expr& typed : std::span(written.args).first(written.args.size() - 1)) {
-    require_unused(typed.args[0], false);
-    bound_.push_back(add(variable(typed, Role::bound)));
-    if (const Class* of = bound_.back()->type.of; of != nullptr && of->kind == Class::Kind::interface)
-      error(typed.args[1].span, "a quantifier cannot range over an interface", "its agents are outside the proof");
+  const auto is_typed = [](const ast::Expr& each) { return is(each, Phrase::typed); };
+  for (auto names = std::span(written.args).first(written.args.size() - 1); !names.empty(); names = names.subspan(1)) {
+    // As in `forall a, b: C`. With no type at all it is an index, as in the paper.
+    const auto typed = std::ranges::find_if(names, is_typed);
+    const Type range = typed == names.end() ? int_type : type(typed->args[1]);
+    const ast::Expr& bound = is_typed(names[0]) ? names[0].args[0] : names[0];
+    require_unused(bound, false);
+    bound_.push_back(add({bound.text, range, Role::bound, bound.span}));
+    if (range.of != nullptr && range.of->kind == Class::Kind::interface)
+      error(typed->args[1].span, "a quantifier cannot range over an interface", "its agents are outside the proof");
   }
   Expr made = expression(written.args.back(), bool_type);
   for (; bound_.size() > outer; bound_.pop_back()) {
@@ -255,13 +277,16 @@ Expr Checker::member(const ast::Expr& written) {
   if (!owner->type.is(Type::Kind::agent))
     return mistake(written.args[0].span, fmt::format("an agent is needed here, not {}", to_string(owner->type)),
                    "`a.x` is a variable of the agent a, and `a.p` says that it believes p");
+  const Class* of = owner->type.of;
+  if (of != nullptr ? of->kind == Class::Kind::interface : owner->op == Op::constant)
+    return mistake(written.args[0].span, "this agent is outside the proof",
+                   "an assertion sees only the state of instances");
   if (const Variable* field = field_in(owner->type, selector)) return field_of(owner, *field);
   // A name that nothing else mentions is far more likely a slip than a belief, unless it is in brackets.
   const bool is_stray = selector.form == Form::atom && selector.span.end == written.span.end &&
                         in_sight(selector.text) == nullptr && !belief_names_.contains(selector.text);
   if (place_ == Place::program || is_stray) {
-    unknown("instance variable", selector,
-            owner->type.of == nullptr ? std::vector<std::string>() : names_of(owner->type.of->fields),
+    unknown("instance variable", selector, of == nullptr ? std::vector<std::string>() : names_of(of->fields),
             place_ == Place::program ? "declare it with `var`; a belief is tested with `query(p)`"
                                      : "a belief that no statement mentions is written in brackets, as in `a.(p)`");
     return make({});

@@ -56,8 +56,8 @@ Exit prove(const Options& options) {
     ++counts[judgement.verdict];
     if (options.quiet && judgement.verdict == Verdict::proved) continue;
     std::string text;
-    (options.format == Format::jsonl ? append_json : append_text)(text, program->sources.place(condition.span), condition,
-                                                                  judgement, options.shows_conditions);
+    (options.format == Format::jsonl ? append_json : append_text)(text, program->sources.place(condition.span),
+                                                                  condition, judgement, options.shows_conditions);
     if (!write_results(text)) throw ReaderGone{};
   }
 
@@ -66,7 +66,8 @@ Exit prove(const Options& options) {
   if (options.format == Format::jsonl) {
     JsonObject object(text);
     object.text("event", "verdict").text("verdict", name_of(worst));
-    for (const Verdict each : {Verdict::proved, Verdict::refuted, Verdict::unknown}) object.number(name_of(each), counts[each]);
+    for (const Verdict each : {Verdict::proved, Verdict::refuted, Verdict::unknown})
+      object.number(name_of(each), counts[each]);
     object.end();
   } else if (conditions.all.empty()) {
     text = "Nothing to prove: no assertion says more than `true`, or none can be reached.\n";

@@ -1,7 +1,10 @@
 #include "compile/classes.hpp"
 
+#include <fmt/core.h>
+
 #include "classes/check.hpp"
 #include "classes/rules.hpp"
+#include "term/class_values.hpp"
 
 namespace tropism {
 namespace {
@@ -30,6 +33,21 @@ void require_plain_instance(const Compilation& compilation, const ast::Body& bod
   }
 }
 
+/// Names that the rules of the classes rely on.
+void require_free_names(const Compilation& compilation, const Parsed& parsed) {
+  for (const ast::File& file : parsed.files) {
+    for (const ast::Acl& acl : file.acls) {
+      if (acl.name.text == "rendezvous" && !compilation.is_shipped(acl.name.span))
+        compilation.error(acl.name.span, "this hides the ACL that classes speak", "choose another name");
+    }
+  }
+  auto family = compilation.program.families.begin();
+  for (const ast::Agent* agent : agents_of(parsed)) {
+    if (std::ranges::any_of((family++)->names, is_class_null))
+      compilation.error(agent->name.span, "in a class, `null` means no agent", "choose another name");
+  }
+}
+
 }  // namespace
 
 bool compile_classes(const Compilation& compilation, Parsed& parsed, Parameters& parameters) {
@@ -53,6 +71,7 @@ bool compile_classes(const Compilation& compilation, Parsed& parsed, Parameters&
     return nullptr;
   };
   classes::check(declarations, {*compilation.diagnostics, constant, agent_named}, program.classes);
+  require_free_names(compilation, parsed);
   for (const ast::Agent* agent : agents) require_plain_instance(compilation, agent->body, true);
   for (const ast::File& file : parsed.files) {
     for (const ast::Plan& plan : file.plans) require_plain_instance(compilation, plan.body, false);

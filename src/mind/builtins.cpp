@@ -99,6 +99,7 @@ const Goal* Solver::builtin(const Goal* goal, Term*& frame) {
     case Op::function: {
       const Term first = bindings_.build(goal->b, frame);
       const Term second = goal->c ? bindings_.build(goal->c, frame) : first;
+      if (goal->function->apply == nullptr) return when(is_instance && is_instance(first, second));
       const Term result = goal->function->apply(terms_, first, second);
       // Roughly what it has read or written.
       bindings_.spend(result.tag() == Term::Tag::node ? result.node()->cells / 8 : 0);

@@ -6,6 +6,7 @@
 
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <deque>
+#include <functional>
 #include <vector>
 
 #include "mind/mind.hpp"
@@ -108,6 +109,8 @@ class Solver {
   Term open_blanks(Term term);
 
   Oracle* oracle = nullptr;
+  /// Whether an agent of the first name exists, and is of the class of the second.
+  std::function<bool(Term, Term)> is_instance;
   std::int64_t now = 0;
   std::uint64_t seed = 0;
   /// For explanations: the knowledge rule last entered, and the fact last matched.

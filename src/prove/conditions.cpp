@@ -41,6 +41,10 @@ Expr lasting(const Expr& formula, const Variable& self, const Stays& stays) {
   return all_of(kept);
 }
 
+Expr out_of_reach(const Expr& formula, const Class& owner) {
+  return lasting(formula, *owner.self, [](const Expr&) { return true; });
+}
+
 bool may_change(const Routine& method, const Expr& read) {
   return std::ranges::any_of(method.statements, [&](const Statement& each) {
     if (read->op == Op::field) return each.kind == Sort::set_field && each.target == read->variable;
@@ -60,13 +64,17 @@ void freeze(const Routine& routine, const Expr& precondition, Renaming& names) {
     return part->op == Op::variable && std::ranges::count(routine.logicals, part->variable) > 0 &&
            !names.values.contains(part->variable);
   };
+  // A weakest precondition may speak of an agent that is yet to be created.
+  const auto has_no_value = [&](const Expr& part) {
+    return is_open(part) || (part->op == Op::variable && part->variable->role == Part::created);
+  };
   for (const Expr& conjunct : conjuncts(precondition)) {
     for (std::size_t side = 0; conjunct->op == Op::equal && side < 2; ++side) {
       const Expr& logical = conjunct->args[side];
       const Expr& value = conjunct->args[1 - side];
       // A value of a wider type would not be one that the variable can have.
       const bool fits = value->type == logical->type || (logical->type.is(Type::Kind::agent) && value->op == Op::null);
-      if (is_open(logical) && fits && !has_part(value, is_open)) names.values[logical->variable] = names(value);
+      if (is_open(logical) && fits && !has_part(value, has_no_value)) names.values[logical->variable] = names(value);
     }
   }
 }
@@ -74,7 +82,10 @@ void freeze(const Routine& routine, const Expr& precondition, Renaming& names) {
 class Generator {
  public:
   explicit Generator(const Program& program)
-      : sources_(program.sources), outline_(program.classes, program.sources), outsiders_(program), model_(program.classes) {
+      : sources_(program.sources),
+        outline_(program.classes, program.sources),
+        outsiders_(program),
+        model_(program.classes) {
     for (const Routine* routine : model_.routines()) {
       for (const Statement& statement : routine->statements) points_.push_back({routine, &statement});
     }
@@ -95,14 +106,16 @@ class Generator {
       // Nothing else would test it, and so a wrong method that is not called yet would pass.
       const Assertion& entry = outline_.at(*routine, 0);
       if (routine->is_method() && entry.is_derived && !invoked_.contains(routine))
-        require(Test::local, entry.span, fmt::format("whenever `{}` starts", routine->name), {routine->owner->invariant},
-                substitute(entry.formula, initial_locals(*routine)), Callers{});
+        require(Test::local, entry.span, fmt::format("whenever `{}` starts", routine->name),
+                {routine->owner->invariant}, substitute(entry.formula, initial_locals(*routine)), Callers{});
     }
     for (const Point point : points_) {
       if (point.statement->kind != Sort::claim) interference(*point.routine, before(point), false);
     }
     for (const Class& each : model_.classes) {
-      const auto calls = [&](Point point) { return point.routine->owner == &each && point.statement->kind == Sort::call; };
+      const auto calls = [&](Point point) {
+        return point.routine->owner == &each && point.statement->kind == Sort::call;
+      };
       if (std::ranges::any_of(points_, calls)) interference(each.activity, {each.invariant, each.invariant_span}, true);
     }
     return std::move(made_);
@@ -115,7 +128,8 @@ class Generator {
   [[nodiscard]] const Assertion& after(Point point) const { return outline_.at(*point.routine, point.statement->next); }
   [[nodiscard]] std::string cite(const Statement& statement) const {
     const std::string_view text = sources_.text(statement.span);
-    return fmt::format("{} (line {})", syntax::cited(text.substr(0, text.find('\n'))), sources_.position(statement.span).line);
+    return fmt::format("{} (line {})", syntax::cited(text.substr(0, text.find('\n'))),
+                       sources_.position(statement.span).line);
   }
 
   void require(Test test, Span span, std::string occasion, const std::vector<Expr>& given, const Expr& goal,
@@ -159,7 +173,8 @@ class Generator {
       given.push_back(formula(Op::equal, {field_of(self, *field), initial_value(field->type)}));
     const Variable& belief = made_.variables.emplace_back(Variable{"p", belief_type, Part::bound});
     const Expr unbelieved = formula(Op::negation, {formula(Op::believes, {self, use(belief)})});
-    if (!is_initial) given.push_back(make({.op = Op::forall, .type = bool_type, .args = {unbelieved}, .variable = &belief}));
+    if (!is_initial)
+      given.push_back(make({.op = Op::forall, .type = bool_type, .args = {unbelieved}, .variable = &belief}));
     require(Test::local, outline_.at(of.activity, 0).span, "at the start", given, opening(of, self), Callers{});
   }
 
@@ -171,7 +186,8 @@ class Generator {
       require(Test::local, outline_.at(of.activity, 0).span, "when created by " + cite(*statement), {pre.formula},
               before_effect(opening(of, use(*statement->created)), *statement, *of.self), point);
     }
-    if (pre.is_derived || statement->kind == Sort::call || statement->kind == Sort::answer || statement->kind == Sort::end)
+    if (pre.is_derived || statement->kind == Sort::call || statement->kind == Sort::answer ||
+        statement->kind == Sort::end)
       return;
     if (statement->kind == Sort::choice || statement->kind == Sort::loop) {
       const Expr& test = statement->args[0];
@@ -182,13 +198,14 @@ class Generator {
                      {pre.formula, formula(Op::negation, {test})}, otherwise.formula, point);
     }
     const Span span = statement->kind == Sort::give_back ? Outline::postcondition(*routine).span : after(point).span;
-    require(Test::local, span, "after " + cite(*statement), {pre.formula}, outline_.weakest(*routine, *statement), point);
+    require(Test::local, span, "after " + cite(*statement), {pre.formula}, outline_.weakest(*routine, *statement),
+            point);
   }
 
   /// What a caller can rely on while it waits.
   [[nodiscard]] Expr while_waiting(Point call) const {
     const Class& owner = *call.routine->owner;
-    return all_of({lasting(before(call).formula, *owner.self, [](const Expr&) { return true; }), owner.invariant});
+    return all_of({out_of_reach(before(call).formula, owner), owner.invariant});
   }
 
   void cooperation(Point point) {
@@ -225,7 +242,8 @@ class Generator {
       const Variable* shared = call != nullptr ? find_variable(call->routine->logicals, logical->name) : nullptr;
       if (shared != nullptr && shared->type == logical->type) invoked.values.try_emplace(logical, use(*shared));
     }
-    const Expr meeting = all_of({differ(callee, invoked.of(*method.caller)), differ(callee, initial_value(callee->type))});
+    const Expr meeting =
+        all_of({differ(callee, invoked.of(*method.caller)), differ(callee, initial_value(callee->type))});
     const std::string parties = fmt::format("{} meets {}", call != nullptr ? cite(*call->statement) : "an outside call",
                                             cite(*answer.statement));
     const Point at = call != nullptr ? *call : answer;
@@ -238,7 +256,8 @@ class Generator {
             {call != nullptr ? before(*call).formula : truth(true), answering(before(answer).formula), meeting},
             entering(entry.formula), at);
 
-    const Expr unchanged = lasting(before(answer).formula, self, [&](const Expr& read) { return !may_change(method, read); });
+    const Expr unchanged =
+        lasting(before(answer).formula, self, [&](const Expr& read) { return !may_change(method, read); });
     const std::vector<Expr> returned{invoked(Outline::postcondition(method).formula), answering(unchanged),
                                      call != nullptr ? while_waiting(*call) : truth(true), meeting};
     const std::string occasion = fmt::format("when `{}` returns, after {}", method.name, parties);
@@ -262,6 +281,7 @@ class Generator {
   /// The assertion is another agent's, so its names are primed. One that `is_waiting` in a call may be the caller of
   /// the statement's method. No other can: a caller does nothing until the method returns.
   void interference(const Routine& routine, const Assertion& victim, bool is_waiting) {
+    if (conjuncts(out_of_reach(victim.formula, *routine.owner)).size() == conjuncts(victim.formula).size()) return;
     Renaming names(made_.variables);
     const Expr claimed = names(victim.formula);
     const Expr other = names.of(*routine.owner->self);
@@ -279,15 +299,17 @@ class Generator {
       std::vector<Expr> given{claimed, before(point).formula, differ(other, self)};
       if (its_caller) given.push_back(differ(its_caller, self));
       if (active->is_method() && !is_waiting) given.push_back(differ(other, use(*active->caller)));
-      if (active->is_method() && its_caller && !outsiders_.may_call) given.push_back(differ(its_caller, use(*active->caller)));
-      require(Test::interference, victim.span, fmt::format("{} another agent does {}", when, cite(*statement)), given, goal,
-              Callers{its_method, {active, active->caller}});
+      if (active->is_method() && its_caller && !outsiders_.may_call)
+        given.push_back(differ(its_caller, use(*active->caller)));
+      require(Test::interference, victim.span, fmt::format("{} another agent does {}", when, cite(*statement)), given,
+              goal, Callers{its_method, {active, active->caller}});
     }
     for (const Statement& spawning : spawnings_) {
       const Expr goal = before_effect(claimed, spawning, *other->variable);
       if (goal != claimed)
-        require(Test::interference, victim.span, fmt::format("{} an outsider spawns a {}", when, spawning.created->type.of->name),
-                {claimed}, goal, Callers{its_method});
+        require(Test::interference, victim.span,
+                fmt::format("{} an outsider spawns a {}", when, spawning.created->type.of->name), {claimed}, goal,
+                Callers{its_method});
     }
   }
 

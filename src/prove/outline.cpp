@@ -37,8 +37,9 @@ Outline::Outline(const Model& model, const Sources& sources) {
       if (!can_be_derived(statement)) continue;
       const Expr derived = weakest(*routine, statement);
       if (derived->size > most_parts || derived->height > most_levels) {
-        throw InputError(fmt::format("{}: the weakest precondition of what follows is too large; write an assertion here",
-                                     sources.place(statement.span)));
+        throw InputError(
+            fmt::format("{}: the weakest precondition of what follows is too large; write an assertion here",
+                        sources.place(statement.span)));
       }
       assertions[index] = {derived, statement.span, true};
     }

@@ -12,9 +12,18 @@ bool intends_call(const Rule& rule) {
   });
 }
 
+bool is_interface(const classes::Class* of) { return of != nullptr && of->kind == classes::Class::Kind::interface; }
+
+/// An outsider may return an instance as an interface, and then what is called on it has no outline to go by.
+bool may_disguise(const classes::Class& each) {
+  return is_interface(&each) && std::ranges::any_of(each.methods, [](const classes::Routine& method) {
+           return is_interface(method.result->type.of);
+         });
+}
+
 }  // namespace
 
-Outsiders::Outsiders(const Program& program) {
+Outsiders::Outsiders(const Program& program) : may_call(std::ranges::any_of(program.classes.classes, may_disguise)) {
   std::set<const RuleSet*> others;
   for (const Family& family : program.families) {
     if (family.rules->of_class != nullptr) declared.insert(family.rules->of_class);

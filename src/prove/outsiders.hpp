@@ -1,4 +1,5 @@
-// What the agents that are not instances can do to those that are. They have no outline, so the proof assumes the worst.
+// What the agents that are not instances can do to those that are. They have no outline, so the proof assumes the
+// worst.
 #pragma once
 
 #include <set>

@@ -66,7 +66,8 @@ Expr before_update(const Expr& expr, const Statement& statement, const Variable&
 /// Before it exists, only a quantifier or the variable that is assigned can lead to the new agent.
 bool may_be(const Expr& agent, const Variable& created) {
   if (agent->op == Op::variable)
-    return agent->variable == &created || (agent->variable->role == Variable::Role::bound && agent->type.of == created.type.of);
+    return agent->variable == &created ||
+           (agent->variable->role == Variable::Role::bound && agent->type.of == created.type.of);
   if (agent->op == Op::conditional) return may_be(agent->args[1], created) || may_be(agent->args[2], created);
   return agent->op == Op::element && may_be(agent->args[0], created);
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <unordered_map>
+#include <vector>
 
 namespace tropism {
 namespace {
@@ -27,19 +28,21 @@ std::string_view statement_of(const Agent& agent) {
   return {};
 }
 
-/// An outside party may yet answer, when the run is resumed.
-bool waits_for_outside(const World& world, const Agent* agent) {
-  for (std::size_t steps = 0; agent != nullptr && steps < world.agents.size(); ++steps) {
-    if (agent->is_external) return true;
-    agent = callee_of(world, *agent);
-  }
-  return false;
+/// An outside party may yet answer, when the run is resumed. `known` saves walking a chain of calls twice.
+bool waits_for_outside(const World& world, const Agent* agent, std::unordered_map<const Agent*, bool>& known) {
+  std::vector<const Agent*> chain;
+  for (; agent != nullptr && known.try_emplace(agent, agent->is_external).second; agent = callee_of(world, *agent))
+    chain.push_back(agent);
+  const bool waits = agent != nullptr ? known.at(agent) : known.at(chain.back());
+  for (const Agent* each : chain) known[each] = waits;
+  return waits;
 }
 
 }  // namespace
 
 void report_deadlocks(World& world) {
   const bool has_externals = world.program.has_externals();
+  std::unordered_map<const Agent*, bool> excused;
   std::unordered_map<const Agent*, std::string> hindrances;
   const auto hindrance = [&](const Agent& callee) -> std::string {
     if (callee.rules.of_class == nullptr) return "does not return";
@@ -49,12 +52,13 @@ void report_deadlocks(World& world) {
   };
   for (const auto& agent : world.agents) {
     const Agent* callee = callee_of(world, *agent);
-    if (callee == nullptr || (has_externals && waits_for_outside(world, callee))) continue;
+    if (callee == nullptr || (has_externals && waits_for_outside(world, callee, excused))) continue;
     const auto [known, is_new] = hindrances.try_emplace(callee);
     if (is_new) known->second = hindrance(*callee);
-    world.recorder.note(EventKind::deadlock, agent->label,
-                        fmt::format("{}:{}: {} waits for {}, which {}", world.program.sources[agent->rules.of_class->span.file].name,
-                                    statement_of(*agent), agent->label, callee->label, known->second));
+    world.recorder.note(
+        EventKind::deadlock, agent->label,
+        fmt::format("{}:{}: {} waits for {}, which {}", world.program.sources[agent->rules.of_class->span.file].name,
+                    statement_of(*agent), agent->label, callee->label, known->second));
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "runtime/interpreter.hpp"
 #include "term/arithmetic.hpp"
+#include "term/class_values.hpp"
 #include "term/print.hpp"
 
 namespace tropism {
@@ -215,6 +216,7 @@ bool Interpreter::spawn(Term name, Term plan) {
   const bool is_list = name.sense() == Sense::cons || name.sense() == Sense::nil || name == allother_;
   if (found == plans.end() || is_list || world_.find(name) != nullptr || world_.agents.size() >= max_agents)
     return false;
+  if (found->second->of_class != nullptr && is_class_null(name)) return false;
   initialise(world_.add_agent(*found->second, name, {}));
   return true;
 }

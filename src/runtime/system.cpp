@@ -6,8 +6,8 @@
 #include <charconv>
 
 #include "compile/seed.hpp"
-#include "runtime/ledger.hpp"
 #include "runtime/deadlock.hpp"
+#include "runtime/ledger.hpp"
 #include "term/print.hpp"
 
 namespace tropism {
@@ -15,6 +15,10 @@ namespace tropism {
 System::System(Program& program, Sink& sink, Observer* observer) : world_(program, sink), interpreter_(world_) {
   program.terms.pin_all();
   world_.solver.seed = seed_of(program.text.settings);
+  world_.solver.is_instance = [this](Term name, Term of) {
+    const Agent* agent = world_.find(name);
+    return agent != nullptr && agent->rules.of_class != nullptr && agent->rules.of_class->name == of.text();
+  };
   observe(observer);
   if (program.reads_commitments) world_.mirrors.ledger = std::make_shared<Ledger>(world_);
 }

@@ -14,18 +14,11 @@ using ast::Phrase;
 /// A sign that means something only in a class.
 constexpr SpeltParser sign(std::string_view text) { return SpeltParser({.text = text, .kind = Kind::foreign}); }
 
-template <Form form>
-constexpr auto text = build<&TermBuilder::text, form>;
-template <Form form>
-constexpr auto binary = build<&TermBuilder::binary, form>;
-template <Form form>
-constexpr auto end_chain = build<&TermBuilder::end_chain, form>;
 template <Phrase phrase>
 constexpr auto close = build<&TermBuilder::close_phrase, phrase>;
 template <Phrase phrase>
 constexpr auto end = build<&TermBuilder::end_phrase, phrase>;
-constexpr auto open = build<&TermBuilder::open>;
-constexpr auto chain = build<&TermBuilder::begin_chain>;
+constexpr auto chain = begin_chain;
 
 constexpr const char* an_expression = "an expression";
 constexpr x3::rule<struct ExpressionId> expression = an_expression;
@@ -41,7 +34,8 @@ constexpr x3::rule<struct TypeId> type = "a type";
 constexpr x3::rule<struct TypedId> typed = "a name and its type, as in `x: int`";
 constexpr x3::rule<struct StatementId> statement = "a statement";
 constexpr x3::rule<struct BlockId> block = "a statement";
-constexpr x3::rule<struct MemberId> member = "`var`, `logical`, `invariant`, `method` or `activity`";
+constexpr const char* a_member = "`var`, `logical`, `invariant`, `method` or `activity`";
+constexpr x3::rule<struct MemberId> member = a_member;
 constexpr x3::rule<struct DeclarationId> declaration = "a class";
 
 constexpr auto name = token(is_type_name, wanted::name)[text<Form::atom>];
@@ -50,7 +44,8 @@ constexpr auto glued = &token([](const Token& found) { return found.glued(); });
 constexpr auto closer = token([](const Token& found) {
   return found.is(Kind::close_brace, Kind::otherwise, Kind::end) || found.is_word("od") || found.is_word("fi");
 });
-constexpr auto quantified = &token([](const Token& found) { return !found.is(Kind::end) && is_type_name(found.next()); });
+constexpr auto quantified =
+    &token([](const Token& found) { return !found.is(Kind::end) && is_type_name(found.next()); });
 constexpr auto semicolon = -sign(";");
 constexpr auto both = "&"_t | sign("&&") | sign("∧");
 constexpr auto either = "|"_t | sign("||") | sign("∨");
@@ -60,6 +55,8 @@ constexpr auto implies = "->"_t | sign("→");
 constexpr auto type_def = name >> -"*"_t[chain][end<Phrase::sequence>];
 constexpr auto typed_def = name[chain] > ":"_t > type[end<Phrase::typed>];
 constexpr auto typed_list = typed > *(","_t > typed);
+constexpr auto bound = name >> -(":"_t[chain] > type)[end<Phrase::typed>];
+constexpr auto bound_list = bound > *(","_t > bound);
 
 // Expressions and assertions, from the loosest operator to the tightest.
 
@@ -99,8 +96,8 @@ constexpr auto unary_def =
     | ((sign("!") | sign("¬"))[open] > unary) [build<&TermBuilder::close, Form::negation>]
     | ("-"_t >> number)                       [build<&TermBuilder::number, true>]
     | ("-"_t[open] > unary)                   [build<&TermBuilder::close, Form::minus>]
-    | (quantified >> (("forall"_t | sign("∀"))[open] > typed_list > unary)) [close<Phrase::universal>]
-    | (quantified >> (("exists"_t | sign("∃"))[open] > typed_list > unary)) [close<Phrase::existential>]
+    | (quantified >> (("forall"_t | sign("∀"))[open] > bound_list > unary)) [close<Phrase::universal>]
+    | (quantified >> (("exists"_t | sign("∃"))[open] > bound_list > unary)) [close<Phrase::existential>]
     | (primary >> *suffix);
 
 constexpr auto applied =
@@ -116,7 +113,7 @@ constexpr auto primary_def =
     | token(Kind::string)    [text<Form::string>]
     | token(Kind::parameter) [text<Form::parameter>]
     | "true"_t               [text<Form::atom>]
-    | "self"_t               [build<&TermBuilder::word, Form::self>]
+    | "self"_t               [word<Form::self>]
     | group
     | (&"["_t >> sum);
 
@@ -167,9 +164,15 @@ namespace {
 
 Diagnostic explain_in_class(const Token& found, std::string_view wanted) {
   if (found.is(Kind::unclosed) || (found.is(Kind::foreign) && found.text.size() > 3)) return explain_foreign(found);
-  std::string hint = "statements are `x := e`, `if e then ... else ... fi`, `while e do ... od`, calls, `answer(m)`, "
-                     "`assert(p)` and `retract(p)`; each ends with `;`, and an assertion stands in braces";
+  std::string hint =
+      "statements are `x := e`, `if e then ... else ... fi`, `while e do ... od`, calls, `answer(m)`, "
+      "`assert(p)` and `retract(p)`; each ends with `;`, and an assertion stands in braces";
   if (found.is(Kind::equal)) hint = "an assignment is written with `:=`";
+  if (wanted == grammar::classes::a_member)
+    hint = "statements go in a method or in the activity; a variable starts as `false`, `0` or `null`";
+  if (wanted == "`:`") hint = "a name comes before its type, as in `x: int`";
+  if (found.is_word("extends")) hint = "a class inherits nothing";
+  if (found.text == "%") hint = "a remainder is written with `mod`";
   if (found.is(Kind::slash)) hint = "integers are divided with `div`";
   if (found.previous().is(Kind::stop)) hint = "inside a class, an item ends with `;` and not with a full stop";
   const std::string seen = found.is(Kind::end) ? "the end of the text" : cited(found.text);

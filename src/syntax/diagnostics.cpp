@@ -29,8 +29,9 @@ std::string render_one(const Diagnostic& diagnostic, const Sources& sources, con
   const auto paint = [&](std::string_view style, std::string_view text) {
     return fmt::format("{}{}{}", style, syntax::printable(text), palette.reset);
   };
-  const auto shown = syntax::excerpt(sources, diagnostic.span);
-  const auto number = std::to_string(sources.position(diagnostic.span).line);
+  const Span written = sources.origin(diagnostic.span);
+  const auto shown = syntax::excerpt(sources, written);
+  const auto number = std::to_string(sources.position(written).line);
   const auto accent = diagnostic.severity == Severity::error ? palette.error : palette.warning;
 
   auto text = fmt::format("{} {} {}\n", paint(palette.strong, sources.place(diagnostic.span) + ":"),
@@ -80,8 +81,8 @@ std::string Diagnostics::render(const Sources& sources, bool colour) const {
 std::vector<LocatedDiagnostic> Diagnostics::locate(const Sources& sources) const {
   std::vector<LocatedDiagnostic> located;
   for (const Diagnostic& diagnostic : all_) {
-    const auto [file, begin, end] = diagnostic.span;
-    located.push_back({diagnostic, sources[file].name, sources.position(diagnostic.span),
+    const auto [file, begin, end] = sources.origin(diagnostic.span);
+    located.push_back({diagnostic, sources[file].name, sources.position({file, begin, end}),
                        sources.position({file, std::max(begin, end), end})});
   }
   std::ranges::stable_sort(located, {}, [](const LocatedDiagnostic& one) { return place_of(one.diagnostic); });

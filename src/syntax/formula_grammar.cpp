@@ -7,17 +7,7 @@ namespace grammar {
 using ast::Form;
 
 template <Form form>
-constexpr auto text = build<&TermBuilder::text, form>;
-template <Form form>
-constexpr auto word = build<&TermBuilder::word, form>;
-template <Form form>
-constexpr auto binary = build<&TermBuilder::binary, form>;
-template <Form form>
 constexpr auto close = build<&TermBuilder::close, form>;
-template <Form form>
-constexpr auto end_chain = build<&TermBuilder::end_chain, form>;
-constexpr auto open = build<&TermBuilder::open>;
-constexpr auto begin_chain = build<&TermBuilder::begin_chain>;
 
 constexpr auto refuse_chain = [](const auto& context) {
   throw Mistake(x3::_where(context).begin()->previous().span(), "comparisons do not chain",

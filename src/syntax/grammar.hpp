@@ -29,7 +29,8 @@ struct SpeltParser : x3::parser<SpeltParser> {
   constexpr explicit SpeltParser(Spelling spelt) : spelling(spelt) {}
 
   bool parse(Iterator& first, Iterator /*last*/, x3::unused_type, x3::unused_type, x3::unused_type) const {
-    if (!first->is(spelling.kind) || (first->is(Kind::name, Kind::foreign) && first->text != spelling.text)) return false;
+    if (!first->is(spelling.kind) || (first->is(Kind::name, Kind::foreign) && first->text != spelling.text))
+      return false;
     ++first;
     return true;
   }
@@ -80,6 +81,17 @@ inline constexpr auto build = [](const auto& context) {
     std::invoke(step, reader.file, last, arguments...);
   }
 };
+
+template <ast::Form form>
+inline constexpr auto text = build<&TermBuilder::text, form>;
+template <ast::Form form>
+inline constexpr auto word = build<&TermBuilder::word, form>;
+template <ast::Form form>
+inline constexpr auto binary = build<&TermBuilder::binary, form>;
+template <ast::Form form>
+inline constexpr auto end_chain = build<&TermBuilder::end_chain, form>;
+inline constexpr auto open = build<&TermBuilder::open>;
+inline constexpr auto begin_chain = build<&TermBuilder::begin_chain>;
 
 /// Parses what must be there. After a mistake, reports it and returns the token at which reading stopped.
 template <class Subject>

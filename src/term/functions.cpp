@@ -189,9 +189,12 @@ constexpr auto functions = std::to_array<Function>({
     {"is_string", 1, false, [](Terms& terms, Term term, Term) { return when(terms, term.kind() == Kind::string); }},
     {"is_compound", 1, false, [](Terms& terms, Term term, Term) { return when(terms, term.kind() == Kind::compound); }},
     // For the rules that classes compile to.
-    {"has type", 2, false, [](Terms& terms, Term term, Term type) { return when(terms, has_class_type(term, text_of(type))); }},
+    {"has type", 2, false,
+     [](Terms& terms, Term term, Term type) { return when(terms, has_class_type(term, text_of(type))); }},
+    {"has class", 2, false, nullptr},  // only the solver can tell
     {"halt with", 1, false,
-     [](Terms& terms, Term parts, Term) -> Term { throw RuleError(std::string(join(terms, parts, terms.string("")).text())); }},
+     [](Terms& terms, Term parts,
+        Term) -> Term { throw RuleError(std::string(join(terms, parts, terms.string("")).text())); }},
     {"is_list", 1, false, [](Terms& terms, Term term, Term) { return when(terms, is_list(term)); }},
 });
 

@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 import audit
+import classes
 import growth
 import output
 import outside
@@ -13,7 +14,7 @@ import verifying
 from tropism import Tropism
 
 PARTS = {"rates": rates.report, "growth": growth.report, "output": output.report, "outside": outside.report,
-         "audit": audit.report,
+         "audit": audit.report, "classes": classes.report,
          "verifying": verifying.report}
 
 

@@ -123,6 +123,33 @@ TEST_CASE("a proof assumes nothing of agents that have no outline, nor passes ov
   CHECK_FALSE(failures("class C { var n: int; method m() { self.n := 1; { self.n = 2 } } }").empty());
 }
 
+TEST_CASE("a logical variable cannot stand for an agent that is yet to be created", "[classes]") {
+  CHECK_FALSE(failures(R"(class D {}
+    class C { logical Z: D; activity { u := new(D); { Z = u } } }
+    main { new(C); { forall d: D (false) } })")
+                  .empty());
+}
+
+TEST_CASE("an instance that comes back as an interface may be called with anything", "[classes]") {
+  const std::string source = R"(interface Finder { method find(): Sink; } interface Sink { method put(k: int); }
+    class Box { var n: int; method put(k: int) {
+{ k >= 0 } self.n := k } activity { while true do answer(put) od } }
+    agent box extends Box {}
+    agent guide speaks rendezvous { tropism serve: [Caller, call(self, find)] I(return(Caller, box)). }
+    main { box.put(1); var f: Finder; f := guide; s := f.find(); s.put(-1) }
+    expect box: field(n, -1).)";
+  CHECK(run_source(source).status == 0);
+  CHECK(failures(source) == Texts{"refuted cooperation 3:1"});
+}
+
+TEST_CASE("the paper's assertions can be written as it writes them", "[classes]") {
+  CHECK(holds_after("assert(p); self.b := query(p);", "self.p = self.b"));
+  CHECK_FALSE(holds_after("assert(p);", "∀z: C (self.p = z.p)"));
+  CHECK_FALSE(holds_after("assert(p);", "∀z: Belief (self.z = ¬(self.z))"));
+  CHECK(holds_after("skip;", "∃z: C* ∀n (1 ≤ n ∧ n < z.length → ∀y: Belief (z[n].y → z[n + 1].y))"));
+  CHECK(holds_after("skip;", "forall a, b: C (a = b -> a.n = b.n)"));
+}
+
 TEST_CASE("a proved program is not proved once a statement is changed", "[classes]") {
   const std::vector<std::array<std::string, 3>> mutations{
       {"belief_exchange", "v := query(u);", "v := query(~u);"},

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "classes/ask.hpp"
 #include "history/stored_run.hpp"
 #include "support/catch.hpp"
@@ -31,6 +33,27 @@ TEST_CASE("a deadlock is reported with who waits for whom", "[classes]") {
   const StoredRun stored(ring, Arguments{"--max-rounds", "3"});
   CHECK(stored.ask("resume").status == 1);
   CHECK(stored.ask("replay", {"--format", "jsonl"}).events() == outcome.events());
+}
+
+TEST_CASE("to wait for an outside party, even through others, is no deadlock", "[classes]") {
+  const std::string source = std::string(ring) + R"(
+    interface Desk { method ask(); }
+    external desk speaks rendezvous.
+    class Relay { method pass() { var d: Desk; d := desk; d.ask() } activity { answer(pass) } }
+    class Asker { activity { relay.pass() } }
+    agent relay extends Relay {}
+    agent asker(N) for N in 1..2 extends Asker {})";
+  const Outcome outcome = run_source(source, {"--attach", "desk=cat >/dev/null", "--idle-exit", "50ms"});
+  CHECK(column(outcome.events("deadlock"), "agent") == Texts{"main", "peer(1)", "peer(2)"});
+}
+
+TEST_CASE("an error in the rules of a class shows the statement", "[classes]") {
+  std::string sum = "x";
+  for (int doubling = 0; doubling < 13; ++doubling) sum = fmt::format("({0} + {0})", sum);
+  const Outcome outcome = run_source("main { x := 1;\n  total := " + sum + " }");
+  CHECK(outcome.status == 2);
+  CHECK_THAT(outcome.err, contains("main.mas:2:3: error"));
+  CHECK_THAT(outcome.err, contains("2 |   total := "));
 }
 
 TEST_CASE("an instance executes one statement in each cycle", "[classes]") {

@@ -59,4 +59,13 @@ TEST_CASE("a format-2 run replays from its inputs, and resumes with the ids that
   CHECK(said.front() == "second");
 }
 
+TEST_CASE("a run of classes resumes from a snapshot in the middle of a call", "[history]") {
+  const StoredRun run = StoredRun::copy_of(source_root() / "tests/fixtures/classes.db");
+  REQUIRE(Archive(run.path()).snapshots().size() == 1);
+  CHECK_THAT(field(run.mind("tally"), "beliefs"), contains("control(serving('main:2'), main)"));
+  CHECK_THAT(field(run.mind("tally"), "beliefs"), contains("pending(count, 'idler(1):1', idler(1), count(3))"));
+  REQUIRE(run.ask("resume").status == 0);
+  CHECK(run.json("replay") == parse_events(read_file(source_root() / "tests/fixtures/classes.jsonl")));
+}
+
 }  // namespace tropism::test
