@@ -81,6 +81,8 @@ struct Program {
   const Rule* query = nullptr;
   std::vector<Property> properties;
   std::vector<Property> fairness;
+  /// The range of a property of which only the first instance was compiled, as it has too many.
+  std::optional<Span> overlong_range;
   std::vector<StateFormula> state_formulas;
   Embedding embedding;
   /// It says `use commitments.`, so its runs keep the stores.

@@ -12,8 +12,6 @@ using ast::Expr;
 using ast::Form;
 using Op = Temporal::Op;
 
-constexpr std::int64_t most_instances = 1000;
-
 struct Operator {
   std::string_view name;
   Op op;
@@ -60,12 +58,13 @@ class PropertyCompiler {
     if (!declared.range) return add(declared, declared.name.text, declared.formula);
     const Term low = constant(declared.range->low);
     const Term high = constant(declared.range->high);
-    if (!low.is_small() || !high.is_small() || high.small_value() - low.small_value() >= most_instances) {
-      return compilation_.error(declared.range->low.span,
-                                fmt::format("the range must be of integers, and have at most {}", most_instances),
+    if (!low.is_small() || !high.is_small())
+      return compilation_.error(declared.range->low.span, "the range must be of integers",
                                 "write it as `for N in 1..10`");
-    }
-    for (std::int64_t number = low.small_value(); number <= high.small_value(); ++number) {
+    // It often grows with the system, which must still run at sizes that cannot be verified.
+    const bool is_too_long = high.small_value() - low.small_value() >= most_property_instances;
+    if (is_too_long) compilation_.program.overlong_range = declared.range->low.span;
+    for (std::int64_t number = low.small_value(); number <= (is_too_long ? low : high).small_value(); ++number) {
       Expr formula = declared.formula;
       substitute(formula, declared.range->variable.text, number);
       add(declared, fmt::format("{}({})", declared.name.text, number), formula);

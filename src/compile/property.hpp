@@ -46,6 +46,8 @@ struct Temporal {
   Term agent{};
 };
 
+constexpr std::int64_t most_property_instances = 1000;
+
 struct Property {
   /// With its number, if it is one of a range.
   std::string name;

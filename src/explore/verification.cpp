@@ -23,6 +23,9 @@ void require_checkable(const Program& program) {
   if (agents > Model::most_agents)
     throw InputError(fmt::format("there are {} agents, and `verify` takes at most {}; make it smaller with --set",
                                  agents, Model::most_agents));
+  if (program.overlong_range)
+    throw InputError(fmt::format("{}: `verify` takes a range of at most {}",
+                                 program.sources.place(*program.overlong_range), most_property_instances));
 }
 
 class Verifier {

@@ -53,6 +53,8 @@ def report(tropism: Tropism) -> None:
     scaled = [(name, each.program, each.sizes, each.scaled) for name, each in WORKLOADS.items()]
     scaled += [("population, 1,000,000 agents", "population", {"agents": 1_000_000}, "agents"),
                ("backlog, 1,000,000 jobs", "backlog", {"jobs": 1_000_000}, "jobs")]
+    scaled.append(("10,000 philosophers, 10 meals", "../../examples/philosophers",
+                   {"philosophers": 10_000, "meals": 10}, "philosophers"))
     for name, program, sizes, size in scaled:
         small, large = (tropism.run(HERE / f"{program}.mas", {**sizes, size: sizes[size] // part}) for part in (10, 1))
         row(name, f"{small.seconds:.2f} s", f"{large.seconds:.2f} s", f"{large.seconds / small.seconds:.1f}",

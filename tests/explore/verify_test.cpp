@@ -269,6 +269,15 @@ TEST_CASE("an act that is insincere in some schedule is refuted", "[verify]") {
   CHECK(verify(read_file(source_root() / "examples/grounded_knowledge.mas"))["verdict"] == "proved");
 }
 
+TEST_CASE("a range too long to verify does not stop a run", "[verify]") {
+  const TemporaryFolder folder;
+  folder.write("main.mas", "param n = 1. agent a {} property p for N in 1..$n: AG(not holds(a, bad(N))).");
+  CHECK(run_tropism({"run", "main.mas", "--no-db", "--set", "n=1000000"}, folder.path()).status == 0);
+  CHECK(run_tropism({"verify", "main.mas", "--no-db", "--set", "n=1000"}, folder.path()).status == 0);
+  CHECK_THAT(run_tropism({"verify", "main.mas", "--no-db", "--set", "n=1001"}, folder.path()).err,
+             contains("main.mas:1:45: `verify` takes a range of at most 1000"));
+}
+
 TEST_CASE("SPIN gives the same verdicts on the same small models", "[verify]") {
   for (const std::string name : {"register", "locks", "token", "service"}) {
     const std::filesystem::path model = source_root() / "tests/explore/spin" / name;
