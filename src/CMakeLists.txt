@@ -31,6 +31,7 @@ add_layer(explore tropism_host)
 add_layer(verify tropism_explore)
 add_layer(prove tropism_logic)
 add_layer(report tropism_prove tropism_verify spdlog::spdlog)
+add_layer(page tropism_report)
 
 # A message passes through many small functions, and g++ inlines few of them by default.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
@@ -40,20 +41,25 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   endforeach()
 endif()
 
-# The shipped ACLs and plans go into the binary as raw string literals.
-file(GLOB shipped CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/acl/*.acl
-     ${PROJECT_SOURCE_DIR}/plans/*.plan)
-set(SHIPPED_FILES "")
-foreach(name IN LISTS shipped)
-  file(READ ${PROJECT_SOURCE_DIR}/${name} text)
-  string(APPEND SHIPPED_FILES "      {\"${name}\", R\"shipped(${text})shipped\", true},\n")
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${name})
-endforeach()
-configure_file(compile/shipped.cpp.in shipped.cpp @ONLY)
-target_sources(tropism_compile PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/shipped.cpp)
+# Puts the files that match the patterns into a layer, as raw string literals in its file NAME.cpp.in.
+function(embed layer name folder)
+  list(TRANSFORM ARGN PREPEND ${folder}/)
+  file(GLOB files CONFIGURE_DEPENDS RELATIVE ${folder} ${ARGN})
+  set(SHIPPED_FILES "")
+  foreach(file IN LISTS files)
+    file(READ ${folder}/${file} text)
+    string(APPEND SHIPPED_FILES "      {\"${file}\", R\"shipped(${text})shipped\", true},\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/${file})
+  endforeach()
+  configure_file(${layer}/${name}.cpp.in ${name}.cpp @ONLY)
+  target_sources(tropism_${layer} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+endfunction()
+
+embed(compile shipped ${PROJECT_SOURCE_DIR} acl/*.acl plans/*.plan)
+embed(page files ${CMAKE_CURRENT_SOURCE_DIR}/page/web *.html *.css *.js)
 
 add_library(tropism_engine INTERFACE)
-target_link_libraries(tropism_engine INTERFACE tropism_report)
+target_link_libraries(tropism_engine INTERFACE tropism_page)
 
 # The public library. It is shared, so its users need neither our dependencies nor our link-time optimisation.
 file(GLOB sources CONFIGURE_DEPENDS api/*.cpp)

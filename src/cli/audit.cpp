@@ -55,11 +55,7 @@ class Session {
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}: {}", reader_.place(entry), error.what()));
     }
-    if (rules_.terms().wants_sweep()) {
-      auditor_.mark();
-      commitments_.mark();
-      rules_.terms().sweep();
-    }
+    audit::sweep_if_due(rules_, auditor_, commitments_);
     results_.flush_if_full();
   }
 

@@ -64,6 +64,12 @@ struct Options {
   bool step = false;
   bool verify = false;
 
+  // view
+  std::string output;
+  std::vector<std::string> conversations;
+  std::optional<std::uint64_t> max_messages;
+  bool no_commitments = false;
+
   // mind, why, prune
   std::optional<std::uint64_t> at;
   std::optional<std::string> query;
@@ -89,6 +95,7 @@ Exit show(const Options& given);
 Exit test(const Options& options);
 Exit conversations(const Options& options);
 Exit replay(const Options& given);
+Exit view(const Options& given);
 Exit mind(const Options& given);
 Exit why(const Options& given);
 Exit verify(const Options& options);
@@ -102,6 +109,9 @@ constexpr std::uint64_t usual_test_rounds = 1'000'000;
 constexpr std::uint64_t usual_test_seconds = 60;
 /// For each question that `prove` puts to the solver.
 constexpr std::uint64_t usual_proof_seconds = 10;
+
+/// A page of so many opens in a second or two.
+constexpr std::uint64_t usual_page_messages = 120'000;
 
 // The hearts of `mind` and `why`, which `replay --step` offers too.
 constexpr std::uint64_t usual_depth = 20;

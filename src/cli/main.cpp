@@ -36,6 +36,7 @@ Exit status: 0 all well; 1 a violation, insincere act, rule error, unmet expect 
     add_prove();
     add_conversations();
     add_replay();
+    add_view();
     add_questions();
     add_prune();
     add_convert();
@@ -225,8 +226,9 @@ Exit status: 0 all well; 1 a violation, insincere act, rule error, unmet expect 
                           "  tropism prove belief_exchange.mas\n  tropism prove belief_exchange.mas --show");
     add_source(prove);
     prove.add_flag("--show", options_.shows_conditions, "Print each condition too");
-    add_number(prove, "--timeout", options_.timeout,
-               fmt::format("Leave a condition unknown after so long; by default {}, and 0 is no limit", usual_proof_seconds))
+    add_number(
+        prove, "--timeout", options_.timeout,
+        fmt::format("Leave a condition unknown after so long; by default {}, and 0 is no limit", usual_proof_seconds))
         ->type_name("SECONDS");
     add_format(prove);
     prove.add_flag("-q,--quiet", options_.quiet, "List only what is not proved");
@@ -243,15 +245,19 @@ Exit status: 0 all well; 1 a violation, insincere act, rule error, unmet expect 
     add_format(list);
   }
 
+  void add_selection(CLI::App& command) {
+    add_number(command, "--from", options_.from, "Begin at this message")->type_name("SEQ");
+    add_number(command, "--to", options_.to, "End at this message")->type_name("SEQ");
+    command.add_option("--agent", options_.agent, "Only what concerns this agent")->type_name("NAME");
+  }
+
   void add_replay() {
     CLI::App& replay = add("replay", cli::replay, "Print a stored transcript, or run it again and compare",
                            "  tropism replay runs/shop-1.db buyer:1\n  tropism replay --from 100 --to 200 --agent "
                            "shop\n  tropism replay --verify\n  tropism replay runs/shop-1.db --with shop_v2.mas");
     add_database(replay);
     replay.add_option("CONVERSATION", options_.conversation, "Only this conversation");
-    add_number(replay, "--from", options_.from, "Begin at this message")->type_name("SEQ");
-    add_number(replay, "--to", options_.to, "End at this message")->type_name("SEQ");
-    replay.add_option("--agent", options_.agent, "Only what concerns this agent")->type_name("NAME");
+    add_selection(replay);
     CLI::Option* verify = replay.add_flag("--verify", options_.verify, "Run the stored program again, and compare");
     CLI::Option* with =
         replay.add_option("--with", options_.file, "Run this changed program, and compare")
@@ -259,7 +265,28 @@ Exit status: 0 all well; 1 a violation, insincere act, rule error, unmet expect 
             ->type_name("FILE");
     add_settings(replay)->needs(with);
     replay.add_flag("--step", options_.step, "Wait after each event")->excludes(verify, with);
-    add_format(replay);
+    const auto choose = [this](const std::string& name) {
+      options_.format = name == "jsonl" ? Format::jsonl : Format::text;
+      if (name == "mermaid" || name == "svg") options_.view = name == "svg" ? View::svg : View::mermaid;
+    };
+    replay.add_option_function<std::string>("--format", choose, "Text, JSON Lines, or a sequence diagram")
+        ->check(CLI::IsMember({"text", "jsonl", "mermaid", "svg"}))
+        ->type_name("");
+  }
+
+  void add_view() {
+    CLI::App& view = add("view", cli::view, "Write a run as one page, with its dialogue, protocols and minds",
+                         "  tropism view -o run.html\n  tropism view runs/shop-1.db buyer:1 buyer:2\n  "
+                         "tropism view big.db --from 500000 --to 510000");
+    add_database(view);
+    view.add_option("CONVERSATION,--conversation", options_.conversations, "Only these conversations");
+    view.add_option("-o,--output", options_.output, "The page; by default NAME.html, and - is stdout")
+        ->type_name("FILE");
+    add_selection(view);
+    add_number(view, "--max-messages", options_.max_messages,
+               fmt::format("Hold no more than so many; by default {}", usual_page_messages));
+    CLI::Option* always = view.add_flag("--commitments", options_.commitments, "Show penalties, whatever the ACL");
+    view.add_flag("--no-commitments", options_.no_commitments, "Show no penalties")->excludes(always);
   }
 
   void add_questions() {

@@ -4,9 +4,11 @@
 #include <iostream>
 
 #include "cli/names.hpp"
+#include "cli/selecting.hpp"
 #include "cli/terminal.hpp"
 #include "report/explanation.hpp"
 #include "report/pruning.hpp"
+#include "report/sequence.hpp"
 #include "report/text.hpp"
 
 namespace tropism::cli {
@@ -63,6 +65,11 @@ class Stepper {
   std::uint64_t left_ = 1;
 };
 
+bool names_only_conversation(const Selection& selection) {
+  return !selection.conversation.empty() && selection.from == 0 && selection.to == UINT64_MAX &&
+         selection.agent.empty();
+}
+
 /// Returns how many events it showed.
 std::uint64_t show(Archive& archive, const Selection& selection, const Style& style, bool step) {
   std::optional<Stepper> stepper;
@@ -83,6 +90,21 @@ std::uint64_t show(Archive& archive, const Selection& selection, const Style& st
   return shown;
 }
 
+/// Returns how many events it drew.
+std::uint64_t draw(Archive& archive, const Selection& selection, View view) {
+  Sequence sequence;
+  EventCursor cursor(archive, {.from_seq = selection.from, .conversation = selection.conversation});
+  for (const Event* event = cursor.next(); event != nullptr && event->seq <= selection.to; event = cursor.next()) {
+    if (selection.has(*event)) sequence.add(*event);
+  }
+  if (sequence.steps.empty() && names_only_conversation(selection)) return 0;
+  const std::string text = view == View::svg ? svg_text(sequence) : mermaid_text(sequence);
+  write_results(text);
+  if (view == View::mermaid && text.size() > mermaid_most_characters)
+    write_diagnostics("This is more than Mermaid draws by default; choose a conversation, or --from and --to.\n");
+  return sequence.steps.size();
+}
+
 Comparison compare(Archive& archive, const Selection& selection, const Options& options) {
   if (options.file.empty()) return tropism::verify(archive, selection);
   std::vector<std::string> settings = archive.text().settings;
@@ -98,14 +120,11 @@ Comparison compare(Archive& archive, const Selection& selection, const Options& 
 
 Exit replay(const Options& given) {
   Options options = given;
-  // With one argument, a name like `buyer:1` that is no file is a conversation of the newest run.
-  if (options.conversation.empty() && options.database.find(':') != std::string::npos &&
-      !std::filesystem::exists(options.database)) {
+  if (options.conversation.empty() && names_a_conversation(options.database))
     options.conversation = std::exchange(options.database, {});
-  }
-  const Selection selection{options.from.value_or(0), options.to.value_or(UINT64_MAX), agent_label(options.agent),
-                            conversation_name(options.conversation)};
-  if (selection.from > selection.to) throw InputError("--from comes after --to");
+  const Selection selection = selection_of(options);
+  if (options.view != View::text && (options.verify || options.step || !options.file.empty()))
+    throw InputError("a diagram shows the stored run; leave out --verify, --with and --step");
   Archive archive(database_of(options));
   const Style style{options.format, archive.layout(), takes_colour(STDOUT_FILENO)};
   write_diagnostics(pruning_note(archive));
@@ -114,12 +133,10 @@ Exit replay(const Options& given) {
     write_results(comparison_text(comparison, options.file, style));
     return comparison.difference || comparison.cut_off_at != 0 ? found_fault : all_well;
   }
-  if (show(archive, selection, style, options.step) > 0) return all_well;
-  if (!selection.conversation.empty() && !options.from && !options.to && selection.agent.empty()) {
-    throw InputError(fmt::format("{} has no conversation {}{}; `tropism conversations` lists them",
-                                 archive.path().string(), selection.conversation,
-                                 archive.horizon().events > 0 ? ", or it was pruned" : ""));
-  }
+  const std::uint64_t shown = options.view == View::text ? show(archive, selection, style, options.step)
+                                                         : draw(archive, selection, options.view);
+  if (shown > 0) return all_well;
+  if (names_only_conversation(selection)) refuse_conversation(archive, selection.conversation);
   write_diagnostics("No event matches.\n");
   return all_well;
 }

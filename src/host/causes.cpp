@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "host/chronicle.hpp"
+#include "host/evidence.hpp"
 #include "host/moment.hpp"
 
 namespace tropism {
@@ -22,7 +22,7 @@ struct Stretch {
   Rerun rerun;
 };
 
-class Detective {
+class Detective final : Evidence {
  public:
   explicit Detective(Archive& archive) : archive_(archive), starts_(archive.snapshots()) {
     if (archive.horizon().events == 0) starts_.insert(starts_.begin(), Progress{});
@@ -46,10 +46,10 @@ class Detective {
         add_link(*stamp, *entry);
         // A copy, as looking further back may close the stretch that holds it.
         const Spark spark = entry->spark;
-        const std::optional<std::uint64_t> message = message_behind(stamp->first, spark);
-        if (!message) return cut(Chain::End::pruned, 0);
-        seq = *message;
-        stamp = seq == 0 ? stamp_behind(stamp->first, spark) : std::nullopt;
+        const std::optional<Lead> lead = behind(stamp->first, chain_.links.back().agent, spark);
+        if (!lead) return cut(Chain::End::pruned, 0);
+        seq = lead->seq;
+        stamp = lead->stamp;
       }
     }
     return std::move(chain_);
@@ -105,7 +105,7 @@ class Detective {
     return &found;
   }
 
-  const Entry* entry_at(Stamp stamp) {
+  const Entry* entry_at(Stamp stamp) override {
     const Stretch* found = open_->chronicle.entries.contains(stamp) ? open_.get() : stretch_with(stamp);
     if (found == nullptr) return nullptr;
     const auto entry = found->chronicle.entries.find(stamp);
@@ -125,19 +125,12 @@ class Detective {
     link.place = open_->rerun.program().sources.place(entry.rule->span);
   }
 
-  /// 0 if no message set the rule off, and nothing if that message was pruned.
-  std::optional<std::uint64_t> message_behind(std::uint32_t agent, const Spark& spark) {
-    if (spark.done_message != 0) {
-      const Stretch* found = stretch_with({agent, spark.done_message});
-      if (found == nullptr) return std::nullopt;
-      const auto after = found->chronicle.messages.lower_bound({agent, spark.done_message});
-      return after == found->chronicle.messages.begin() ? 0 : std::prev(after)->second;
-    }
-    return spark.sent + spark.read == 0 ? spark.seq : last_of_thread(chain_.links.back().agent, spark);
+  const Chronicle* chronicle_with(Stamp stamp) override {
+    const Stretch* found = stretch_with(stamp);
+    return found == nullptr ? nullptr : &found->chronicle;
   }
 
-  /// Behind a state, a timeout or a break stands the last message that the agent had seen of the thread.
-  std::optional<std::uint64_t> last_of_thread(std::string_view agent, const Spark& spark) {
+  std::optional<std::uint64_t> last_of_thread(std::string_view agent, const Spark& spark) override {
     std::uint32_t sent = 0;
     std::uint32_t read = 0;
     EventCursor cursor(archive_, {.conversation = spark.conversation});
@@ -148,17 +141,6 @@ class Detective {
       if (sent >= spark.sent && read >= spark.read) return event->seq;
     }
     return std::nullopt;
-  }
-
-  /// Of a trigger's desire and its newest belief, the one that came last set it off, unless that was there all along.
-  std::optional<Stamp> stamp_behind(std::uint32_t agent, const Spark& spark) {
-    if (spark.action != 0) return Stamp{agent, spark.action};
-    if (spark.spawn) return spark.spawn;
-    if (spark.belief > spark.desire) {
-      const Entry* belief = spark.desire == 0 ? nullptr : entry_at({agent, spark.belief});
-      if (belief == nullptr || belief->rule != nullptr || belief->spark.action != 0) return Stamp{agent, spark.belief};
-    }
-    return spark.desire == 0 ? std::nullopt : std::optional(Stamp{agent, spark.desire});
   }
 
   Archive& archive_;

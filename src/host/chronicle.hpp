@@ -43,8 +43,13 @@ struct Entry {
 };
 
 /// What it notes of a cycle depends on no earlier cycle, so an answer is the same wherever the snapshots fall.
-class Chronicle final : public Observer {
+class Chronicle : public Observer {
  public:
+  Chronicle() = default;
+  Chronicle(const Chronicle&) = delete;
+  Chronicle& operator=(const Chronicle&) = delete;
+  virtual ~Chronicle() = default;
+
   World* world = nullptr;
   boost::unordered_flat_map<Stamp, Entry*> entries;
   /// Each message's intention.

@@ -68,6 +68,11 @@ void add_line(std::string& out, std::string_view text) {
 
 }  // namespace
 
+std::string change_text(const CommitmentChange& change) {
+  return fmt::format("{}({}) {}: {}", part_of(change.commitment), change.commitment.holder().text(), name_of(change),
+                     text_of(change.commitment.move));
+}
+
 void AuditReport::finding(const audit::Finding& found, std::string_view place) {
   const wire::LogEntry& entry = *found.entry;
   const Event event = event_of(entry);
@@ -117,10 +122,7 @@ void AuditReport::turn(const DialogueMove& move, std::span<const CommitmentChang
   const std::array parties{&commitments.store_of(move.sender), &commitments.store_of(move.receiver)};
   if (!is_json_) {
     add_line(out_, text_of(move));
-    for (const CommitmentChange& change : changes) {
-      add_line(out_, fmt::format("  {}({}) {}: {}", part_of(change.commitment), change.commitment.holder().text(),
-                                 name_of(change), text_of(change.commitment.move)));
-    }
+    for (const CommitmentChange& change : changes) add_line(out_, "  " + change_text(change));
     return add_line(out_, fmt::format("  {}; {}", text_of(*parties[0]), text_of(*parties[1])));
   }
   const auto add_change = [](JsonObject& object, const CommitmentChange& change) {

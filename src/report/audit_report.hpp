@@ -7,6 +7,9 @@
 
 namespace tropism {
 
+/// As `O(shop) added: #1 buyer -> shop question(genuine)`.
+std::string change_text(const CommitmentChange& change);
+
 class AuditReport {
  public:
   AuditReport(std::string& out, Format format) : out_(out), is_json_(format == Format::jsonl) {}

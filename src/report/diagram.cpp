@@ -177,8 +177,10 @@ class DotWriter {
   std::string arcs_;
 };
 
+}  // namespace
+
 /// Mermaid reads its own syntax, HTML and Markdown in a label, so only what is known to be harmless is left alone.
-std::string mermaid(std::string_view text) {
+std::string mermaid_label(std::string_view text) {
   std::string out;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char character = text[at];
@@ -192,8 +194,6 @@ std::string mermaid(std::string_view text) {
   }
   return out;
 }
-
-}  // namespace
 
 std::string dot_text(const Chart& chart) {
   const std::string out = fmt::format(R"(digraph {} {{
@@ -212,7 +212,7 @@ std::string mermaid_text(const Chart& chart) {
   std::map<std::string_view, std::pair<const Look*, std::vector<std::string>>> classes;
   for (std::size_t index = 0; index < chart.nodes.size(); ++index) {
     const Chart::Node& node = chart.nodes[index];
-    states += fmt::format("  state \"{}<br/>{}\" as s{}\n", mermaid(node.label), caption_of(node), index);
+    states += fmt::format("  state \"{}<br/>{}\" as s{}\n", mermaid_label(node.label), caption_of(node), index);
     auto& [look, members] = classes[look_of(node).name];
     look = &look_of(node);
     members.push_back(fmt::format("s{}", index));
@@ -220,7 +220,7 @@ std::string mermaid_text(const Chart& chart) {
       std::vector<std::string> lines;
       const std::string speaker = needs_speaker(node, link) ? fmt::format("{} ", name_of(link.by)) : "";
       lines.reserve(link.acts.size());
-      for (const std::string& act : link.acts) lines.push_back(speaker + mermaid(act));
+      for (const std::string& act : link.acts) lines.push_back(speaker + mermaid_label(act));
       arcs += fmt::format("  s{} --> s{}: {}\n", index, link.to, fmt::join(lines, "<br/>"));
     }
   }

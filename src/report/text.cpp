@@ -73,6 +73,13 @@ void append_padded(std::string& out, std::string_view text, std::size_t width) {
   out.append(width - std::min(width, display_width(text)), ' ');
 }
 
+std::string clipped(std::string text, std::size_t most) {
+  if (text.size() <= most) return text;
+  while (most > 0 && (static_cast<unsigned char>(text[most]) & 0xC0U) == 0x80U) --most;
+  text.resize(most);
+  return text += "…";
+}
+
 std::string duration_text(std::int64_t milliseconds) {
   constexpr std::array<std::pair<std::int64_t, const char*>, 4> units{
       {{86'400'000, "d"}, {3'600'000, "h"}, {60'000, "m"}, {1000, "s"}}};

@@ -23,6 +23,9 @@ std::string safe_lines(std::string_view text);
 /// As `append_safe`, then spaces up to `width`.
 void append_padded(std::string& out, std::string_view text, std::size_t width);
 
+/// Cut between characters and ended with `…`, if it has more than so many bytes.
+std::string clipped(std::string text, std::size_t most);
+
 /// As a program would write it: `250ms`, `30s`, `1h`.
 std::string duration_text(std::int64_t milliseconds);
 /// As `1 message` or `12,500 messages`.

@@ -23,4 +23,11 @@ inline std::optional<DialogueMove> move_of(Rulebook& rules, const Said& said) {
   return std::nullopt;
 }
 
+inline void sweep_if_due(Rulebook& rules, Auditor& auditor, const Commitments& commitments) {
+  if (!rules.terms().wants_sweep()) return;
+  auditor.mark();
+  commitments.mark();
+  rules.terms().sweep();
+}
+
 }  // namespace tropism::audit

@@ -1,0 +1,79 @@
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+
+#include "cli/selecting.hpp"
+#include "cli/terminal.hpp"
+#include "page/page.hpp"
+#include "report/text.hpp"
+
+namespace tropism::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A database is known by its first bytes, and the files that SQLite keeps beside it by their names.
+bool belongs_to_a_database(const fs::path& file) {
+  const auto is_database = [](const fs::path& path) {
+    std::error_code unknown;
+    std::string first_line;
+    if (fs::is_regular_file(path, unknown)) {
+      first_line.resize(15);
+      std::ifstream(path, std::ios::binary).read(first_line.data(), std::ssize(first_line));
+    }
+    return first_line == "SQLite format 3";
+  };
+  std::error_code unknown;
+  const std::string name = fs::weakly_canonical(file, unknown).string();
+  for (const std::string_view suffix : {"-wal", "-shm", "-journal"}) {
+    if (name.ends_with(suffix) && is_database(name.substr(0, name.size() - suffix.size()))) return true;
+  }
+  return is_database(file);
+}
+
+void save(const fs::path& file, std::string_view text) {
+  const auto failure = [&] {
+    return fmt::format("cannot write {}: {}", file.string(), std::generic_category().message(errno));
+  };
+  std::ofstream out(file, std::ios::binary);
+  if (!out) throw InputError(failure());
+  out << text;
+  out.close();
+  if (!out) throw StoreError(failure());
+}
+
+}  // namespace
+
+Exit view(const Options& given) {
+  Options options = given;
+  if (names_a_conversation(options.database)) options.conversations.push_back(std::exchange(options.database, {}));
+  page::Request request{selection_of(options), {}, options.max_messages.value_or(usual_page_messages), {}};
+  if (request.most_messages == 0) throw InputError("--max-messages must be 1 or more");
+  for (const std::string& name : options.conversations) request.conversations.insert(conversation_name(name));
+  if (options.commitments || options.no_commitments) request.with_penalties = options.commitments;
+
+  const fs::path database = database_of(options);
+  const fs::path file = options.output.empty() ? database.stem() += ".html" : fs::path(options.output);
+  // Closing a file drops the process's locks on it, so this comes before the database is opened.
+  if (belongs_to_a_database(file))
+    throw InputError(fmt::format("{} belongs to a database; give the page another name with -o", file.string()));
+  Archive archive(database);
+  const page::Excerpt excerpt(archive, request);
+  for (const std::string& name : request.conversations) {
+    if (request.selection.is_everything() && !excerpt.is_cut && !excerpt.conversations.find(name))
+      refuse_conversation(archive, name);
+  }
+  const page::Page made = page::page_of(archive, request, excerpt);
+  if (file == "-") {
+    write_results(made.html);
+  } else {
+    save(file, made.html);
+    write_diagnostics(fmt::format("Wrote {}, with {}.\n", safe(file.string()), counted(excerpt.messages, "message")));
+  }
+  for (const std::string& note : made.notes) write_diagnostics(safe_lines(note));
+  return all_well;
+}
+
+}  // namespace tropism::cli

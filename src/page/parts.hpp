@@ -1,0 +1,34 @@
+// The parts of a page's JSON, one to a file.
+#pragma once
+
+#include <boost/json/value.hpp>
+
+#include "page/excerpt.hpp"
+#include "runtime/world.hpp"
+
+namespace tropism::page {
+
+namespace json = boost::json;
+
+struct Draft {
+  Archive& archive;
+  const Request& request;
+  const Excerpt& excerpt;
+  json::object data;
+  std::vector<std::string> notes;
+};
+
+/// Runs the stretch again, and calls `then` with the world at its end.
+void add_minds(Draft& draft, const std::function<void(const World&)>& then);
+void add_protocols(Draft& draft, const World& world);
+void add_penalties(Draft& draft, const Program& program);
+
+template <class Texts>
+json::array array_of(const Texts& texts) {
+  json::array array;
+  array.reserve(texts.size());
+  for (const std::string& text : texts) array.emplace_back(text);
+  return array;
+}
+
+}  // namespace tropism::page

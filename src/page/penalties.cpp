@@ -1,0 +1,58 @@
+// The commitment stores after each move, as `audit --turns` works them out.
+#include <fmt/core.h>
+
+#include "page/parts.hpp"
+#include "report/audit_report.hpp"
+#include "term/rule_error.hpp"
+#include "verify/audit_moves.hpp"
+#include "wire/log_reader.hpp"
+
+namespace tropism::page {
+namespace {
+
+bool deals_in_commitments(const Program& program) {
+  const auto argues = [](const Family& family) {
+    return family.rules->language->has_performative("argue") && family.rules->language->has_performative("challenge");
+  };
+  return program.reads_commitments || std::ranges::any_of(program.families, argues);
+}
+
+}  // namespace
+
+void add_penalties(Draft& draft, const Program& program) {
+  json::array& changes = draft.data["commitments"].emplace_array();
+  const Excerpt& excerpt = draft.excerpt;
+  if (excerpt.rows.empty() || !draft.request.with_penalties.value_or(deals_in_commitments(program))) return;
+
+  wire::LogReader reader(draft.archive.path().string(), wire::LogForm::run);
+  audit::Rulebook rules({}, {}, &draft.archive.text());
+  audit::Auditor auditor(rules, "");
+  Commitments commitments(rules.terms());
+  auditor.on_finding = [](const audit::Finding& /*shown as events*/) {};
+  auditor.on_message = [&](const audit::Said& said) {
+    const std::optional<DialogueMove> move = audit::move_of(rules, said);
+    if (!move) return;
+    commitments.play(*move);
+    commitments.judge();
+    for (const CommitmentChange& change : commitments.take_changes()) {
+      const Term holder = change.commitment.holder();
+      const auto agent = excerpt.agents.find(holder.text());
+      if (!agent) continue;
+      const auto [honesty, cooperation] = commitments.store_of(holder).penalties();
+      changes.push_back({move->turn, *agent, honesty, cooperation, change_text(change)});
+    }
+  };
+  std::uint64_t seq = 0;
+  try {
+    while (const wire::LogEntry* entry = reader.next()) {
+      if (std::cmp_greater(entry->seq, excerpt.rows.back().seq)) break;
+      seq = entry->seq;
+      auditor.take(*entry);
+      audit::sweep_if_due(rules, auditor, commitments);
+    }
+  } catch (const LimitError& error) {
+    draft.notes.push_back(fmt::format("Penalties are left out from message {} on: {}.", seq, error.what()));
+  }
+}
+
+}  // namespace tropism::page

@@ -1,0 +1,75 @@
+// Each agent's penalties over the messages of the page, and what the selected one did to the commitment stores.
+"use strict";
+
+const mostCharts = 24;
+/** The size of a chart, in its own units. It has no more steps than it is wide. */
+const plot = { width: 600, height: 100 };
+
+class PenaltyCharts {
+  /** @param {(seq: number) => void} onChoice */
+  constructor(onChoice) {
+    this.first = rows.seq[0] - 1;
+    this.span = rows.seq[rowCount - 1] - this.first + 1;
+    /** @type {Map<number, {seqs: number[], honesty: number[], cooperation: number[], peak: number}>} */
+    const series = new Map();
+    for (const [seq, agent, honesty, cooperation] of run.commitments) {
+      const own = series.get(agent) || { seqs: [], honesty: [], cooperation: [], peak: 0 };
+      series.set(agent, own);
+      own.seqs.push(seq);
+      own.honesty.push(honesty);
+      own.cooperation.push(cooperation);
+      own.peak = Math.max(own.peak, honesty, cooperation);
+    }
+    const worst = [...series].sort((left, right) => right[1].peak - left[1].peak).slice(0, mostCharts);
+    this.charts = worst.map(([agent, own]) => {
+      /** @param {"honesty" | "cooperation"} name */
+      const line = (name) => svg("path", { class: name, d: this.steps(own.seqs, own[name], worst[0][1].peak || 1) });
+      const cursor = svg("path", { class: "cursor" });
+      const figure = svg("svg", { viewBox: `0 -8 ${plot.width} ${plot.height + 16}`, preserveAspectRatio: "none",
+        role: "img", "aria-label": `The penalties of ${agentName(agent)}` },
+      line("cooperation"), line("honesty"), cursor);
+      figure.addEventListener("click", (event) => {
+        const { left, width } = figure.getBoundingClientRect();
+        onChoice(this.first + Math.round((event.clientX - left) / width * this.span));
+      });
+      const values = html("span", "values");
+      const caption = html("figcaption", "", html("code", "", agentName(agent)), values);
+      return { own, cursor, values, element: html("figure", "", caption, figure) };
+    });
+    this.changes = html("ul", "changes");
+    const scope = series.size > mostCharts ? `the ${mostCharts} highest of ${counted(series.size, "agent")} · ` : "";
+    fill(byId("penalties"), [
+      html("h2", "", "Penalties",
+        html("small", "", scope, html("b", "honesty", "━ honesty"), " ", html("b", "cooperation", "┅ cooperation"))),
+      html("div", "plots", ...this.charts.map((chart) => chart.element)), this.changes]);
+    byId("penalties").hidden = series.size === 0;
+  }
+
+  /** @param {number} seq */
+  x(seq) {
+    return Math.max(0, Math.round((seq - this.first) / this.span * plot.width));
+  }
+
+  /**
+   * @param {number[]} seqs
+   * @param {number[]} values
+   * @param {number} peak
+   */
+  steps(seqs, values, peak) {
+    const levels = new Map(seqs.map((seq, index) => [this.x(seq), plot.height * (1 - values[index] / peak)]));
+    return `M0 ${plot.height}${[...levels].map(([x, y]) => `H${x}V${y}`).join("")}H${plot.width}`;
+  }
+
+  /** @param {number} row */
+  select(row) {
+    const seq = row < 0 ? this.first : rows.seq[row];
+    for (const { own, cursor, values } of this.charts) {
+      const last = lowerBound(own.seqs, seq + 1) - 1;
+      cursor.setAttribute("d", `M${this.x(seq)} -8v${plot.height + 16}`);
+      fill(values, [html("b", "honesty", String(own.honesty[last] || 0)), " ",
+        html("b", "cooperation", String(own.cooperation[last] || 0))]);
+    }
+    const made = isMessage(row) ? run.commitments.filter((change) => change[0] === seq) : [];
+    fill(this.changes, made.map((change) => html("li", "", html("code", "", change[4]))));
+  }
+}
