@@ -3,6 +3,7 @@
 
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "classes/check.hpp"
 
@@ -44,7 +45,7 @@ class Checker {
   [[nodiscard]] const Class* known_class(const ast::Expr& name) const;
   void require_unused(const ast::Expr& name, bool is_taken) const;
 
-  void body(Routine& routine, const ast::Expr& block);
+  void body(Routine& routine, const ast::Expr& written);
   void block(std::span<const ast::Expr> items);
   void statement(const ast::Expr& written);
   void declare_locals(const ast::Expr& list);
@@ -56,8 +57,8 @@ class Checker {
   Statement creation(const ast::Expr& written);
   Statement answer(const ast::Expr& written);
   const Variable* assignable(const ast::Expr& target, Type value);
-  const Routine* known_method(const Class& owner, const ast::Expr& name) const;
-  bool require_agent(const ast::Expr& written) const;
+  [[nodiscard]] const Routine* known_method(const Class& owner, const ast::Expr& name) const;
+  [[nodiscard]] bool require_agent(const ast::Expr& written) const;
   std::size_t emit(Statement made);
   void flush_assertion();
   void annotate(const Annotation& annotation);
@@ -72,9 +73,9 @@ class Checker {
   Expr operation(const ast::Expr& written);
   std::pair<Expr, Expr> alike(const ast::Expr& left, const ast::Expr& right);
   const Variable* in_sight(std::string_view wanted);
-  const Variable* field_in(Type agent, const ast::Expr& selector) const;
-  bool fits(Type given, Type wanted, Span span) const;
-  Expr mistake(Span span, std::string message, std::string hint) const;
+  [[nodiscard]] const Variable* field_in(Type agent, const ast::Expr& selector) const;
+  [[nodiscard]] bool fits(Type given, Type wanted, Span span) const;
+  [[nodiscard]] Expr mistake(Span span, std::string message, std::string hint) const;
 
   const Surroundings& surroundings_;
   Model& model_;

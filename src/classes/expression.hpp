@@ -30,7 +30,7 @@ struct Type {
 inline constexpr Type bool_type{.kind = Type::Kind::boolean};
 inline constexpr Type int_type{.kind = Type::Kind::integer};
 inline constexpr Type belief_type{.kind = Type::Kind::belief};
-inline constexpr Type agent_type(const Class* of) { return {.kind = Type::Kind::agent, .of = of}; }
+constexpr Type agent_type(const Class* of) { return {.kind = Type::Kind::agent, .of = of}; }
 
 struct Variable {
   enum class Role : std::uint8_t {

@@ -57,7 +57,7 @@ std::string Goals::test(const Expr& expr) {
 }
 
 std::string Goals::belief(const Expr& expr) {
-  const std::string literal = value(expr);
+  std::string literal = value(expr);
   if (!literal.starts_with('~')) return literal;
   const std::string result = fresh();
   add(fmt::format("{} = {}", result, literal));

@@ -218,7 +218,7 @@ class PlanWriter {
 
   /// The effects of any other statement.
   std::string action(const Routine& routine, const Statement& statement, Goals& goals) const {
-    const std::string next = go_to(routine, statement.next);
+    std::string next = go_to(routine, statement.next);
     switch (statement.kind) {
       case Sort::assign:
       case Sort::set_field:

@@ -210,7 +210,7 @@ void Checker::command(const ast::Expr& written) {
                                   : infer(arg));
     }
   } else if ((is_applied(written, "assert") || is_applied(written, "retract")) && written.args.size() == 1) {
-    require_agent(written);
+    std::ignore = require_agent(written);
     made.kind = written.text == "assert" ? Sort::assert_belief : Sort::retract_belief;
     made.args = {expression(written.args[0], belief_type)};
   } else if (written.form != Form::atom || written.text != "skip") {
@@ -312,7 +312,7 @@ void Checker::annotate(const Annotation& annotation) {
       if (found == logicals_.end()) found = logicals_.find({method->owner, logical});
       if (found == logicals_.end()) continue;
       is_known = true;
-      fits(value->type, found->second.type, binding.span);
+      std::ignore = fits(value->type, found->second.type, binding.span);
     }
     if (!is_known) unknown("logical variable", binding.args[1], {}, "`[a, A]` gives the method's A the value of a");
     statement->bindings.push_back({value, logical});

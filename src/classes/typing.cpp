@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <functional>
+#include <ranges>
 
 #include "classes/checker.hpp"
 #include "term/characters.hpp"
@@ -110,7 +111,7 @@ Expr Checker::infer(const ast::Expr& written, Type hint) {
   if (is_applied(written, "new"))
     return mistake(written.span, "`new` cannot be part of an expression", "write `a := new(Class);` first");
   if (is_applied(written, "query") && written.args.size() == 1) {
-    require_agent(written);
+    std::ignore = require_agent(written);
     return formula(Op::believes, {use(*routine_->owner->self), expression(written.args[0], belief_type)});
   }
   return operators.contains(written.form) ? operation(written) : constant(written, hint);
@@ -130,13 +131,14 @@ std::pair<Expr, Expr> Checker::alike(const ast::Expr& left, const ast::Expr& rig
   const bool right_first = left.form == Form::atom && in_sight(left.text) == nullptr;
   const Expr first = infer(right_first ? right : left);
   const Expr second = infer(right_first ? left : right, first->type);
-  if (!are_comparable(first->type, second->type, place_ != Place::program)) fits(second->type, first->type, right.span);
+  if (!are_comparable(first->type, second->type, place_ != Place::program))
+    std::ignore = fits(second->type, first->type, right.span);
   return right_first ? std::pair(second, first) : std::pair(first, second);
 }
 
 const Variable* Checker::in_sight(std::string_view wanted) {
-  for (auto inner = bound_.rbegin(); inner != bound_.rend(); ++inner) {
-    if ((*inner)->name == wanted) return *inner;
+  for (const Variable* inner : std::views::reverse(bound_)) {
+    if (inner->name == wanted) return inner;
   }
   if (place_ == Place::invariant) return nullptr;
   for (const auto* variables : {&routine_->parameters, &routine_->locals}) {
@@ -270,7 +272,7 @@ Expr Checker::member(const ast::Expr& written) {
     return mistake(written.span, "a call cannot be part of an expression", "write `u := a.m(…);` first");
   if (place_ == Place::program && written.args[0].form != Form::self)
     return mistake(written.span, "an agent cannot read another's variables or beliefs", "call one of its methods");
-  const Expr owner = infer(written.args[0]);
+  Expr owner = infer(written.args[0]);
   if (owner->type.kind == Type::Kind::mistaken) return owner;
   if (owner->type.is_sequence && selector.text == "length")
     return make({.op = Op::length, .type = int_type, .args = {owner}});

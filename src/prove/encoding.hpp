@@ -25,8 +25,8 @@ class Encoding {
   z3::expr assumed(const classes::Expr& formula);
   z3::expr holds(const classes::Expr& formula);
   Value value(const classes::Expr& expr);
-  Value field(const z3::expr& agent, const classes::Variable& variable);
-  Value believes(const z3::expr& agent, const Value& belief);
+  Value field(const z3::expr& owner, const classes::Variable& variable);
+  Value believes(const z3::expr& owner, const Value& belief);
   [[nodiscard]] Value element(const Value& sequence, const z3::expr& index) const;
   [[nodiscard]] z3::expr class_of(const z3::expr& agent) const { return class_of_(agent); }
   [[nodiscard]] const z3::expr& nobody() const { return nobody_; }

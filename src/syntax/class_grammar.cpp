@@ -11,8 +11,12 @@ namespace grammar::classes {
 using ast::Form;
 using ast::Phrase;
 
+namespace {
+
 /// A sign that means something only in a class.
 constexpr SpeltParser sign(std::string_view text) { return SpeltParser({.text = text, .kind = Kind::foreign}); }
+
+}  // namespace
 
 template <Phrase phrase>
 constexpr auto close = build<&TermBuilder::close_phrase, phrase>;

@@ -115,7 +115,7 @@ class RandomOutline {
     first_claim_ = claims_.size();
     claims_.push_back({"forall z: Cell, w: Cell (z = w)", "not holds(cell(2), true)"});
     for (const auto& [assertion, formula] : traits_) {
-      claims_.push_back({fmt::format(fmt::runtime(assertion), cell), finding + " & " + formula});
+      claims_.push_back({fmt::format(fmt::runtime(assertion), cell), fmt::format("{} & {}", finding, formula)});
       claims_.push_back({"forall z: Cell (" + fmt::format(fmt::runtime(assertion), "z") + ")",
                          "forall(holds(cell(N), true) & C = cell(N), " + formula + ")"});
     }
@@ -137,8 +137,9 @@ class RandomOutline {
       if (is_choice) point(below(2) == 0 ? "if query(" + literal() + ") then" : "if self." + own + " > 0 then");
       const std::string belief = has_parameters && below(2) == 0 ? "u" : literal();
       const std::string number = has_parameters && below(3) == 0 ? "n" : std::to_string(below(3));
-      const std::array all{"assert(" + belief + ");", "retract(" + belief + ");", "self." + own + " := " + number + ';',
-                           fmt::format("self.{0} := self.{0} + 1;", own), "t := self." + own + ';'};
+      const std::array all{"assert(" + belief + ");", "retract(" + belief + ");",
+                           fmt::format("self.{} := {};", own, number), fmt::format("self.{0} := self.{0} + 1;", own),
+                           "t := self." + own + ';'};
       point(all.at(below(all.size())) + (is_choice ? " fi" : ""));
     }
   }
