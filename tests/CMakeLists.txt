@@ -12,6 +12,12 @@ set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
 # Each TEST_CASE is a ctest test of its own, so `ctest -j` spreads them over the cores.
 catch_discover_tests(tropism_tests PROPERTIES TIMEOUT 900)
 
+# The system's Python comes first, as Debian's Selenium is installed for that one.
+find_program(TROPISM_PYTHON python3 HINTS /usr/bin)
+add_test(NAME "the page of view works in Chromium"
+         COMMAND ${TROPISM_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/view/page_test.py $<TARGET_FILE:tropism>)
+set_tests_properties("the page of view works in Chromium" PROPERTIES TIMEOUT 900)
+
 # It has a project of its own. This gives the linter its compile command.
 add_executable(tropism_example EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/embedding/shop.cpp)
 target_link_libraries(tropism_example PRIVATE tropism::tropism)

@@ -53,6 +53,18 @@ class Biographer final : public Chronicle {
     reading_ = &readings[mail.serial];
     reading_->first = changes->size();
   }
+  void executing(const Agent& agent, const Intention& intention) override {
+    Chronicle::executing(agent, intention);
+    spawning_ = intention.kind == ActKind::spawn ? intention.act : Term{};
+  }
+  /// A `spawn` that leaves the name open has been given one by now.
+  void concluded(const Agent& agent, const Intention& intention, bool succeeded) override {
+    Chronicle::concluded(agent, intention, succeeded);
+    const Term intended = std::exchange(spawning_, {});
+    if (!intended || intended == intention.act) return;
+    log(agent, cycle_.value_or(now()), Space::intention, intended, false);
+    log(agent, cycle_.value_or(now()), Space::intention, intention.act, true);
+  }
   void cycle_ended(Agent& agent) override {
     Chronicle::cycle_ended(agent);
     cycle_.reset();
@@ -86,6 +98,7 @@ class Biographer final : public Chronicle {
   /// All that a cycle changes is seen at each of its events, as `mind --at` has it.
   std::optional<std::int64_t> cycle_;
   std::pair<std::size_t, std::size_t>* reading_ = nullptr;
+  Term spawning_;
 };
 
 /// The chains of all messages, in which each link is written once.

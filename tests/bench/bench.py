@@ -11,11 +11,12 @@ import output
 import outside
 import rates
 import verifying
+import viewing
 from tropism import Tropism
 
 PARTS = {"rates": rates.report, "growth": growth.report, "output": output.report, "outside": outside.report,
          "audit": audit.report, "classes": classes.report,
-         "verifying": verifying.report}
+         "verifying": verifying.report, "viewing": viewing.report}
 
 
 def main() -> None:

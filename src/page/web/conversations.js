@@ -40,17 +40,18 @@ class ConversationList {
   /** @param {number} index */
   line(index) {
     if (index === 0) {
-      return html("div", "conversation quiet", html("b", "", "All"), html("span", ""),
-        html("small", "", counted(this.listed.length, "conversation")));
+      return html("div", "conversation quiet", html("p", "", html("b", "", "All")),
+        html("p", "", html("small", "", counted(this.listed.length, "conversation"))));
     }
     const conversation = this.listed[index - 1];
+    const protocol = protocolNameOf(conversation) || "never began";
     const marks = tallies.marks[conversation];
     const line = html("div", `conversation ${hueOf(conversation)}${conversation === this.current ? " current" : ""}`,
-      html("b", "", run.conversations.name[conversation]),
-      html("span", `badge ${statusOf(conversation)}`, statusOf(conversation)),
-      html("small", "", `${protocolNameOf(conversation) || "never began"} · ${tallies.messages[conversation]}`),
-      marks > 0 && html("small", "marks warning", `▲ ${marks}`));
-    line.title = [run.conversations.name[conversation], counted(tallies.messages[conversation], "message"),
+      html("p", "", html("b", "", run.conversations.name[conversation]),
+        marks > 0 && html("small", `marks ${tallies.faults[conversation] > 0 ? "fault" : "warning"}`, `▲ ${marks}`)),
+      html("p", "", html("small", "", protocol),
+        html("span", `badge ${statusOf(conversation)}`, statusOf(conversation))));
+    line.title = [run.conversations.name[conversation], protocol, counted(tallies.messages[conversation], "message"),
       counted(marks, "mark")].join(", ");
     return line;
   }

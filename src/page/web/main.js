@@ -71,6 +71,7 @@ class Viewer {
       byId("diagram").focus();
     };
     fill(byId("event"), row < 0 ? [html("p", "empty", "Nothing is selected.")] : eventPanel(row));
+    fill(byId("commitments"), commitmentsPanel(row));
     fill(byId("state"), row < 0 ? [] : statePanel(row));
     fill(byId("why"), row < 0 ? [] : whyPanel(row, goBack));
     fill(byId("minds"), row < 0 ? [] : mindPanels(row));
@@ -144,6 +145,7 @@ class Viewer {
     this.conversation = words.get("conversation") || "";
     this.selected = words.has("seq") ? rowOfMessage(Number(words.get("seq")))
       : rows.position.indexOf(Number(words.get("event")) - 1);
+    if (run.isCounterExample && !location.hash) this.selected = rows.kind.findIndex((kind) => run.kinds[kind].isFault);
     this.filter();
   }
 }

@@ -105,6 +105,10 @@ function mindPanel(row, agent, role) {
     panel.append(heading, html("p", "empty", "The page does not hold its mind at this moment."));
     return panel;
   }
+  if (run.speaks[agent] < 0) {
+    panel.append(heading, html("p", "empty", "There is no such agent."));
+    return panel;
+  }
   const log = run.minds.logs[agent];
   const earlier = rowBefore(row, (each) => partiesOf(each).includes(agent));
   const since = earlier < 0 ? rows.position[0] - 1 : rows.position[earlier];

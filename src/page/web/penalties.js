@@ -36,12 +36,11 @@ class PenaltyCharts {
       const caption = html("figcaption", "", html("code", "", agentName(agent)), values);
       return { own, cursor, values, element: html("figure", "", caption, figure) };
     });
-    this.changes = html("ul", "changes");
     const scope = series.size > mostCharts ? `the ${mostCharts} highest of ${counted(series.size, "agent")} · ` : "";
     fill(byId("penalties"), [
       html("h2", "", "Penalties",
         html("small", "", scope, html("b", "honesty", "━ honesty"), " ", html("b", "cooperation", "┅ cooperation"))),
-      html("div", "plots", ...this.charts.map((chart) => chart.element)), this.changes]);
+      html("div", "plots", ...this.charts.map((chart) => chart.element))]);
     byId("penalties").hidden = series.size === 0;
   }
 
@@ -69,7 +68,12 @@ class PenaltyCharts {
       fill(values, [html("b", "honesty", String(own.honesty[last] || 0)), " ",
         html("b", "cooperation", String(own.cooperation[last] || 0))]);
     }
-    const made = isMessage(row) ? run.commitments.filter((change) => change[0] === seq) : [];
-    fill(this.changes, made.map((change) => html("li", "", html("code", "", change[4]))));
   }
+}
+
+/** @param {number} row */
+function commitmentsPanel(row) {
+  const made = isMessage(row) ? run.commitments.filter((change) => change[0] === rows.seq[row]) : [];
+  const lines = made.map((change) => html("li", "", html("code", "", change[4])));
+  return lines.length > 0 ? [html("h2", "", "Commitment stores"), html("ul", "", ...lines)] : [];
 }

@@ -91,8 +91,11 @@ function rowBefore(row, test) {
   return earlier;
 }
 
-/** For each conversation, its messages and its marks. */
-const tallies = { messages: run.conversations.name.map(() => 0), marks: run.conversations.name.map(() => 0) };
+/** For each conversation, its messages, its marks, and how many of those are faults. */
+const noughts = () => new Uint32Array(run.conversations.name.length);
+const tallies = { messages: noughts(), marks: noughts(), faults: noughts() };
 for (let row = 0; row < rowCount; ++row) {
-  if (rows.conversation[row] >= 0) ++(isMessage(row) ? tallies.messages : tallies.marks)[rows.conversation[row]];
+  if (rows.conversation[row] < 0) continue;
+  ++(isMessage(row) ? tallies.messages : tallies.marks)[rows.conversation[row]];
+  if (kindOf(row).isFault) ++tallies.faults[rows.conversation[row]];
 }

@@ -16,6 +16,7 @@ class Scroller {
     this.box = box;
     this.rowHeight = rowHeight;
     this.makeRow = makeRow;
+    this.onClick = onClick;
     this.makeBackground = makeBackground;
     this.count = 0;
     this.width = 0;
@@ -26,10 +27,6 @@ class Scroller {
     this.extent = html("div", "extent", this.window);
     box.append(this.extent);
     box.addEventListener("scroll", () => this.draw());
-    this.window.addEventListener("click", (event) => {
-      const index = Math.floor((event.clientY - box.getBoundingClientRect().top + this.sight.top) / rowHeight);
-      if (index < this.count) onClick(index);
-    });
     new ResizeObserver(() => this.draw()).observe(box);
   }
 
@@ -84,6 +81,7 @@ class Scroller {
       row.setAttribute("aria-posinset", String(index + 1));
       row.setAttribute("aria-setsize", String(this.count));
       if (index === this.active) this.box.setAttribute("aria-activedescendant", row.id);
+      row.addEventListener("click", () => this.onClick(index));
       children.push(row);
     }
     fill(this.window, children);

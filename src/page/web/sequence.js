@@ -4,7 +4,7 @@
 /** In pixels: the column of numbers and times, and the bounds of the gap between lifelines. */
 const gutter = 104;
 const narrowestLane = 104;
-const widestLane = 340;
+const widestLane = 380;
 
 class SequenceDiagram {
   /** @param {(row: number) => void} onChoice */
@@ -98,15 +98,15 @@ class SequenceDiagram {
     const [what, particulars] = wordsOf(row);
     const isFolded = [own, other].some((agent) => agent >= 0 && this.lanes[this.laneOf[agent]].members.length > 1);
     const who = isArrow(row) ? `${agentName(own)} → ${agentName(other)}` : agentName(own);
-    const label = html("span", "label", kindOf(row).isRefusal && html("span", "badge", kindOf(row).name),
-      html("b", "", what), " ", clipped(particulars, 200), isFolded && html("small", "", ` ${who}`));
+    const fate = kindOf(row).isRefusal && `${kindOf(row).name} at ${agentName(rows.agent[row])}`;
+    const label = html("span", "label", fate && html("span", "badge", fate), !isArrow(row) && `${who} `,
+      html("b", "", what), " ", clipped(particulars, 200), isFolded && isArrow(row) && html("small", "", ` ${who}`));
     const isKin = this.selected >= 0 && rows.conversation[row] >= 0 &&
       rows.conversation[row] === rows.conversation[this.selected];
     const line = html("div", `row ${toneOf(row)}${isKin ? " kin" : ""}`, ...this.figure(row, label),
       html("span", "gutter", html("b", "", isMessage(row) ? String(rows.seq[row]) : isMark(row) && "▲"),
         html("small", "", timeText(rows.time[row]))));
-    const fate = kindOf(row).isRefusal ? `${kindOf(row).name}, ` : "";
-    line.title = `${who}: ${fate}${what} ${clipped(particulars, 400)}`;
+    line.title = `${who}: ${what} ${clipped(particulars, 400)}${fate ? `; ${fate}` : ""}`;
     line.setAttribute("aria-label", line.title);
     return line;
   }
