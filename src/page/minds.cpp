@@ -29,6 +29,10 @@ class Biographer final : public Chronicle {
   void begin(Rerun& rerun) {
     rerun_ = &rerun;
     world = &rerun.system().world();
+    texts_.clear();
+    readings.clear();
+    for (json::array& changes : logs) changes.clear();
+    logged_ = 0;
     for (const auto& agent : world->agents) {
       for (const Link* link = agent->facts.all(Space::belief); link != nullptr; link = link->next)
         log(*agent, none, Space::belief, link->fact->term, true);
@@ -36,7 +40,11 @@ class Biographer final : public Chronicle {
       for (const Intention* intention : agent->intentions())
         log(*agent, none, Space::intention, world->mirrors.act(*intention), true);
     }
+    long_log_ = (2 * logged_) + world->agents.size() + 1'000;
   }
+
+  /// The page has no use for the changes before its first event, so it is smaller for beginning again.
+  [[nodiscard]] bool has_long_log() const { return logged_ > long_log_; }
 
   void changed(const Mind& mind, Space space, Term term, bool added) override {
     Chronicle::changed(mind, space, term, added);
@@ -88,6 +96,7 @@ class Biographer final : public Chronicle {
     json::array* changes = log_of(agent);
     if (changes == nullptr) return;
     const std::int64_t text = texts_.number(clipped(to_string(term), longest_term));
+    ++logged_;
     changes->emplace_back(position);
     changes->emplace_back((((text * 3) + static_cast<std::int64_t>(space)) * 2) + (added ? 1 : 0));
   }
@@ -99,6 +108,8 @@ class Biographer final : public Chronicle {
   std::optional<std::int64_t> cycle_;
   std::pair<std::size_t, std::size_t>* reading_ = nullptr;
   Term spawning_;
+  std::size_t logged_ = 0;
+  std::size_t long_log_ = 0;
 };
 
 /// The chains of all messages, in which each link is written once.
@@ -201,13 +212,15 @@ class CauseGraph final : Evidence {
 };
 
 /// Returns the position of the first event that it did not reach.
-std::int64_t run_through(Draft& draft, Rerun& rerun, const Biographer& biographer) {
+std::int64_t run_through(Draft& draft, Rerun& rerun, Biographer& biographer) {
   const std::vector<Row>& rows = draft.excerpt.rows;
   if (rows.empty()) return 0;
   const std::uint64_t furthest = std::max(longest_stretch, draft.request.most_messages);
   const Tally& tally = rerun.system().world().recorder.tally;
   const auto first_seq = std::max(static_cast<std::uint64_t>(rows.front().seq), tally.messages());
   while (std::cmp_less_equal(rerun.events(), rows.back().position) && rerun.round()) {
+    if (std::cmp_less_equal(rerun.events(), rows.front().position) && biographer.has_long_log())
+      biographer.begin(rerun);
     if (tally.messages() <= first_seq || tally.messages() - first_seq <= furthest ||
         std::cmp_greater(rerun.events(), rows.back().position))
       continue;

@@ -59,17 +59,16 @@ std::string omission_note(const Draft& draft) {
   std::vector<std::string> limits;
   if (selection.from > 0) limits.push_back(fmt::format("from message {}", selection.from));
   if (selection.to != UINT64_MAX) limits.push_back(fmt::format("up to message {}", selection.to));
-  if (!selection.agent.empty()) limits.push_back("what concerns " + selection.agent);
-  if (!conversations.empty()) limits.push_back(fmt::format("in {}", fmt::join(conversations, ", ")));
-  if (draft.excerpt.is_cut)
-    limits.push_back(fmt::format("only as far as message {}, where it is full", draft.excerpt.rows.back().seq));
-  if (limits.empty()) return {};
-  const std::uint64_t all = draft.archive.progress().messages;
-  return fmt::format(
-      "This page holds {} and leaves out {}: it shows {}. Choose others with --from, --to, --agent or "
-      "--conversation{}.",
-      counted(draft.excerpt.messages, "message"), counted(all - draft.excerpt.messages, "other"),
-      fmt::join(limits, "; "), draft.excerpt.is_cut ? ", or raise --max-messages" : "");
+  if (!selection.agent.empty()) limits.push_back("that concerns " + selection.agent);
+  if (!conversations.empty()) limits.push_back(fmt::format("in {}", fmt::join(conversations, " or ")));
+  const Excerpt& excerpt = draft.excerpt;
+  if (limits.empty() && !excerpt.is_cut) return {};
+  std::string note = fmt::format("This page holds {} and leaves out {}.", counted(excerpt.messages, "message"),
+                                 counted(draft.archive.progress().messages - excerpt.messages, "other"));
+  if (!limits.empty()) note += fmt::format(" It has only the part {}.", fmt::join(limits, ", "));
+  if (excerpt.is_cut)
+    note += fmt::format(" It is full at message {}; --max-messages raises that limit.", excerpt.rows.back().seq);
+  return note + " Choose another part with --from, --to, --agent or --conversation.";
 }
 
 std::string html_around(const json::object& data) {

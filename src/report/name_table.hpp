@@ -23,6 +23,10 @@ class NameTable {
     numbers_.emplace(names_.emplace_back(name), next);
     return next;
   }
+  void clear() {
+    numbers_.clear();
+    names_.clear();
+  }
   [[nodiscard]] std::optional<std::uint32_t> find(std::string_view name) const {
     const auto found = numbers_.find(name);
     return found == numbers_.end() ? std::nullopt : std::optional(found->second);

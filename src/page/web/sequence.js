@@ -70,6 +70,15 @@ class SequenceDiagram {
     return agent < 0 ? gutter : this.laneX(this.laneOf[agent]);
   }
 
+  /**
+   * Whether it has a lifeline of its own, and that is in sight.
+   * @param {number} agent
+   */
+  standsOut(agent) {
+    const x = this.x(agent);
+    return x >= gutter && x <= this.scroller.sight.width && this.lanes[this.laneOf[agent]].members.length === 1;
+  }
+
   /** Their heads are drawn too, above the part that scrolls. */
   lifelines() {
     const { left, width } = this.scroller.sight;
@@ -96,11 +105,11 @@ class SequenceDiagram {
   line(row) {
     const [own, other] = partiesOf(row);
     const [what, particulars] = wordsOf(row);
-    const isFolded = [own, other].some((agent) => agent >= 0 && this.lanes[this.laneOf[agent]].members.length > 1);
+    const needsNames = isArrow(row) && [own, other].some((agent) => !this.standsOut(agent));
     const who = isArrow(row) ? `${agentName(own)} → ${agentName(other)}` : agentName(own);
     const fate = kindOf(row).isRefusal && `${kindOf(row).name} at ${agentName(rows.agent[row])}`;
     const label = html("span", "label", fate && html("span", "badge", fate), !isArrow(row) && `${who} `,
-      html("b", "", what), " ", clipped(particulars, 200), isFolded && isArrow(row) && html("small", "", ` ${who}`));
+      html("b", "", what), " ", clipped(particulars, 200), needsNames && html("small", "", ` ${who}`));
     const isKin = this.selected >= 0 && rows.conversation[row] >= 0 &&
       rows.conversation[row] === rows.conversation[this.selected];
     const line = html("div", `row ${toneOf(row)}${isKin ? " kin" : ""}`, ...this.figure(row, label),
