@@ -61,14 +61,19 @@ AgentId agent_of(const json::value& value) {
   return agent;
 }
 
-std::optional<std::int64_t> time_of(const json::value& value) {
+/// Spreadsheets and data frames give integers back as `4.0` or `"4"`.
+std::optional<std::int64_t> integer_of(const json::value& value) {
   if (value.is_int64()) return value.get_int64();
   if (value.is_double() && std::abs(value.get_double()) < 0x1p62) return std::llround(value.get_double());
   const std::string text = text_of(value);
   std::int64_t number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error == std::errc{} && end == text.data() + text.size()) return number;
-  const std::optional<Date> date = read_date(text);
+  return error == std::errc{} && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+}
+
+std::optional<std::int64_t> time_of(const json::value& value) {
+  if (const std::optional<std::int64_t> number = integer_of(value)) return number;
+  const std::optional<Date> date = read_date(text_of(value));
   return date ? std::optional(date->milliseconds) : std::nullopt;
 }
 
@@ -128,7 +133,8 @@ boost::unordered_flat_map<std::string_view, Setter> make_setters() {
   using Value = const json::value&;
   add({"event"}, [](Line& line, Value value) { line.event(value); });
   add({"seq"}, [](Line& line, Value value) {
-    if (value.is_int64() && value.get_int64() > 0) line.entry.seq = value.to_number<std::uint64_t>();
+    if (const std::int64_t seq = integer_of(value).value_or(0); seq > 0)
+      line.entry.seq = static_cast<std::uint64_t>(seq);
   });
   add({"time", "timestamp"}, [](Line& line, Value value) { line.entry.time = time_of(value); });
   add({"performative", "act"}, set_field<&Message::performative>);

@@ -125,6 +125,11 @@ TEST_CASE("convert refuses bad JSON, a missing file and an unknown form", "[wire
   CHECK(run_tropism({"convert", "absent"}, TemporaryFolder().path()).status == 2);
 }
 
+TEST_CASE("convert keeps a seq however its number is written", "[wire]") {
+  for (const std::string seq : {"7", "7.0", "\"7\""})
+    CHECK(field(convert("log", R"({"act":"a","seq":)" + seq + "}").events().at(0), "seq") == "7");
+}
+
 TEST_CASE("convert reads messages that straddle its window", "[wire]") {
   const std::string text =
       repeat("(inform :content \"a \\\"b\\\"\")\n", 20'000) + "(inform :content \"" + repeat("x", 900'000) + "\")\n";
