@@ -109,7 +109,7 @@ std::string tally_text(const Tally& tally) {
                                                                          {EventKind::error, "rule error"},
                                                                          {EventKind::unmet, "unmet expect"},
                                                                          {EventKind::deadlock, "deadlocked call"},
-{EventKind::late, "late message"},
+                                                                         {EventKind::late, "late message"},
                                                                          {EventKind::timeout, "timeout"},
                                                                          {EventKind::broken, "broken thread"}}};
   for (const auto& [kind, noun] : nouns) {

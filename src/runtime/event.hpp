@@ -11,10 +11,21 @@
 
 namespace tropism {
 
-enum class EventKind : std::uint8_t { sent, late, violation, timeout, broken, print, error, unmet, insincere, deadlock };
+enum class EventKind : std::uint8_t {
+  sent,
+  late,
+  violation,
+  timeout,
+  broken,
+  print,
+  error,
+  unmet,
+  insincere,
+  deadlock
+};
 
-constexpr std::array<std::string_view, 10> event_names{"sent",  "late",  "violation", "timeout",  "broken",
-                                                      "print", "error", "unmet",     "insincere", "deadlock"};
+constexpr std::array<std::string_view, 10> event_names{"sent",  "late",  "violation", "timeout",   "broken",
+                                                       "print", "error", "unmet",     "insincere", "deadlock"};
 
 constexpr std::string_view name_of(EventKind kind) { return event_names.at(static_cast<std::size_t>(kind)); }
 constexpr bool is_fault(EventKind kind) {

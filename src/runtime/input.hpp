@@ -30,11 +30,11 @@ struct Input {
     answer,      // to the question in `id`
     choice,      // of a queued intention
     unprompted,  // the round began with no inputs and no tick, and is on record only for its notes
-    step,  // in a scheduled run, the agent's turn; `content` is the place of the mail that it reads, if any
+    step,        // in a scheduled run, the agent's turn; `content` is the place of the mail that it reads, if any
   };
   /// The journal holds these.
   static constexpr std::array<std::string_view, 16> kind_names{
-      "say",    "leave", "join",    "undelivered", "finish", "believe", "set",       "forget",
+      "say",    "leave", "join",    "undelivered", "finish", "believe", "set",        "forget",
       "desire", "drop",  "succeed", "fail",        "answer", "choice",  "unprompted", "step"};
 
   Kind kind = Kind::say;
