@@ -23,6 +23,8 @@ find_package(Threads REQUIRED)
 pkg_check_modules(tropism_utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(tropism_xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(tropism_z3 REQUIRED IMPORTED_TARGET z3)
+# Only a cluster needs it.
+pkg_check_modules(tropism_nats IMPORTED_TARGET libnats)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)

@@ -21,10 +21,15 @@ namespace {
 /// By the party's name.
 using Places = std::map<std::string, std::string>;
 
-std::vector<std::string> external_names(const Program& program) {
+std::vector<std::string> external_names(Program& program, bool only_of_this_node) {
+  const std::optional<Placement>& placement = program.placement;
+  Bindings bindings(program.terms);
   std::vector<std::string> names;
   for (const Family& family : program.families) {
-    if (family.rules->is_external) std::ranges::transform(family.names, std::back_inserter(names), to_string);
+    for (const Term name : family.rules->is_external ? std::span(family.names) : std::span<const Term>()) {
+      if (!only_of_this_node || !placement || placement->home_of(bindings, name) == placement->self)
+        names.push_back(to_string(name));
+    }
   }
   return names;
 }
@@ -91,20 +96,24 @@ FipaSettings fipa_settings(const std::vector<std::string>& externals, const Plac
 
 }  // namespace
 
-std::function<Links(Exchange&)> plan_links(const Program& program, const Options& options) {
+std::function<Links(Exchange&)> plan_links(Program& program, const Options& options) {
   if (program.embedding.is_used)
     throw InputError("this run belongs to a program that embeds Tropism, and only that can go on with it");
-  const std::vector<std::string> externals = external_names(program);
-  const Places places = places_of(externals, options);
-  for (const std::string& name : externals) {
+  const std::vector<std::string> externals = external_names(program, false);
+  const std::vector<std::string> own = external_names(program, true);
+  // All the nodes of a cluster may be given the same options.
+  Places places = places_of(externals, options);
+  std::erase_if(places, [&](const auto& place) { return std::ranges::count(own, place.first) == 0; });
+  for (const std::string& name : own) {
     if (options.listen || places.contains(name)) continue;
     throw InputError(
         fmt::format("{} is external, so say where it lives: --attach {}'COMMAND', --attach {}, or --listen PORT", name,
                     shell_word(name + '='), shell_word(name + "=console")));
   }
   FipaSettings fipa = fipa_settings(externals, places, options);
-  const std::optional<HttpServer> server = listen(options, externals);
-  if (externals.empty()) return {};
+  std::erase_if(fipa.parties, [&](const auto& party) { return std::ranges::count(own, party.first) == 0; });
+  const std::optional<HttpServer> server = listen(options, own);
+  if (own.empty()) return {};
   if (server && fipa.address.empty()) fipa.address = server->url() + "/acc";
   return [places, fipa, server](Exchange& exchange) {
     Links links;

@@ -10,6 +10,6 @@ namespace tropism::cli {
 
 /// Checks the options against the program, and gives what will open the links, if it has outside parties. Throws
 /// InputError.
-std::function<Links(Exchange&)> plan_links(const Program& program, const Options& options);
+std::function<Links(Exchange&)> plan_links(Program& program, const Options& options);
 
 }  // namespace tropism::cli

@@ -34,6 +34,12 @@ struct Options {
   std::vector<std::string> fipa_names;
   std::vector<std::string> fipa_ontologies;
   std::string fipa_address;
+  std::optional<std::string> nats;
+  /// All but its URL.
+  Server nats_files;
+  std::optional<std::string> cluster;
+  std::optional<std::string> node;
+  std::vector<std::string> places;
 
   // show
   std::string name;

@@ -74,7 +74,7 @@ std::optional<HttpServer> listen(const Options& options, const std::vector<std::
   // NOLINTEND(concurrency-mt-unsafe)
   if (!options.listen) return std::nullopt;
   if (externals.empty())
-    throw InputError("--listen: the program has no external agent; declare one with `external NAME speaks ACL.`");
+    throw InputError("--listen: no external agent lives here; declare one with `external NAME speaks ACL.`");
   HttpSettings settings = settings_of(*options.listen);
   settings.rate = options.max_rate.value_or(settings.rate);
   if (settings.rate == 0) throw InputError("--max-rate: give 1 or more");

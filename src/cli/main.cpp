@@ -148,6 +148,28 @@ Exit status: 0 all well; 1 a violation, insincere act, rule error, unmet expect 
         ->needs(listen);
   }
 
+  /// A new run needs the first four together. A stored one has its own.
+  void add_cluster(CLI::App& command, bool is_new) {
+    const auto add = [&](const std::string& name, auto& value, const std::string& type, const std::string& purpose) {
+      return command.add_option(name, value, purpose)->type_name(type)->group("Several machines");
+    };
+    CLI::Option* nats = add("--nats", options_.nats, "URL", "The NATS server through which the nodes talk");
+    CLI::Option* cluster = add("--cluster", options_.cluster, "NAME", "The name that all the nodes share");
+    CLI::Option* node = add("--node", options_.node, "NODE", "Which of them this is");
+    CLI::Option* place = add("--place", options_.places, "PATTERN=NODE", "Where agents live; the first match counts");
+    place->allow_extra_args(false);
+    Server& files = options_.nats_files;
+    CLI::Option* credentials = add("--nats-creds", files.credentials, "PATH", "A NATS user's .creds file");
+    CLI::Option* authority =
+        add("--nats-ca", files.authority, "PATH", "The authority that signed the server's certificate");
+    CLI::Option* certificate = add("--nats-cert", files.certificate, "PATH", "This node's certificate");
+    CLI::Option* key = add("--nats-key", files.key, "PATH", "The key to that")->needs(certificate);
+    certificate->needs(key);
+    if (!is_new) return;
+    nats->needs(cluster, node, place);
+    for (CLI::Option* option : {cluster, node, place, credentials, authority, certificate}) option->needs(nats);
+  }
+
   void add_run() {
     CLI::App& run = add("run", cli::run, "Run a system, print its transcript and store it",
                         "  tropism run shop.mas\n  tropism run shop.mas --set buyers=100 --quiet --db big.db\n  "
@@ -157,12 +179,14 @@ Exit status: 0 all well; 1 a violation, insincere act, rule error, unmet expect 
     add_store(run);
     add_output(run);
     add_outside(run);
+    add_cluster(run, true);
 
     CLI::App& resume = add("resume", cli::resume, "Go on from where a run stopped or died",
                            "  tropism resume\n  tropism resume runs/shop-1.db --quiet");
     add_database(resume);
     add_output(resume);
     add_outside(resume);
+    add_cluster(resume, false);
   }
 
   void add_check() {

@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "cli/attachments.hpp"
+#include "cli/joining.hpp"
 #include "cli/terminal.hpp"
 #include "report/summary.hpp"
 #include "report/text.hpp"
@@ -65,29 +66,44 @@ Exit drive(std::unique_ptr<Run> run, Terminal& terminal, const Options& options,
 }  // namespace
 
 Exit run(const Options& options) {
-  std::unique_ptr<Program> program = load_program(options.file, options.settings);
+  std::vector<std::string> settings = options.settings;
+  std::ranges::move(cluster_settings(options), std::back_inserter(settings));
+  std::unique_ptr<Program> program = load_program(options.file, settings);
   if (program->families.empty())
     throw InputError(fmt::format("{} declares no agent, so there is nothing to run; `tropism check` checks a library",
                                  options.file));
-  const RunOptions how{.max_rounds = {}, .open_links = plan_links(*program, options)};
-  catch_signals();
   Terminal terminal(options);
+  const std::unique_ptr<Courier> courier = courier_of(*program, options, {}, terminal);
+  const RunOptions how{.max_rounds = {}, .open_links = plan_links(*program, options), .courier = courier.get()};
+  if (courier) courier->join(Arrival::new_run);
+  catch_signals();
   const Layout layout = layout_of(*program);
   std::optional<Destination> destination;
-  if (!options.no_database) destination = {options.database, std::filesystem::path(options.file).stem().string()};
-  return drive(std::make_unique<Run>(std::move(program), destination, layout, terminal), terminal, options, how);
+  if (!options.no_database) {
+    const std::string stem = std::filesystem::path(options.file).stem().string();
+    destination = {options.database, options.node ? fmt::format("{}-{}", stem, *options.node) : stem};
+  }
+  const NodeState* node = courier ? &courier->first_state() : nullptr;
+  return drive(std::make_unique<Run>(std::move(program), destination, layout, terminal, node), terminal, options, how);
 }
 
 Exit resume(const Options& options) {
   catch_signals();
   Terminal terminal(options);
+  std::unique_ptr<Courier> courier;
   auto run = std::make_unique<Run>(database_of(options), terminal);
+  const World& world = run->system().world();
+  courier = courier_of(world.program, options, run->path(), terminal);
   // A run with outside parties ends only for want of input, so it can take more.
+  const bool wants_more = !options.attachments.empty() || options.listen || (options.nats && world.has_real_clock);
   RunOptions how;
-  if (run->stage() == Stage::finished && options.attachments.empty() && !options.listen) {
+  if (run->stage() == Stage::finished && !wants_more) {
     write_diagnostics("This run had already finished.\n");
+    if (courier) repeat_end(world, *courier, &interrupted);
   } else {
-    how.open_links = plan_links(run->system().world().program, options);
+    how.open_links = plan_links(world.program, options);
+    how.courier = courier.get();
+    if (courier) courier->join(Arrival::resumed);
   }
   return drive(std::move(run), terminal, options, how);
 }

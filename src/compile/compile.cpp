@@ -164,6 +164,7 @@ void compile(Parsed& parsed, Program& program, Diagnostics& diagnostics) {
   mark_instances(program, parsed);
 
   compile_queries(compilation, parsed, parameters);
+  compile_placement(compilation, parsed, parameters);
   for (RuleSet& rules : program.rule_sets) rules.find_recursion();
   program.terms.pin_all();
 }

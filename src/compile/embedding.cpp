@@ -59,7 +59,8 @@ const Rule& asking_rule(Program& program, const Symbol* predicate, Span span) {
 
 bool is_run_setting(std::string_view name) {
   return name == seed_setting || name == clock_setting || name == action_setting || name == predicate_setting ||
-         name == select_setting || name == scheduled_setting.substr(0, scheduled_setting.find('='));
+         name == select_setting || name == cluster_setting || name == node_setting || name == place_setting ||
+         name == scheduled_setting.substr(0, scheduled_setting.find('='));
 }
 
 Embedding read_embedding(const std::vector<std::string>& settings, Terms& terms) {

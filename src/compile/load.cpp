@@ -83,7 +83,7 @@ class Loader {
       const std::size_t equals = setting.find('=');
       if (equals == std::string::npos) throw InputError(fmt::format("--set {}: write it as name=term", setting));
       const std::string name = setting.substr(0, equals);
-      if (auto value = expression("--set " + name, setting.substr(equals + 1))) {
+      if (auto value = expression(is_run_setting(name) ? name : "--set " + name, setting.substr(equals + 1))) {
         parsed.settings.push_back({{name, value->span}, std::move(*value)});
       }
     }

@@ -12,6 +12,7 @@
 
 #include "classes/model.hpp"
 #include "compile/embedding.hpp"
+#include "compile/placement.hpp"
 #include "compile/property.hpp"
 #include "compile/rule_set.hpp"
 #include "syntax/diagnostics.hpp"
@@ -85,6 +86,8 @@ struct Program {
   std::optional<Span> overlong_range;
   std::vector<StateFormula> state_formulas;
   Embedding embedding;
+  /// For one node of a cluster.
+  std::optional<Placement> placement;
   /// It says `use commitments.`, so its runs keep the stores.
   bool reads_commitments = false;
   /// The terms of rules that were compiled during the run, which a sweep must keep.
@@ -92,12 +95,19 @@ struct Program {
 
   /// The source that holds the rules of the classes. It follows the files, so settings do not move it.
   [[nodiscard]] std::uint32_t class_rules() const { return static_cast<std::uint32_t>(text.files.size()); }
+  /// Null if `spawn` may not name it.
+  [[nodiscard]] const RuleSet* plan_to_spawn(Term plan) const {
+    const auto found = std::ranges::find(spawnable, plan, &std::pair<Term, const RuleSet*>::first);
+    return found == spawnable.end() ? nullptr : found->second;
+  }
   [[nodiscard]] bool has_externals() const {
     return std::ranges::any_of(families,
                                [](const Family& family) { return family.rules->is_external && !family.names.empty(); });
   }
   /// Its runs have inputs from outside, and so need a journal of them.
-  [[nodiscard]] bool takes_inputs() const { return embedding.is_used || has_externals() || is_scheduled(); }
+  [[nodiscard]] bool takes_inputs() const {
+    return embedding.is_used || has_externals() || is_scheduled() || placement;
+  }
   [[nodiscard]] bool is_scheduled() const {
     return std::ranges::find(text.settings, scheduled_setting) != text.settings.end();
   }

@@ -24,6 +24,7 @@ std::string hold_text(const Arbiter& arbiter, const Conversation& conversation) 
   const Claim* claim = arbiter.find(conversation);
   if (claim == nullptr || claim->stage == Claim::Stage::ongoing) return {};
   if (claim->stage == Claim::Stage::admitted) return "held, and about to begin";
+  if (claim->seats.empty()) return "held until the first node admits it";
   const auto [party, ahead] = Arbiter::obstacle(*claim);
   return fmt::format("held behind {}, which {} {}", conversation_label(*ahead->conversation),
                      ahead->stage == Claim::Stage::held ? "is also waiting for" : "has", brief(party));

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "host/missed.hpp"
+#include "runtime/cluster.hpp"
 #include "store/arrivals.hpp"
 #include "store/journal.hpp"
 #include "wire/party_lines.hpp"
@@ -39,11 +40,13 @@ std::vector<Party> parties_of(const World& world) {
 
 }  // namespace
 
-Gateway::Gateway(System& system, const std::filesystem::path& path, std::function<void(std::string_view)> report)
+Gateway::Gateway(System& system, const std::filesystem::path& path, Courier* courier,
+                 std::function<void(std::string_view)> report)
     : system_(system),
       world_(system.world()),
       exchange_(parties_of(world_), path, std::move(report)),
       clock_at_start_(std::max(world_.clock.now, Journal::wall_clock() - exchange_.epoch())) {
+  if (courier != nullptr) node_.emplace(world_, *courier, [this] { exchange_.wake(); });
   for (Agent* agent : world_.recorder.parties()) {
     const auto party = static_cast<std::uint32_t>(accounts_.size());
     Account& account = accounts_.emplace_back(Account{agent});
@@ -104,12 +107,21 @@ bool Gateway::step() {
   looked_at_cycle_ = system_.cycles();
   look_for_stall();
   const std::int64_t time = std::max(now(), world_.clock.now);
-  std::vector<Submission> submissions = may_take(time) ? take() : std::vector<Submission>{};
-  if (!submissions.empty()) {
-    run_round(time, std::move(submissions));
-    return true;
+  if (node_ && follow_cluster()) return true;
+  if (may_take(time) && !(node_ && node_->is_held_back())) {
+    std::vector<Submission> submissions = take();
+    std::vector<Parcel> parcels = node_ && !is_stalled() ? node_->take_parcels() : std::vector<Parcel>{};
+    if (!submissions.empty() || !parcels.empty()) {
+      run_round(time, std::move(submissions), std::move(parcels));
+      return true;
+    }
   }
   if (is_stalled() || !system_.has_work()) return false;
+  // Only the whole cluster moves a virtual clock.
+  if (node_ && !world_.has_real_clock) {
+    if (is_busy) run_unprompted();
+    return is_busy;
+  }
   const std::int64_t lateness = world_.clock.deadlines.empty() ? -1 : time - world_.clock.deadlines.earliest().time;
   if (!is_busy && lateness < 0 && (world_.has_real_clock || time - lateness > horizon)) return false;
   if (is_busy ? lateness >= 0 || time - world_.clock.now >= tick : lateness > punctual) {
@@ -118,6 +130,15 @@ bool Gateway::step() {
     run_unprompted();
   }
   return true;
+}
+
+/// True if that took a round.
+bool Gateway::follow_cluster() {
+  node_->listen();
+  if (world_.has_real_clock && has_run_dry()) node_->expect_nothing();
+  const std::optional<std::int64_t> time = node_->take_tick();
+  if (time) run_round(*time, {});
+  return time.has_value();
 }
 
 bool Gateway::is_duplicate(Submission& submission, std::uint32_t party) {
@@ -186,8 +207,9 @@ void Gateway::hurry() {
   last_taken_ = 0;
 }
 
-void Gateway::run_round(std::int64_t time, std::vector<Submission> submissions) {
-  Arrivals arrivals{world_.round + 1, time, system_.is_settled_before(time)};
+void Gateway::run_round(std::int64_t time, std::vector<Submission> submissions, std::vector<Parcel> parcels) {
+  Arrivals arrivals{world_.round + 1, time, system_.is_settled_before(time), {}, std::move(parcels)};
+  const std::uint64_t events = world_.recorder.tally.events();
   for (Submission& submission : submissions) arrivals.inputs.push_back(std::move(submission.input));
   std::vector<Receipt> receipts = system_.round(arrivals);
   std::vector<Input> on_record;
@@ -204,9 +226,11 @@ void Gateway::run_round(std::int64_t time, std::vector<Submission> submissions) 
   }
   arrivals.inputs = std::move(on_record);
   std::ranges::move(world_.callouts.take_notes(), std::back_inserter(arrivals.inputs));
-  rows_.push_back(encode(arrivals));
-  if (submissions.empty()) return;
-  last_taken_ = submissions.size();
+  InputRow& row = rows_.emplace_back(encode(arrivals));
+  row.parcels = std::move(arrivals.parcels);
+  row.events = events;
+  if (submissions.empty() && row.parcels.empty()) return;
+  last_taken_ = submissions.size() + (node_ ? world_.cluster->take_depth() : 0);
   taken_in_round_ = world_.round;
   taken_at_ = time;
 }
@@ -219,7 +243,14 @@ void Gateway::wait(std::int64_t most, const Bell* alarm) {
   exchange_.wait(most, alarm);
 }
 
-bool Gateway::is_over() const {
+std::optional<Stop> Gateway::give_up() {
+  if (!node_) return is_stalled() ? Stop::interrupted : Stop::finished;
+  if (stalled_by_ || !node_->are_all_present()) return Stop::interrupted;
+  node_->expect_nothing();
+  return std::nullopt;
+}
+
+bool Gateway::has_run_dry() const {
   return !system_.has_work() && std::ranges::all_of(accounts_, [](const Account& each) { return each.agent->stopped; });
 }
 
@@ -227,6 +258,7 @@ void Gateway::finish() {
   std::vector<Submission> last(1);
   last.front().input.kind = Input::Kind::finish;
   run_round(world_.clock.now, std::move(last));
+  if (node_) node_->finish();
 }
 
 void Gateway::close() {
@@ -241,7 +273,11 @@ void Gateway::collect_acknowledgements() {
 void Gateway::hand_over(Batch& batch, Output& output) {
   collect_acknowledgements();
   batch.inputs = std::exchange(rows_, {});
-  if (!has_news()) return;
+  if (!bag_.empty() || !answers_.empty()) hand_over_letters(batch, output);
+  if (node_) node_->hand_over(batch, output);
+}
+
+void Gateway::hand_over_letters(Batch& batch, Output& output) {
   batch.bag = std::make_shared<Postbag>(std::exchange(bag_, {}));
   output.sequel = [this, bag = batch.bag, answers = std::exchange(answers_, {})] {
     exchange_.publish(*bag);

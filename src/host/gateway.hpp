@@ -5,16 +5,20 @@
 #include <map>
 #include <set>
 
+#include "host/cluster_node.hpp"
 #include "host/console.hpp"
 #include "link/exchange.hpp"
 #include "store/encoder.hpp"
 
 namespace tropism {
 
+enum class Stop : std::uint8_t { finished, out_of_rounds, interrupted };
+
 class Gateway {
  public:
-  /// The path is empty if nothing is stored.
-  Gateway(System& system, const std::filesystem::path& path, std::function<void(std::string_view)> report);
+  /// The path is empty if nothing is stored, and the courier null on one machine.
+  Gateway(System& system, const std::filesystem::path& path, Courier* courier,
+          std::function<void(std::string_view)> report);
 
   Exchange& exchange() { return exchange_; }
   void notify(const Notice& notice);
@@ -29,15 +33,17 @@ class Gateway {
   /// Until there may be more to do, or for at most so many milliseconds; a negative time is no limit.
   void wait(std::int64_t most, const Bell* alarm);
   /// Nothing can happen any more.
-  [[nodiscard]] bool is_over() const;
-  /// The run is paused for a party that does not read.
-  [[nodiscard]] bool is_stalled() const { return stalled_by_.has_value(); }
+  [[nodiscard]] bool is_over() const { return node_ ? node_->is_over() : has_run_dry(); }
+  /// The run is paused for a party or a node that does not read.
+  [[nodiscard]] bool is_stalled() const { return stalled_by_ || (node_ && node_->is_held_back()); }
+  /// Nothing has happened for as long as the user would wait. Nothing, for a node that must wait for the others.
+  std::optional<Stop> give_up();
   /// Takes no more inputs.
   void close();
   void finish();
 
   /// Whether anyone is waiting for the next commit.
-  [[nodiscard]] bool has_news() const { return !bag_.empty() || !answers_.empty(); }
+  [[nodiscard]] bool has_news() const { return !bag_.empty() || !answers_.empty() || (node_ && node_->has_news()); }
   void collect_acknowledgements();
   /// Adds what is to be committed to the batch, and what is to follow that to the output.
   void hand_over(Batch& batch, Output& output);
@@ -54,16 +60,20 @@ class Gateway {
   using IdKey = std::pair<std::uint32_t, std::string>;
 
   [[nodiscard]] bool may_take(std::int64_t time) const;
+  [[nodiscard]] bool has_run_dry() const;
   void look_for_stall();
+  bool follow_cluster();
   std::vector<Submission> take();
   bool is_duplicate(Submission& submission, std::uint32_t party);
   void recall(Input& input, std::uint32_t party);
   void run_unprompted();
-  void run_round(std::int64_t time, std::vector<Submission> submissions);
+  void run_round(std::int64_t time, std::vector<Submission> submissions, std::vector<Parcel> parcels = {});
+  void hand_over_letters(Batch& batch, Output& output);
 
   System& system_;
   World& world_;
   Exchange exchange_;
+  std::optional<ClusterNode> node_;
   std::vector<Account> accounts_;
   /// The clock went by this much while the run was not running, or before it began to.
   std::int64_t clock_at_start_;

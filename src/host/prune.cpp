@@ -129,6 +129,8 @@ class Rewriter {
   /// The used ids stay, so that a retry is harmless for good, and so does each party's last letter, for its number.
   void drop_correspondence(const Progress& horizon) {
     Statement(journal_.database(), "DELETE FROM inputs WHERE round <= ?").with(horizon.round).run();
+    if (archive_.is_node())
+      Statement(journal_.database(), "DELETE FROM inbox WHERE round <= ?").with(horizon.round).run();
     Statement drop(journal_.database(), "DELETE FROM letters WHERE party = ? AND number = ?");
     Statement old(archive_.database(),
                   "SELECT party, number, conversation FROM letters AS l WHERE seq <= ? AND "

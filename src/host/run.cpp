@@ -21,13 +21,14 @@ bool is_interrupted(const RunOptions& options) {
 
 }  // namespace
 
-Run::Run(std::unique_ptr<Program> program, std::optional<Destination> destination, Layout layout, Console& console)
+Run::Run(std::unique_ptr<Program> program, std::optional<Destination> destination, Layout layout, Console& console,
+         const NodeState* node)
     : console_(console),
       layout_(layout),
       program_(std::move(program)),
       system_(std::make_unique<System>(*program_, static_cast<Sink&>(*this))) {
   if (!destination) return;
-  lock_.emplace(Journal::create(*destination, *program_, layout));
+  lock_.emplace(Journal::create(*destination, *program_, layout, node));
   path_ = destination->path;
   encoder_ = std::make_unique<Encoder>(words_of(*program_), 0);
 }
@@ -57,7 +58,7 @@ void Run::record(const Event& event) {
 }
 
 Stop Run::drive(const RunOptions& options) {
-  if (stage_ == Stage::finished && !options.open_links) {
+  if (stage_ == Stage::finished && !options.open_links && options.courier == nullptr) {
     // It may have died after its last commit. Closing a journal makes the run one file again.
     if (std::filesystem::exists(path_.string() + "-wal")) const Journal closed(path_);
     lock_.reset();
@@ -66,6 +67,7 @@ Stop Run::drive(const RunOptions& options) {
   begin(options);
   const Stop stop = gateway_ ? run_live(options) : run_rounds(options);
   end(stop, options);
+  if (options.courier != nullptr) options.courier->leave(options.interrupted);
   return stop;
 }
 
@@ -76,10 +78,11 @@ void Run::begin(const RunOptions& options) {
   system_->observe(options.observer);
   if (std::exchange(stage_, Stage::running) == Stage::created) system_->start();
 
-  if (options.open_links) {
-    gateway_ = std::make_unique<Gateway>(*system_, path_, [this](std::string_view line) { console_.report(line); });
+  if (options.open_links || options.courier != nullptr) {
+    gateway_ = std::make_unique<Gateway>(*system_, path_, options.courier,
+                                         [this](std::string_view line) { console_.report(line); });
     if (writer_) writer_->on_failure([this] { gateway_->exchange().wake(); });
-    links_ = options.open_links(gateway_->exchange());
+    if (options.open_links) links_ = options.open_links(gateway_->exchange());
   }
 
   committed_ = SteadyClock::now();
@@ -148,6 +151,8 @@ Stop Run::run_live(const RunOptions& options) {
     if (has_run || gateway_->has_news()) {
       if (!commit(encoder_ && is_snapshot_due(options.snapshot_cycles))) break;
       quiet_since = SteadyClock::now();
+      // This node may have been the last to come to rest.
+      continue;
     }
     if (gateway_->is_over()) return Stop::finished;
     std::int64_t most = -1;
@@ -157,7 +162,8 @@ Stop Run::run_live(const RunOptions& options) {
     } else if (options.idle_exit) {
       most = options.idle_exit->count() -
              std::chrono::duration_cast<std::chrono::milliseconds>(SteadyClock::now() - quiet_since).count();
-      if (most <= 0) return gateway_->is_stalled() ? Stop::interrupted : Stop::finished;
+      if (const std::optional<Stop> stop = most <= 0 ? gateway_->give_up() : std::nullopt) return *stop;
+      if (most <= 0) most = gateway_->has_news() ? 0 : commit_age.count();
     }
     gateway_->wait(most, options.alarm);
     if (writer_) writer_->check();

@@ -28,16 +28,17 @@ struct RunOptions {
   bool always_snapshot = false;
   /// For a program that takes inputs. Without this it gets none, and its external agents never speak.
   std::function<Links(Exchange&)> open_links{};
+  /// For a node of a cluster. It has joined, and outlives the run.
+  Courier* courier = nullptr;
   /// Ends a run with inputs in which nothing has happened for so long.
   std::optional<std::chrono::milliseconds> idle_exit{};
 };
 
-enum class Stop : std::uint8_t { finished, out_of_rounds, interrupted };
-
 class Run final : Sink {
  public:
   /// Without a destination, nothing is stored.
-  Run(std::unique_ptr<Program> program, std::optional<Destination> destination, Layout layout, Console& console);
+  Run(std::unique_ptr<Program> program, std::optional<Destination> destination, Layout layout, Console& console,
+      const NodeState* node = nullptr);
   /// Takes up a stored run where its last commit left it.
   Run(const std::filesystem::path& path, Console& console);
   Run(const Run&) = delete;

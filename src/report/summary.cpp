@@ -100,6 +100,13 @@ std::string hanging(const World& world) {
   return all.empty() ? all : "Left hanging:\n" + all;
 }
 
+std::string population(const World& world) {
+  const auto here = std::ranges::count_if(world.agents, [](const auto& agent) { return !agent->is_remote; });
+  const std::string text = counted(static_cast<std::uint64_t>(here), "agent");
+  return world.placement == nullptr ? text
+                                    : fmt::format("{} on node {}", text, world.placement->nodes[world.placement->self]);
+}
+
 }  // namespace
 
 std::string tally_text(const Tally& tally) {
@@ -123,7 +130,7 @@ std::string summary(Run& run, Stop stop) {
   std::string text =
       fmt::format("{} after {}{}: {}, {}.\n", stop == Stop::finished ? "Finished" : "Stopped",
                   counted(world.round, "round"), world.clock.now == 0 ? "" : ", at " + duration_text(world.clock.now),
-                  counted(world.agents.size(), "agent"), tally_text(world.recorder.tally));
+                  population(world), tally_text(world.recorder.tally));
   if (stop == Stop::finished) text += hanging(world);
   text += held(world);
   if (run.path().empty())

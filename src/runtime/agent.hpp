@@ -30,6 +30,13 @@ struct Agent : Mind, Pooled {
   bool has_work = false;
   bool stopping = false;
   bool stopped = false;
+  /// It waits for another node's answer to a `spawn`.
+  bool is_suspended = false;
+  /// It lives on another node, and this is only its entry in the directory.
+  bool is_remote = false;
+  std::uint16_t node = 0;
+  /// How often it has stopped or come back, by which a node tells newer news of it from older.
+  std::uint32_t comings_and_goings = 0;
   /// Which of the runtime's records are kept as facts too.
   Spaces mirrored;
   /// The exclusive conversations that it has been drawn into, and that have not ended here.

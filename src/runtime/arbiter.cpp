@@ -17,6 +17,7 @@ Claim& Arbiter::claim(Conversation& conversation) {
   Claim& made = *claims_.insert(conversation.key, new Claim);
   made.conversation = &conversation;
   made.serial = ++serial_;
+  if (is_deputy_) return made;
   made.seats.reserve(conversation.threads.size() + 1);
   const auto join = [&](Term party) {
     Line* const* known = line_of(party);

@@ -43,7 +43,8 @@ struct Claim : Pooled {
 
 class Arbiter {
  public:
-  Arbiter() = default;
+  /// A deputy keeps the claims of its node, and leaves the lines to the arbiter of the cluster.
+  explicit Arbiter(bool is_deputy = false) : is_deputy_(is_deputy) {}
   Arbiter(const Arbiter&) = delete;
   Arbiter& operator=(const Arbiter&) = delete;
   ~Arbiter();
@@ -67,6 +68,7 @@ class Arbiter {
  private:
   [[nodiscard]] Line** line_of(Term party) const;
 
+  bool is_deputy_;
   KeyMap<Claim*> claims_;
   KeyMap<Line*> lines_;
   std::uint64_t serial_ = 0;

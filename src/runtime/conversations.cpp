@@ -257,8 +257,7 @@ Move Conversations::time_out_early(Agent& agent, const Mail& message) {
 void Conversations::abort(Agent& agent, Conversation& conversation, Thread& thread) {
   if (thread.has_ended()) return;
   move(agent, conversation, thread, conversation.protocol->broken());
-  post_notice(Mail::Kind::broken, world_.find(thread.peer), *conversation.initiator, conversation.number,
-              thread.number);
+  post_notice(Mail::Kind::broken, thread.peer, *conversation.initiator, conversation.number, thread.number);
 }
 
 Move Conversations::break_off(Agent& agent, const Mail& notice) {
@@ -272,14 +271,17 @@ Move Conversations::break_off(Agent& agent, const Mail& notice) {
 
 void Conversations::turn_away(EventKind kind, const Mail& message, std::string_view reason) {
   world_.recorder.refused(kind, message, reason);
-  post_notice(Mail::Kind::broken, message.sender, *message.initiator, message.number, message.thread);
+  post_notice(Mail::Kind::broken, message.sender->name, *message.initiator, message.number, message.thread);
 }
 
-void Conversations::post_notice(Mail::Kind kind, Agent* receiver, Agent& initiator, std::uint64_t number,
+void Conversations::post_notice(Mail::Kind kind, Term receiver, Agent& initiator, std::uint64_t number,
                                 std::uint32_t thread, const Protocol* protocol) {
-  if (receiver == nullptr) return;
+  Agent* known = world_.find(receiver);
+  // Another node may have an agent that this one has yet to hear of.
+  if (known == nullptr && world_.is_home_of(receiver)) return;
   auto notice = std::make_unique<Mail>(kind);
-  notice->receiver = receiver;
+  notice->receiver = known;
+  if (known == nullptr) notice->receiver_name = receiver;
   notice->initiator = &initiator;
   notice->number = number;
   notice->thread = thread;

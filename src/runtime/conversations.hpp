@@ -47,6 +47,7 @@ class Conversations {
 
   /// Whether an act of an exclusive conversation has to wait for it to begin. If so, it is parked until then.
   bool holds_back(Agent& agent, Intention& intention);
+  void post_admission(const Conversation& conversation);
   void begin_admitted(Agent& agent, const Mail& notice);
 
   /// Gives up the threads of an opening that will not be sent.
@@ -66,7 +67,7 @@ class Conversations {
   Move refuse(EventKind kind, Agent& agent, const Intention& intention, Term receiver, std::string_view reason);
   Move receive_opening(Agent& agent, const Mail& message);
   Move accept(Agent& agent, Conversation& conversation, Thread& thread, const Mail& message, Standing to);
-  void post_notice(Mail::Kind kind, Agent* receiver, Agent& initiator, std::uint64_t number, std::uint32_t thread,
+  void post_notice(Mail::Kind kind, Term receiver, Agent& initiator, std::uint64_t number, std::uint32_t thread,
                    const Protocol* protocol = nullptr);
   void admit(Claim& claim);
   /// All the agent's threads of an exclusive conversation have ended.

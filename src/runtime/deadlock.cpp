@@ -31,7 +31,8 @@ std::string_view statement_of(const Agent& agent) {
 /// An outside party may yet answer, when the run is resumed. `known` saves walking a chain of calls twice.
 bool waits_for_outside(const World& world, const Agent* agent, std::unordered_map<const Agent*, bool>& known) {
   std::vector<const Agent*> chain;
-  for (; agent != nullptr && known.try_emplace(agent, agent->is_external).second; agent = callee_of(world, *agent))
+  for (; agent != nullptr && known.try_emplace(agent, agent->is_external || agent->is_remote).second;
+       agent = callee_of(world, *agent))
     chain.push_back(agent);
   const bool waits = agent != nullptr ? known.at(agent) : known.at(chain.back());
   for (const Agent* each : chain) known[each] = waits;
@@ -45,6 +46,7 @@ void report_deadlocks(World& world) {
   std::unordered_map<const Agent*, bool> excused;
   std::unordered_map<const Agent*, std::string> hindrances;
   const auto hindrance = [&](const Agent& callee) -> std::string {
+    if (callee.is_remote) return "is on node " + world.placement->nodes[callee.node];
     if (callee.rules.of_class == nullptr) return "does not return";
     if (const Agent* next = callee_of(world, callee)) return "waits for " + next->label;
     const std::string_view statement = statement_of(callee);

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <numeric>
 #include <optional>
 #include <string_view>
 
@@ -116,6 +117,7 @@ struct Tally {
   std::uint64_t& operator[](EventKind kind) { return counts[static_cast<std::size_t>(kind)]; }
   std::uint64_t operator[](EventKind kind) const { return counts[static_cast<std::size_t>(kind)]; }
   [[nodiscard]] std::uint64_t messages() const { return counts[0]; }
+  [[nodiscard]] std::uint64_t events() const { return std::reduce(counts.begin(), counts.end()); }
   [[nodiscard]] bool has_faults() const {
     for (std::size_t kind = 0; kind < counts.size(); ++kind) {
       if (counts[kind] > 0 && is_fault(static_cast<EventKind>(kind))) return true;

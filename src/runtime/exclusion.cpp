@@ -1,7 +1,7 @@
 // What the arbiter's decisions mean for conversations and their acts: holding, admitting and closing.
 #include <algorithm>
 
-#include "runtime/conversations.hpp"
+#include "runtime/cluster.hpp"
 
 namespace tropism {
 namespace {
@@ -30,11 +30,13 @@ bool Conversations::holds_back(Agent& agent, Intention& intention) {
   if (claim == nullptr) {
     if (!intention.opens) return false;
     claim = &world_.arbiter.claim(conversation);
-    if (claim->waits == 0 && !may_lag(agent) && !world_.is_scheduled) {
+    if (claim->waits == 0 && !may_lag(agent) && !world_.is_scheduled && !world_.cluster) {
       claim->stage = Claim::Stage::ongoing;
       return false;
     }
-    if (claim->waits == 0) {
+    if (world_.cluster) {
+      world_.cluster->claim(conversation);
+    } else if (claim->waits == 0) {
       admit(*claim);
     } else {
       const Conversation& ahead = *Arbiter::obstacle(*claim).second->conversation;
@@ -51,11 +53,14 @@ bool Conversations::holds_back(Agent& agent, Intention& intention) {
   return true;
 }
 
-/// It goes by post, so that it is read after the close that made way for it.
 void Conversations::admit(Claim& claim) {
   claim.stage = Claim::Stage::admitted;
-  Agent& initiator = *claim.conversation->initiator;
-  post_notice(Mail::Kind::admitted, &initiator, initiator, claim.conversation->number, 0);
+  post_admission(*claim.conversation);
+}
+
+/// It goes by post, so that it is read after the close that made way for it.
+void Conversations::post_admission(const Conversation& conversation) {
+  post_notice(Mail::Kind::admitted, conversation.initiator->name, *conversation.initiator, conversation.number, 0);
 }
 
 // NOLINTNEXTLINE(readability-make-member-function-const): it changes the world
@@ -77,10 +82,10 @@ void Conversations::close(Agent& agent, Conversation& conversation) {
   // A participant whose side the close did not end, after a crossing or a timeout, must not stay in it.
   for (const Thread& thread : conversation.threads) {
     if (!thread.absent)
-      post_notice(Mail::Kind::broken, world_.find(thread.peer), agent, conversation.number, thread.number,
-                  conversation.protocol);
+      post_notice(Mail::Kind::broken, thread.peer, agent, conversation.number, thread.number, conversation.protocol);
   }
   requeue(agent, claim->parked);
+  if (world_.cluster) world_.cluster->release(conversation, claim->stage == Claim::Stage::ongoing);
   for (Claim* promoted : world_.arbiter.release(*claim)) admit(*promoted);
 }
 

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "term/hash.hpp"
+
 namespace tropism {
 
 /// Names and terms are text in the language's syntax. Fields that a kind does not have are empty.
@@ -58,13 +60,31 @@ struct Input {
   [[nodiscard]] bool is_note() const { return kind >= Kind::answer; }
 };
 
-/// The inputs with which one round begins. With none, it is a tick of the clock.
+/// A batch of records between two nodes of a cluster; see dispatch.hpp.
+struct Parcel {
+  /// The place of the node at the other end.
+  std::uint32_t node = 0;
+  std::uint64_t number = 0;
+  /// The checksum of the one before it.
+  std::uint64_t previous = 0;
+  /// The sender's counts, when it committed this.
+  std::uint64_t ticks = 0;
+  std::uint64_t events = 0;
+  std::string bytes{};
+
+  [[nodiscard]] std::uint64_t checksum() const {
+    return mix(mix(mix(mix(hash_text(bytes), previous), number), ticks), events);
+  }
+};
+
+/// The inputs and parcels with which one round begins. With none, it is a tick of the clock.
 struct Arrivals {
   std::uint64_t round = 0;
   std::int64_t time = 0;
   /// The run had nothing left to do before this time.
   bool settled = false;
   std::vector<Input> inputs{};
+  std::vector<Parcel> parcels{};
 };
 
 /// What became of an input.

@@ -3,9 +3,8 @@
 
 #include <algorithm>
 
-#include "runtime/interpreter.hpp"
+#include "runtime/cluster.hpp"
 #include "term/arithmetic.hpp"
-#include "term/class_values.hpp"
 #include "term/print.hpp"
 
 namespace tropism {
@@ -161,8 +160,10 @@ void Interpreter::act(Intention& intention) {
     intention.timer->wait = &intention;
     return;
   }
-  if (intention.kind != ActKind::declared && intention.kind != ActKind::variable)
-    return conclude(intention, act_builtin(intention));
+  if (intention.kind == ActKind::spawn) return spawn(intention);
+  if (intention.kind == ActKind::print) print(intention);
+  if (intention.kind == ActKind::stop && !std::exchange(agent_->stopping, true)) world_.stopping.push_back(agent_);
+  if (intention.kind != ActKind::declared && intention.kind != ActKind::variable) return conclude(intention, true);
   if (binds_actions_ && world_.program.embedding.binds_action(intention.act.functor())) [[unlikely]] {
     return world_.callouts.begin(*agent_, intention);
   }
@@ -173,52 +174,16 @@ void Interpreter::act(Intention& intention) {
   continue_action(intention, *rule, frame);
 }
 
-bool Interpreter::act_builtin(Intention& intention) {
-  if (intention.kind == ActKind::spawn) {
-    if (intention.act.arg(0).sense() == Sense::blank) {
-      const Term plan = intention.act.arg(1);
-      intention.act = world_.terms.compound(intention.act.functor(), {unused_name(plan), plan});
-    }
-    return spawn(intention.act.arg(0), intention.act.arg(1));
-  }
-  if (intention.kind == ActKind::stop) {
-    if (!std::exchange(agent_->stopping, true)) world_.stopping.push_back(agent_);
-    return true;
-  }
+void Interpreter::print(const Intention& intention) {
   std::string text;
   for (const Term arg : intention.act.args()) {
     if (arg.kind() == Kind::string) {
       text += arg.text();
     } else {
-      print(text, arg);
+      tropism::print(text, arg);
     }
   }
   world_.recorder.note(EventKind::print, agent_->label, text);
-  return true;
-}
-
-/// `plan(N)`, with the least N that no agent has had. A capital would need quotes wherever the name is written.
-Term Interpreter::unused_name(Term plan) {
-  if (plan.kind() != Kind::atom) return plan;
-  std::string stem(plan.text());
-  if (!stem.empty() && stem[0] >= 'A' && stem[0] <= 'Z') stem[0] = static_cast<char>(stem[0] - 'A' + 'a');
-  const Symbol* functor = world_.terms.symbol(stem, 1);
-  // Names are never given up, so the search can go on from where it last ended.
-  for (std::int64_t& number = least_unused_.try_emplace(stem, 1).first->second;; ++number) {
-    const Term name = world_.terms.compound(functor, {world_.terms.integer(number)});
-    if (world_.find(name) == nullptr) return name;
-  }
-}
-
-bool Interpreter::spawn(Term name, Term plan) {
-  const auto& plans = world_.program.spawnable;
-  const auto found = std::ranges::find(plans, plan, &std::pair<Term, const RuleSet*>::first);
-  const bool is_list = name.sense() == Sense::cons || name.sense() == Sense::nil || name == allother_;
-  if (found == plans.end() || is_list || world_.find(name) != nullptr || world_.agents.size() >= max_agents)
-    return false;
-  if (found->second->of_class != nullptr && is_class_null(name)) return false;
-  initialise(world_.add_agent(*found->second, name, {}));
-  return true;
 }
 
 void Interpreter::continue_action(Intention& action, const Rule& rule, Term* frame) {
@@ -311,6 +276,7 @@ void Interpreter::retire(Intention& intention) {
 void Interpreter::stop(Agent& agent) {
   attend(agent);
   agent.stopped = true;
+  if (world_.cluster) world_.cluster->announce(agent);
   for (auto* list : {&agent.running, &agent.queue}) {
     while (!list->empty()) abandon(list->front());
   }

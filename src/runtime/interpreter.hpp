@@ -27,6 +27,10 @@ class Interpreter {
   void serve(Agent& party);
   Receipt take(const Input& input);
 
+  /// The name of the agent that it has made, or none.
+  Term spawn_for_another_node(Term wanted, Term plan);
+  void hear_of_spawn(Agent& asker, Term made);
+
   Conversations& conversations() { return conversations_; }
   /// Adds an intention to the agent's queue, or to those running.
   void enlist(Agent& agent, Ref<Intention> intention);
@@ -99,6 +103,12 @@ class Interpreter {
   void revise(Input::Kind kind, Term content);
   Intention& select();
 
+  // spawn.cpp
+  void spawn(Intention& intention);
+  Term unused_name(Term plan);
+  [[nodiscard]] const RuleSet* rules_to_spawn(Term name, Term plan) const;
+  void create(const RuleSet& rules, Term name);
+
   // intentions.cpp
   void intend(const Intent& intent, Activation& activation);
   void address(Intention& intention, const Intent& intent, Term* frame);
@@ -106,9 +116,7 @@ class Interpreter {
   Term unended_peers(const Conversation& conversation);
   void speak(Intention& intention);
   void act(Intention& intention);
-  bool act_builtin(Intention& intention);
-  Term unused_name(Term plan);
-  bool spawn(Term name, Term plan);
+  void print(const Intention& intention);
   void continue_action(Intention& action, const Rule& rule, Term* frame);
   void resume_actions();
   void conclude(Intention& intention, bool succeeded);

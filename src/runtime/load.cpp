@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "mind/agenda.hpp"
+#include "runtime/cluster.hpp"
 #include "runtime/ledger.hpp"
 #include "runtime/part.hpp"
 #include "runtime/system.hpp"
@@ -110,6 +111,7 @@ class Loader : Unpacker {
   void section() {
     const std::uint64_t kind = number();
     if (kind == static_cast<std::uint64_t>(Section::commitments)) return commitments();
+    if (kind == static_cast<std::uint64_t>(Section::cluster) && world_.cluster) return world_.cluster->load(*this);
     require(kind == static_cast<std::uint64_t>(Section::claims));
     repeat([&] { claim(); });
   }
@@ -142,7 +144,7 @@ class Loader : Unpacker {
     made.was_parked = flag();
     made.ahead_initiator = agent_or_none();
     made.ahead_number = number();
-    require(world_.is_scheduled || (made.stage == Claim::Stage::held) == (made.waits > 0));
+    require(world_.is_scheduled || world_.cluster || (made.stage == Claim::Stage::held) == (made.waits > 0));
   }
 
   void whole(Agent& agent) {
@@ -364,6 +366,7 @@ class Loader : Unpacker {
     if (made->phase == Intention::Phase::running && (kind == ActKind::declared || kind == ActKind::variable) &&
         world_.program.embedding.binds_action(made->act.functor()))
       world_.callouts.begin(*agent_, *made);
+    agent_->is_suspended = agent_->is_suspended || (made->phase == Intention::Phase::running && kind == ActKind::spawn);
     interpreter_.enlist(*agent_, std::move(made));
   }
 

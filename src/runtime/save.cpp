@@ -6,6 +6,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "mind/agenda.hpp"
+#include "runtime/cluster.hpp"
 #include "runtime/ledger.hpp"
 #include "runtime/part.hpp"
 #include "runtime/system.hpp"
@@ -37,6 +38,10 @@ class Saver : Packer {
       each(world.arbiter.claims(), [&](const Claim* each) { claim(*each); });
     }
     if (world.mirrors.ledger) commitments(world);
+    if (world.cluster) {
+      section(Section::cluster);
+      world.cluster->save(*this);
+    }
     return take();
   }
 

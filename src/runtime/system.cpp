@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "compile/seed.hpp"
+#include "runtime/cluster.hpp"
 #include "runtime/deadlock.hpp"
 #include "runtime/ledger.hpp"
 #include "term/print.hpp"
@@ -21,6 +22,7 @@ System::System(Program& program, Sink& sink, Observer* observer) : world_(progra
   };
   observe(observer);
   if (program.reads_commitments) world_.mirrors.ledger = std::make_shared<Ledger>(world_);
+  if (program.placement) world_.cluster = std::make_shared<Cluster>(world_, interpreter_);
 }
 
 void System::start() {
@@ -31,7 +33,9 @@ void System::start() {
   }
   if (world_.mirrors.ledger) world_.mirrors.ledger->publish();
   // All exist by now, for an initial state that addresses `allother`.
-  for (const auto& agent : world_.agents) interpreter_.initialise(*agent);
+  for (const auto& agent : world_.agents) {
+    if (!agent->is_remote) interpreter_.initialise(*agent);
+  }
 }
 
 void System::round() {
@@ -48,8 +52,10 @@ bool System::is_settled_before(std::int64_t time) {
 std::vector<Receipt> System::round(const Arrivals& arrivals) {
   ++world_.round;
   world_.solver.now = world_.clock.now = std::max(world_.clock.now, arrivals.time);
-  // In a schedule, the passing of time is a step of its own.
-  if (!world_.is_scheduled || arrivals.inputs.empty()) meet_deadlines();
+  // In a schedule, and on a cluster's virtual clock, the passing of time is a step of its own.
+  const bool ticks_apart = world_.is_scheduled || (world_.cluster && !world_.has_real_clock);
+  if (!ticks_apart || (arrivals.inputs.empty() && arrivals.parcels.empty())) meet_deadlines();
+  for (const Parcel& parcel : arrivals.parcels) unpack(parcel);
   std::vector<Receipt> receipts;
   bool finishes = false;
   for (const Input& input : arrivals.inputs) {
@@ -61,6 +67,13 @@ std::vector<Receipt> System::round(const Arrivals& arrivals) {
   if (!world_.is_scheduled) run_cycles();
   if (finishes) finish();
   return receipts;
+}
+
+void System::unpack(const Parcel& parcel) try {
+  for (Unpacker in(parcel.bytes, world_.terms); !in.at_end(); deliver()) world_.cluster->read(parcel.node, in);
+} catch (const SnapshotError&) {
+  throw InputError(fmt::format("parcel {} from node {} does not fit this program", parcel.number,
+                               world_.placement->nodes.at(parcel.node)));
 }
 
 /// One that is set meanwhile for this very moment waits for the next round.
@@ -122,6 +135,7 @@ void System::run_cycles() {
 
 void System::step(Agent& agent) {
   agent.has_work = false;
+  if (agent.is_suspended) return;
   if (world_.observer != nullptr) world_.observer->cycle_began(agent);
   if (interpreter_.cycle(agent) && !agent.stopping) world_.wake(agent);
   if (world_.observer != nullptr) world_.observer->cycle_ended(agent);
@@ -158,9 +172,13 @@ inline void System::hand(Agent& receiver, std::unique_ptr<Mail> mail) {
 
 void System::deliver() {
   Ledger* ledger = world_.mirrors.ledger.get();
-  while (std::unique_ptr<Mail> mail = world_.post.pop()) {
+  Cluster* cluster = world_.cluster.get();
+  while (!world_.post.empty() || (cluster != nullptr && cluster->follow_up())) {
+    std::unique_ptr<Mail> mail = world_.post.pop();
+    if (!mail) continue;
     if (ledger != nullptr && mail->kind == Mail::Kind::message) ledger->note(*mail);
     if (mail->receiver == nullptr) mail->receiver = world_.find(mail->receiver_name);
+    if (cluster != nullptr && cluster->forward(*mail)) continue;
     if (Agent* receiver = mail->receiver; receiver != nullptr && (!receiver->stopped || world_.is_scheduled)) {
       hand(*receiver, std::move(mail));
     } else if (mail->kind == Mail::Kind::message) {
@@ -182,6 +200,7 @@ void System::sweep() {
   for (const Term term : world_.program.held) world_.terms.mark(term);
   world_.callouts.mark();
   if (world_.mirrors.ledger) world_.mirrors.ledger->mark();
+  if (world_.cluster) world_.cluster->before_sweep();
   world_.terms.sweep();
 }
 
@@ -196,6 +215,8 @@ std::optional<bool> System::meets(Agent& agent, const Rule& expectation) {
     const Bindings::Scope scope(world_.bindings);
     if (!world_.bindings.match(expectation.head.agent, world_.bindings.frame(expectation.frame_size), agent.name))
       return std::nullopt;
+    // Its own node tests it.
+    if (agent.is_remote) return true;
     ask(agent, expectation, [&](const Term* /*frame*/) { return !(holds = true); });
   } catch (const RuleError& error) {
     world_.recorder.rule_error(agent, expectation, error);
@@ -221,7 +242,9 @@ void System::test(const Rule& expectation) {
   } else if (Agent* agent = world_.find(expectation.head.agent)) {
     test_agent(*agent);
   }
-  if (!any) unmet(to_string(expectation.head.agent), "no agent matches");
+  // In a cluster, the first node speaks for all.
+  if (!any && (world_.placement == nullptr || world_.placement->self == 0))
+    unmet(to_string(expectation.head.agent), "no agent matches");
 }
 
 }  // namespace tropism

@@ -10,7 +10,7 @@
 namespace tropism {
 
 /// The parts that a snapshot has only if the run uses them. Snapshots hold these values.
-enum class Section : std::uint8_t { claims, commitments };
+enum class Section : std::uint8_t { claims, commitments, cluster };
 
 class System {
  public:
@@ -72,6 +72,7 @@ class System {
   void follow_schedule(const Input& step);
   void advance_clock();
   void hand(Agent& receiver, std::unique_ptr<Mail> mail);
+  void unpack(const Parcel& parcel);
   void deliver();
   void test(const Rule& expectation);
 

@@ -13,6 +13,8 @@
 
 namespace tropism {
 
+class Cluster;
+
 /// The numbers for an agent's next conversations, in place of its own count.
 struct Numbering {
   std::vector<std::uint64_t> spare;
@@ -44,9 +46,16 @@ struct World {
     Agent& agent =
         *agents.emplace_back(std::make_unique<Agent>(rules, name, number, static_cast<std::uint32_t>(agents.size())));
     directory.insert(key_of(name), &agent);
-    if (rules.is_external) recorder.enrol(agent);
+    if (placement != nullptr) {
+      agent.node = static_cast<std::uint16_t>(placement->home_of(bindings, name));
+      agent.is_remote = agent.node != placement->self;
+    }
+    if (rules.is_external && !agent.is_remote) recorder.enrol(agent);
     return agent;
   }
+
+  /// Whether an agent of this name would live here.
+  bool is_home_of(Term name) { return placement == nullptr || placement->home_of(bindings, name) == placement->self; }
 
   /// It will run a cycle in the next round.
   void wake(Agent& agent) {
@@ -60,6 +69,9 @@ struct World {
   bool has_real_clock = program.has_real_clock();
   /// Inputs say which agent steps, and which mail it reads. Nothing happens by itself.
   bool is_scheduled = program.is_scheduled();
+  /// These two are null on one machine.
+  const Placement* placement = program.placement ? &*program.placement : nullptr;
+  std::shared_ptr<Cluster> cluster;
   Numbering* numbering = nullptr;
   std::uint64_t round = 0;
   std::vector<std::unique_ptr<Agent>> agents;
@@ -68,7 +80,7 @@ struct World {
   std::vector<Agent*> stopping;
   /// What has been sent in this round.
   Mailbox post;
-  Arbiter arbiter;
+  Arbiter arbiter{placement != nullptr};
   Recorder recorder;
   Bindings bindings;
   Solver solver;

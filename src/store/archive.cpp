@@ -29,7 +29,9 @@ Archive::Archive(const std::filesystem::path& path) : path_(path), database_(ope
                                  path.string(), version.integer(0), format_version));
   }
   read_program();
-  takes_inputs_ = Statement(database_, "SELECT 1 FROM sqlite_master WHERE name = 'inputs'").step();
+  Statement table(database_, "SELECT 1 FROM sqlite_master WHERE name = ?");
+  takes_inputs_ = table.with("inputs").step();
+  is_node_ = table.with("node").step();
   Statement row(database_,
                 "SELECT stage, round, time, events, messages, checksum, pruned_events, pruned_messages FROM progress");
   if (!row.step()) database_.damaged("it does not say how far the run has come");

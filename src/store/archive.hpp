@@ -22,6 +22,8 @@ class Archive {
   [[nodiscard]] const Horizon& horizon() const { return horizon_; }
   [[nodiscard]] Layout layout() const { return layout_; }
   [[nodiscard]] bool takes_inputs() const { return takes_inputs_; }
+  /// It is the run of one node of a cluster.
+  [[nodiscard]] bool is_node() const { return is_node_; }
   Database& database() { return database_; }
 
   /// Where each snapshot stands, earliest first. A pruned run starts from the first.
@@ -52,6 +54,7 @@ class Archive {
   Progress progress_;
   Horizon horizon_;
   bool takes_inputs_ = false;
+  bool is_node_ = false;
 };
 
 /// Which blocks a cursor reads. It may give events outside the range, from the blocks at its ends.

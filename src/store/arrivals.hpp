@@ -21,6 +21,7 @@ class ArrivalCursor {
  private:
   Archive& archive_;
   std::optional<Statement> rows_;
+  std::optional<Statement> parcels_;
   std::optional<Arrivals> next_;
 };
 

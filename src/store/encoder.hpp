@@ -9,6 +9,7 @@
 #include "runtime/event.hpp"
 #include "store/correspondence.hpp"
 #include "store/format.hpp"
+#include "store/node_state.hpp"
 #include "term/key_map.hpp"
 
 namespace tropism {
@@ -44,6 +45,7 @@ struct Batch {
   std::vector<InputRow> inputs;
   /// May be null.
   std::shared_ptr<const Postbag> bag;
+  std::optional<NodeChange> node;
   std::optional<Snapshot> snapshot;
   Progress progress;
 };

@@ -68,7 +68,13 @@ CREATE TABLE acknowledgements(party INTEGER PRIMARY KEY, number INTEGER NOT NULL
 )sql";
 
 std::uint64_t InputRow::checksum() const {
-  return mix(mix(mix(hash_text(inputs), round), static_cast<std::uint64_t>(time)), settled ? 1 : 0);
+  std::uint64_t sum = mix(mix(mix(hash_text(inputs), round), static_cast<std::uint64_t>(time)), settled ? 1 : 0);
+  for (const Parcel& parcel : parcels) {
+    for (const std::uint64_t value :
+         {std::uint64_t{parcel.node}, parcel.number, events, parcel.events, hash_text(parcel.bytes)})
+      sum = mix(sum, value);
+  }
+  return sum;
 }
 
 std::uint64_t Progress::checksum() const {

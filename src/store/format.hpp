@@ -6,12 +6,13 @@
 #include <vector>
 
 #include "compile/program.hpp"
+#include "runtime/input.hpp"
 
 namespace tropism {
 
 /// "TROP", in the file's header.
 constexpr std::uint32_t application_id = 0x54524F50;
-constexpr int format_version = 2;
+constexpr int format_version = 3;
 
 extern const char* const schema;
 /// The tables that only a run with inputs has.
@@ -53,6 +54,9 @@ struct InputRow {
   std::int64_t time = 0;
   bool settled = false;
   std::string inputs;
+  /// Those from other nodes, and how many events the run had had before it took them.
+  std::vector<Parcel> parcels{};
+  std::uint64_t events = 0;
 
   [[nodiscard]] std::uint64_t checksum() const;
 };

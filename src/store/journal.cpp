@@ -46,7 +46,7 @@ Database open_for_writing(const std::filesystem::path& path, std::uint32_t log_p
 
 }  // namespace
 
-RunLock Journal::create(Destination& destination, const Program& program, Layout layout) {
+RunLock Journal::create(Destination& destination, const Program& program, Layout layout, const NodeState* node) {
   return create_run_file(destination, [&](const std::filesystem::path& temporary) {
     // The file is synced as a whole before it gets its name, so it needs no journal yet.
     Database database(temporary, Database::Access::write,
@@ -60,6 +60,10 @@ RunLock Journal::create(Destination& destination, const Program& program, Layout
     if (program.takes_inputs()) {
       database.execute(outside_schema);
       start_clock(database);
+    }
+    if (node != nullptr) {
+      database.execute(node_schema);
+      NodeTables(database).write({*node, {}});
     }
     database.execute("COMMIT");
   });
@@ -115,6 +119,11 @@ void Journal::add_outside(const Batch& batch) {
   for (const InputRow& row : batch.inputs) {
     if (!add_inputs_) add_inputs_.emplace(database_, "INSERT INTO inputs VALUES (?, ?, ?, ?, ?)");
     add_inputs_->with(row.round, row.time, row.settled, row.checksum(), row.inputs).run();
+  }
+  if (batch.node) {
+    if (!node_) node_.emplace(database_);
+    for (const InputRow& row : batch.inputs) node_->add_taken(row.round, row.events, row.parcels);
+    node_->write(*batch.node);
   }
   if (!batch.bag) return;
   if (!correspondence_) correspondence_.emplace(database_);

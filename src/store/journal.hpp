@@ -11,8 +11,9 @@ namespace tropism {
 
 class Journal {
  public:
-  /// Makes the file for a new run, and sets the destination's path.
-  static RunLock create(Destination& destination, const Program& program, Layout layout);
+  /// Makes the file for a new run, and sets the destination's path. A node of a cluster has a state to begin with.
+  static RunLock create(Destination& destination, const Program& program, Layout layout,
+                        const NodeState* node = nullptr);
 
   /// In milliseconds since 1970.
   static std::int64_t wall_clock();
@@ -50,6 +51,7 @@ class Journal {
   Statement set_progress_;
   std::optional<Statement> add_inputs_;
   std::optional<Correspondence> correspondence_;
+  std::optional<NodeTables> node_;
 };
 
 }  // namespace tropism

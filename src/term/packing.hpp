@@ -1,4 +1,5 @@
-// Numbers and terms as bytes, for snapshots. A term that comes again is written as the number of its first coming.
+// Numbers and terms as bytes, for snapshots and parcels. A term that comes again is written as the number of its first
+// coming.
 #pragma once
 
 #include <stdexcept>
@@ -26,6 +27,7 @@ class Packer {
   void term(Term term);
   /// The atoms and strings that it has written.
   [[nodiscard]] std::vector<Term> texts() const;
+  [[nodiscard]] std::size_t size() const { return bytes_.size(); }
   std::string take() { return std::move(bytes_); }
 
  private:

@@ -1,0 +1,128 @@
+#include "cli/joining.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/algorithm/string.hpp>
+#include <cstdlib>
+#include <fstream>
+#include <regex>
+
+#include "store/journal.hpp"
+
+namespace tropism::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t longest_name = 64;
+constexpr std::size_t longest_url = 4096;
+
+/// The name becomes part of NATS's subjects and of its files' names.
+std::string quoted_name(std::string_view option, const std::string& name) {
+  const auto is_allowed = boost::is_from_range('a', 'z') || boost::is_from_range('A', 'Z') ||
+                          boost::is_from_range('0', '9') || boost::is_any_of("_-");
+  if (name.empty() || name.size() > longest_name || !std::ranges::all_of(name, is_allowed)) {
+    throw InputError(
+        fmt::format("{}: `{}` is no name; use up to {} ASCII letters, digits, _ and -", option, name, longest_name));
+  }
+  return fmt::format("'{}'", name);
+}
+
+std::string take_variable(const char* name) {
+  // NOLINTBEGIN(concurrency-mt-unsafe): no other thread has started
+  const char* value = std::getenv(name);
+  std::string taken = value == nullptr ? "" : value;
+  unsetenv(name);
+  // NOLINTEND(concurrency-mt-unsafe)
+  return taken;
+}
+
+/// Moves `USER:PASSWORD@` or `TOKEN@` from the URLs to the secrets. No message quotes what was typed.
+std::string without_secrets(const std::string& typed, Secrets& secrets) {
+  const std::regex next_url(",(?=(nats|tls)://)");
+  const std::regex form(R"(((?:nats|tls)://)?(?:(.*)@)?((?:[\w.-]+|\[[\da-fA-F:.]+\])(?::\d{1,5})?)/?)");
+  const auto refuse = [] { return InputError("--nats: write it as nats://HOST:PORT or tls://HOST:PORT"); };
+  if (typed.size() > longest_url) throw refuse();
+  std::vector<std::string> urls;
+  for (std::sregex_token_iterator url(typed.begin(), typed.end(), next_url, -1), end; url != end; ++url) {
+    std::smatch parts;
+    if (!std::regex_match(url->first, url->second, parts, form) || parts.str(2).find("://") != std::string::npos)
+      throw refuse();
+    urls.push_back((parts[1].matched ? parts.str(1) : "nats://") + parts.str(3));
+    const std::string given = parts.str(2);
+    if (const std::size_t colon = given.find(':'); colon != std::string::npos) {
+      secrets = {given.substr(0, colon), given.substr(colon + 1), {}};
+    } else if (!given.empty()) {
+      secrets = {{}, {}, given};
+    }
+  }
+  return boost::join(urls, ",");
+}
+
+/// The path is kept whole, so that `resume` works from any folder.
+void set_file(std::string& path, std::string_view option, const std::string& given) {
+  if (!given.empty()) path = fs::absolute(given).string();
+  if (!path.empty() && !std::ifstream(path)) throw InputError(fmt::format("{} {}: it cannot be read", option, path));
+}
+
+NodeState new_state(const Placement& placement) {
+  NodeState state{{}, Journal::wall_clock(), 0, std::vector<Channel>(placement.nodes.size())};
+  state.channels[placement.self].identity = random_identity();
+  return state;
+}
+
+/// `resume` needs none of these options, but a script may well repeat them.
+void check_unchanged(const Program& program, const Options& options) {
+  const auto stored = [&](const std::string& each) { return std::ranges::count(program.text.settings, each) > 0; };
+  for (const std::string& setting : cluster_settings(options)) {
+    if (!stored(setting)) throw InputError(fmt::format("this run was not started with {}, and cannot change", setting));
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> cluster_settings(const Options& options) {
+  std::vector<std::string> settings;
+  for (const auto& [option, name] : {std::pair(cluster_setting, options.cluster), {node_setting, options.node}}) {
+    if (name) settings.push_back(fmt::format("{}={}", option, quoted_name(option, *name)));
+  }
+  for (const std::string& place : options.places) {
+    const std::size_t equals = place.rfind('=');
+    if (equals == std::string::npos || equals == 0)
+      throw InputError(fmt::format("--place {}: write it as 'PATTERN=NODE', such as 'client(_)=a'", place));
+    settings.push_back(fmt::format("{}={} = {}", place_setting, boost::trim_copy(place.substr(0, equals)),
+                                   quoted_name(place_setting, boost::trim_copy(place.substr(equals + 1)))));
+  }
+  return settings;
+}
+
+std::unique_ptr<Courier> courier_of(const Program& program, const Options& options, const fs::path& stored,
+                                    Console& console) {
+  Secrets secrets{take_variable("NATS_USER"), take_variable("NATS_PASSWORD"), take_variable("NATS_TOKEN")};
+  if (!program.placement) {
+    if (options.nats || !cluster_settings(options).empty())
+      throw InputError("this run was started on one machine, and cannot join a cluster");
+    return nullptr;
+  }
+  NodeState state = new_state(*program.placement);
+  std::vector<Parcel> outbox;
+  if (!stored.empty()) {
+    check_unchanged(program, options);
+    Archive archive(stored);
+    state = read_node_state(archive.database());
+    if (state.channels.size() != program.placement->nodes.size())
+      archive.database().damaged("it lacks some of its peers");
+    outbox = read_outbox(archive.database());
+  }
+  Server& server = state.server;
+  if (options.nats) server.url = without_secrets(*options.nats, secrets);
+  set_file(server.credentials, "--nats-creds", options.nats_files.credentials);
+  set_file(server.authority, "--nats-ca", options.nats_files.authority);
+  set_file(server.certificate, "--nats-cert", options.nats_files.certificate);
+  set_file(server.key, "--nats-key", options.nats_files.key);
+  return std::make_unique<Courier>(program, std::move(state), std::move(outbox), std::move(secrets),
+                                   [&console](std::string_view line) { console.report(line); });
+}
+
+}  // namespace tropism::cli

@@ -1,0 +1,18 @@
+// The options that make a run one node of a cluster.
+#pragma once
+
+#include "cli/commands.hpp"
+#include "cluster/courier.hpp"
+#include "host/console.hpp"
+
+namespace tropism::cli {
+
+/// The settings that `--cluster`, `--node` and `--place` come to.
+std::vector<std::string> cluster_settings(const Options& options);
+
+/// Null unless the program is placed on nodes. It has not joined yet. A stored run is given by its path.
+/// In any case this takes NATS's secrets out of the environment, which children would inherit.
+std::unique_ptr<Courier> courier_of(const Program& program, const Options& options, const std::filesystem::path& stored,
+                                    Console& console);
+
+}  // namespace tropism::cli

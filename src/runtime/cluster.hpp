@@ -1,0 +1,70 @@
+// The runtime's part in a cluster. Every node has an `Agent` for each agent that it knows of, but only the one that it
+// lives on runs it. What crosses between nodes is in cluster.cpp; exclusive conversations are in cluster_claims.cpp.
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "runtime/dispatch.hpp"
+#include "runtime/interpreter.hpp"
+
+namespace tropism {
+
+class Cluster {
+ public:
+  Cluster(World& world, Interpreter& interpreter);
+
+  /// Whether the mail is for another node. If so, it is on its way.
+  bool forward(const Mail& mail);
+  /// An agent of this node has been spawned, has stopped, or is back.
+  void announce(Agent& agent);
+  /// Only the node that a name belongs to can tell whether it is free.
+  void ask_to_spawn(std::uint32_t node, const Agent& asker, Term name, Term plan);
+  void claim(const Conversation& conversation);
+  void release(Conversation& conversation, bool has_begun);
+
+  /// Takes in the next record of a parcel. Throws SnapshotError.
+  void read(std::uint32_t node, Unpacker& in);
+  /// Does what had to wait until the post was delivered. True if there was anything.
+  bool follow_up();
+  /// The most mail that has come for one agent since this was last asked.
+  std::size_t take_depth();
+
+  void before_sweep();
+  void save(Packer& out) const;
+  void load(Unpacker& in);
+
+  Dispatch dispatch;
+
+ private:
+  /// The arbiter's record of a conversation: its name and its parties.
+  struct Plea {
+    Ref<Conversation> conversation;
+    /// The nodes that have reported its end.
+    std::uint64_t releases = 0;
+  };
+
+  Agent& read_agent(Unpacker& in) const;
+  void read_mail(Unpacker& in);
+  void read_news(Unpacker& in);
+  void read_spawn(std::uint32_t node, Unpacker& in);
+
+  // cluster_claims.cpp
+  static void write_claim(Packer& out, const Conversation& conversation);
+  Claim& read_claim(Unpacker& in);
+  void admit(const Claim& claim);
+  void report_closed(const Conversation& conversation, bool has_begun);
+  void read_closed(Unpacker& in);
+  void read_released(Unpacker& in);
+
+  World& world_;
+  Interpreter& interpreter_;
+  const Placement& placement_;
+  bool has_news_ = false;
+  boost::unordered_flat_map<const Agent*, std::size_t> arrived_;
+  std::vector<std::pair<Ref<Conversation>, bool>> closing_;
+  /// These two are used only on the arbiter's node.
+  Arbiter arbiter_;
+  boost::unordered_flat_map<std::uint64_t, Plea> pleas_;
+};
+
+}  // namespace tropism
