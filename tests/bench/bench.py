@@ -6,6 +6,7 @@ from pathlib import Path
 
 import audit
 import classes
+import cluster
 import growth
 import output
 import outside
@@ -15,7 +16,7 @@ import viewing
 from tropism import Tropism
 
 PARTS = {"rates": rates.report, "growth": growth.report, "output": output.report, "outside": outside.report,
-         "audit": audit.report, "classes": classes.report,
+         "cluster": cluster.report, "audit": audit.report, "classes": classes.report,
          "verifying": verifying.report, "viewing": viewing.report}
 
 
