@@ -15,11 +15,6 @@ struct Silence final : Console {
   bool release(const Output& /*output*/) override { return true; }
 };
 
-Arguments joined(Arguments first, const Arguments& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
 /// Status 1 is a fault of the program, which is stored like any other event.
 void require_stored(const Outcome& outcome) {
   if (outcome.status > 1) throw std::runtime_error(outcome.err);

@@ -24,7 +24,20 @@ constexpr std::chrono::minutes patience{10};
 constexpr std::chrono::milliseconds poll_interval{1};
 constexpr int killed_by_signal = 128;
 
+std::vector<char*> pointers_to(Arguments& words) {
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (std::string& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
 }  // namespace
+
+Arguments joined(Arguments first, const Arguments& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
 
 std::vector<Event> parse_events(std::string_view lines) {
   std::vector<Event> events;
@@ -51,13 +64,14 @@ std::vector<Event> Outcome::events(std::string_view kind) const {
   return all;
 }
 
-Process::Process(const Arguments& arguments, const std::filesystem::path& folder) {
-  Arguments words{binary().string()};
+Process::Process(const Arguments& arguments, const std::filesystem::path& folder)
+    : Process(binary(), arguments, folder) {}
+
+Process::Process(const std::filesystem::path& program, const Arguments& arguments, const std::filesystem::path& folder,
+                 Arguments variables) {
+  Arguments words{program.string()};
   words.insert(words.end(), arguments.begin(), arguments.end());
-  std::vector<char*> argv;
-  argv.reserve(words.size() + 1);
-  for (std::string& word : words) argv.push_back(word.data());
-  argv.push_back(nullptr);
+  for (char** each = environ; *each != nullptr; ++each) variables.emplace_back(*each);
 
   captured_.write("out", "");
   captured_.write("err", "");
@@ -76,7 +90,8 @@ Process::Process(const Arguments& arguments, const std::filesystem::path& folder
   posix_spawnattr_setsigdefault(&attributes, &all);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
 
-  const int error = posix_spawn(&id_, argv.front(), &actions, &attributes, argv.data(), environ);
+  const int error = posix_spawnp(&id_, program.c_str(), &actions, &attributes, pointers_to(words).data(),
+                                 pointers_to(variables).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw std::system_error(error, std::generic_category(), "cannot start " + words.front());

@@ -17,6 +17,9 @@ namespace tropism::test {
 using Arguments = std::vector<std::string>;
 using Event = boost::json::object;
 
+/// One list after the other.
+Arguments joined(Arguments first, const Arguments& second);
+
 /// One object for each line of JSON Lines. Throws on a line that is not an object.
 std::vector<Event> parse_events(std::string_view lines);
 
@@ -37,6 +40,9 @@ struct Outcome {
 class Process {
  public:
   Process(const Arguments& arguments, const std::filesystem::path& folder);
+  /// Any program, with more variables, each as `NAME=VALUE`. A bare name is looked for on the PATH.
+  Process(const std::filesystem::path& program, const Arguments& arguments, const std::filesystem::path& folder,
+          Arguments variables = {});
   ~Process();
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
@@ -47,6 +53,7 @@ class Process {
   [[nodiscard]] std::string out() const;
   [[nodiscard]] std::string err() const;
 
+  [[nodiscard]] pid_t id() const { return id_; }
   bool running();
   void signal(int number);
 
