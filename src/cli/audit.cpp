@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "cli/terminal.hpp"
 #include "report/audit_report.hpp"
-#include "report/pruning.hpp"
+#include "report/gaps.hpp"
 #include "term/rule_error.hpp"
 #include "verify/audit_moves.hpp"
 #include "wire/log_reader.hpp"
@@ -13,26 +15,32 @@ namespace {
 class Session {
  public:
   explicit Session(const Options& options)
-      : reader_(database_of(options).string(), wire::log_form(options.from_form)),
-        rules_(options.acls, options.settings, reader_.archive() != nullptr ? &reader_.archive()->text() : nullptr),
+      : reader_(databases_of(options), wire::log_form(options.from_form)),
+        rules_(options.acls, options.settings, reader_.runs() != nullptr ? &reader_.runs()->first().text() : nullptr),
         auditor_(rules_, options.protocol),
         commitments_(rules_.terms()),
         report_(results_.text(), options.format),
         by_turns_(options.turns) {
-    if (const Archive* archive = reader_.archive()) write_diagnostics(pruning_note(*archive));
-    auditor_.on_finding = [this](const audit::Finding& found) { report_.finding(found, reader_.place(*found.entry)); };
+    if (wire::NodeRuns* runs = reader_.runs()) {
+      write_diagnostics(gaps_note(*runs));
+      if (runs->is_cluster()) links_ = std::make_unique<audit::LinkAuditor>(*runs);
+    }
+    auditor_.on_finding = [this](const audit::Finding& found) { report(found); };
     if (options.commitments || options.turns) auditor_.on_message = [this](const audit::Said& said) { play(said); };
   }
 
   Exit run() try {
     while (const wire::LogEntry* entry = reader_.next()) take(*entry);
-    const std::vector<audit::Debt> debts = auditor_.debts();
+    std::vector<audit::Debt> debts = auditor_.debts();
+    // A missing node may have seen the thread end, by a timeout, a break or a message that is still under way.
+    std::erase_if(debts, [&](const audit::Debt& debt) { return is_missing(debt.agent) || is_missing(debt.peer); });
     for (const audit::Debt& debt : debts) {
       report_.debt(debt);
       results_.flush_if_full();
     }
     commitments_.judge();
     for (const CommitmentStore& store : commitments_.stores()) report_.store(store);
+    if (links_) report_links();
     report_.summary(auditor_, debts.size());
     results_.flush();
     return verdict();
@@ -47,11 +55,38 @@ class Session {
   }
 
  private:
-  [[nodiscard]] Exit verdict() const { return auditor_.tally.has_faults() ? found_fault : all_well; }
+  [[nodiscard]] Exit verdict() const {
+    return auditor_.tally.has_faults() || has_faulty_link_ ? found_fault : all_well;
+  }
+
+  bool is_missing(std::string_view agent) {
+    return links_ && reader_.runs()->nodes()[reader_.runs()->home_of(agent)].archive == nullptr;
+  }
+
+  void report(const audit::Finding& found) {
+    const wire::Origin origin = links_ ? reader_.origin() : wire::Origin{};
+    report_.finding(found, reader_.place(*found.entry), links_ ? reader_.runs()->nodes()[origin.node].name : "",
+                    origin.seq);
+  }
+
+  void report_links() {
+    const std::vector<audit::LinkTally> tallies = links_->finish();
+    has_faulty_link_ = std::ranges::any_of(tallies, [](const auto& link) { return link.first_fault != 0; });
+    report_.links(*reader_.runs(), tallies);
+  }
+
+  void take_merged(const wire::LogEntry& entry) {
+    const audit::Beginning beginning = links_->take(event_of(entry), reader_.origin());
+    if (!reader_.origin().is_hearsay() || !reader_.runs()->has_real_clocks()) return auditor_.take(entry, beginning);
+    // An inbox says when a message came, which on a real clock may be long after it was sent.
+    wire::LogEntry untimed = entry;
+    untimed.time.reset();
+    auditor_.take(untimed, beginning);
+  }
 
   void take(const wire::LogEntry& entry) {
     try {
-      auditor_.take(entry);
+      links_ ? take_merged(entry) : auditor_.take(entry);
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}: {}", reader_.place(entry), error.what()));
     }
@@ -75,6 +110,9 @@ class Session {
   Results results_;
   AuditReport report_;
   bool by_turns_;
+  /// Null unless the log is a cluster's.
+  std::unique_ptr<audit::LinkAuditor> links_;
+  bool has_faulty_link_ = false;
 };
 
 }  // namespace

@@ -18,6 +18,8 @@ enum class View : std::uint8_t { text, dot, mermaid, svg };
 struct Options {
   std::string file;
   std::string database;
+  /// Those of a cluster's other nodes.
+  std::vector<std::string> more_databases;
   std::vector<std::string> settings;
   Format format = Format::text;
 

@@ -1,18 +1,18 @@
 #include "cli/names.hpp"
 #include "cli/terminal.hpp"
-#include "report/pruning.hpp"
+#include "report/gaps.hpp"
 #include "report/side_table.hpp"
-#include "store/archive.hpp"
+#include "wire/merged_sides.hpp"
 
 namespace tropism::cli {
 
 Exit conversations(const Options& options) {
-  Archive archive(database_of(options));
+  wire::NodeRuns runs(databases_of(options));
   const std::string agent = agent_label(options.agent);
   Results results;
   SideTable table(results.text());
   std::uint64_t listed = 0;
-  archive.for_each_side(options.only_open, [&](const Side& side) {
+  wire::for_each_side(runs, options.only_open, [&](const Side& side) {
     if ((!agent.empty() && side.agent != agent) || (!options.protocol.empty() && side.protocol != options.protocol))
       return;
     ++listed;
@@ -26,7 +26,7 @@ Exit conversations(const Options& options) {
   table.finish();
   results.flush();
   if (listed == 0) write_diagnostics("No conversation matches.\n");
-  write_diagnostics(pruning_note(archive));
+  write_diagnostics(gaps_note(runs));
   return all_well;
 }
 

@@ -1,7 +1,7 @@
 #include <unistd.h>
 
 #include "cli/terminal.hpp"
-#include "report/pruning.hpp"
+#include "report/gaps.hpp"
 #include "report/text.hpp"
 #include "wire/log_reader.hpp"
 #include "wire/string_encoding.hpp"
@@ -65,8 +65,8 @@ class Converter {
 }  // namespace
 
 Exit convert(const Options& options) {
-  wire::LogReader reader(database_of(options).string(), wire::log_form(options.from_form));
-  if (Archive* archive = reader.archive()) write_diagnostics(pruning_note(*archive));
+  wire::LogReader reader(databases_of(options), wire::log_form(options.from_form));
+  if (const wire::NodeRuns* runs = reader.runs()) write_diagnostics(gaps_note(*runs));
   Converter converter(wire::log_form(options.to_form));
   try {
     while (const LogEntry* entry = reader.next()) converter.add(*entry);

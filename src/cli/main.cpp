@@ -76,6 +76,9 @@ Exit status: 0 all well; 1 a violation, insincere act, rule error, unmet expect 
   void add_database(CLI::App& command) {
     command.add_option("DB", options_.database, "A stored run; by default the newest in runs/");
   }
+  void add_more_databases(CLI::App& command) {
+    command.add_option("MORE", options_.more_databases, "The databases of a cluster's other nodes, to merge");
+  }
   CLI::Option* add_format(CLI::App& command) {
     const auto choose = [this](const std::string& name) {
       options_.format = name == "jsonl" ? Format::jsonl : Format::text;
@@ -263,6 +266,7 @@ Exit status: 0 all well; 1 a violation, insincere act, rule error, unmet expect 
         add("conversations", cli::conversations, "List each side of each thread of a run",
             "  tropism conversations --open\n  tropism conversations runs/shop-1.db --agent buyer --format jsonl");
     add_database(list);
+    add_more_databases(list);
     list.add_flag("--open", options_.only_open, "Only those that have not ended");
     list.add_option("--agent", options_.agent, "Only this agent's sides")->type_name("NAME");
     list.add_option("--protocol", options_.protocol, "Only those of this protocol")->type_name("NAME");
@@ -303,7 +307,8 @@ Exit status: 0 all well; 1 a violation, insincere act, rule error, unmet expect 
                          "  tropism view -o run.html\n  tropism view runs/shop-1.db buyer:1 buyer:2\n  "
                          "tropism view big.db --from 500000 --to 510000");
     add_database(view);
-    view.add_option("CONVERSATION,--conversation", options_.conversations, "Only these conversations");
+    view.add_option("CONVERSATION,--conversation", options_.conversations,
+                    "Only these conversations; or the databases of a cluster's other nodes");
     view.add_option("-o,--output", options_.output, "The page; by default NAME.html, and - is stdout")
         ->type_name("FILE");
     add_selection(view);
@@ -355,6 +360,7 @@ Exit status: 0 all well; 1 a violation, insincere act, rule error, unmet expect 
 
   void add_log(CLI::App& command) {
     command.add_option("LOG", options_.database, "A file of messages, a stored run, or - for stdin");
+    add_more_databases(command);
     command.add_option("--from", options_.from_form, "Its form, where that is ambiguous")
         ->type_name("jsonl|fipa|fipa97|kqml|run");
   }
@@ -370,7 +376,8 @@ Exit status: 0 all well; 1 a violation, insincere act, rule error, unmet expect 
 
   void add_audit() {
     CLI::App& audit = add("audit", cli::audit, "Judge a run or a log from its messages alone",
-                          "  tropism audit sniffed.acl --acl fipa\n  tropism audit runs/shop-1.db --commitments");
+                          "  tropism audit sniffed.acl --acl fipa\n  tropism audit runs/shop-1.db --commitments\n  "
+                          "tropism audit a.db b.db c.db");
     add_log(audit);
     audit.add_option("--acl", options_.acls, "An ACL, or a file of ACLs or a system; a stored run has its own")
         ->type_name("NAME|FILE")

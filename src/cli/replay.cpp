@@ -133,10 +133,13 @@ Exit replay(const Options& given) {
     write_results(comparison_text(comparison, options.file, style));
     return comparison.difference || comparison.cut_off_at != 0 ? found_fault : all_well;
   }
+  if (archive.is_node())
+    write_diagnostics(
+        "This is one node of a cluster, with only what its own agents sent; `tropism view` merges them.\n");
   const std::uint64_t shown = options.view == View::text ? show(archive, selection, style, options.step)
                                                          : draw(archive, selection, options.view);
   if (shown > 0) return all_well;
-  if (names_only_conversation(selection)) refuse_conversation(archive, selection.conversation);
+  if (names_only_conversation(selection) && !archive.is_node()) refuse_conversation(archive, selection.conversation);
   write_diagnostics("No event matches.\n");
   return all_well;
 }

@@ -54,6 +54,12 @@ std::filesystem::path database_of(const Options& options) {
   return options.database.empty() ? newest_run() : std::filesystem::path(options.database);
 }
 
+std::vector<std::filesystem::path> databases_of(const Options& options) {
+  std::vector<std::filesystem::path> paths{database_of(options)};
+  paths.insert(paths.end(), options.more_databases.begin(), options.more_databases.end());
+  return paths;
+}
+
 Terminal::Terminal(const Options& options)
     : style{options.format, {}, takes_colour(STDOUT_FILENO)},
       quiet_(options.quiet),

@@ -35,6 +35,8 @@ class Results {
 
 /// The database that the user named, or else the newest.
 std::filesystem::path database_of(const Options& options);
+/// That one, and those of other nodes.
+std::vector<std::filesystem::path> databases_of(const Options& options);
 
 class Terminal final : public Console {
  public:

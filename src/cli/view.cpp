@@ -49,23 +49,32 @@ void save(const fs::path& file, std::string_view text) {
 Exit view(const Options& given) {
   Options options = given;
   if (names_a_conversation(options.database)) options.conversations.push_back(std::exchange(options.database, {}));
+  std::erase_if(options.conversations, [&](const std::string& word) {
+    const bool is_database = !names_a_conversation(word) && (word.ends_with(".db") || fs::is_regular_file(word));
+    if (is_database && options.database.empty()) {
+      options.database = word;
+    } else if (is_database) {
+      options.more_databases.push_back(word);
+    }
+    return is_database;
+  });
   page::Request request{selection_of(options), {}, options.max_messages.value_or(usual_page_messages), {}};
   if (request.most_messages == 0) throw InputError("--max-messages must be 1 or more");
   for (const std::string& name : options.conversations) request.conversations.insert(conversation_name(name));
   if (options.commitments || options.no_commitments) request.with_penalties = options.commitments;
 
-  const fs::path database = database_of(options);
-  const fs::path file = options.output.empty() ? database.stem() += ".html" : fs::path(options.output);
+  const std::vector<fs::path> databases = databases_of(options);
+  const fs::path file = options.output.empty() ? databases.front().stem() += ".html" : fs::path(options.output);
   // Closing a file drops the process's locks on it, so this comes before the database is opened.
   if (belongs_to_a_database(file))
     throw InputError(fmt::format("{} belongs to a database; give the page another name with -o", file.string()));
-  Archive archive(database);
-  const page::Excerpt excerpt(archive, request);
+  wire::NodeRuns runs(databases);
+  const page::Excerpt excerpt(runs, request);
   for (const std::string& name : request.conversations) {
     if (request.selection.is_everything() && !excerpt.is_cut && !excerpt.conversations.find(name))
-      refuse_conversation(archive, name);
+      refuse_conversation(runs.first(), name);
   }
-  const page::Page made = page::page_of(archive, request, excerpt);
+  const page::Page made = page::page_of(runs, request, excerpt);
   if (file == "-") {
     write_results(made.html);
   } else {

@@ -12,6 +12,10 @@ void explain(Archive& archive, std::uint64_t seq, std::uint64_t depth, const Sty
   const Chain chain = causes_of(archive, seq, depth);
   write_results(chain_text(chain, style));
   if (chain.end == Chain::End::pruned) write_diagnostics("What came before this was pruned.\n");
+  if (chain.end == Chain::End::elsewhere) {
+    write_diagnostics(fmt::format("The chain goes on in the database of node {}: tropism why DB {}\n", safe(chain.node),
+                                  chain.next_seq));
+  }
   if (chain.end != Chain::End::depth) return;
   write_diagnostics(chain.next_seq == 0 ? "The chain goes on; a greater --depth shows more.\n"
                                         : fmt::format("The chain goes on: tropism why {} {}\n",

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/evidence.hpp"
+#include "host/message_id.hpp"
 #include "host/moment.hpp"
 
 namespace tropism {
@@ -24,7 +25,7 @@ struct Stretch {
 
 class Detective final : Evidence {
  public:
-  explicit Detective(Archive& archive) : archive_(archive), starts_(archive.snapshots()) {
+  explicit Detective(Archive& archive) : archive_(archive), runs_(archive), starts_(archive.snapshots()) {
     if (archive.horizon().events == 0) starts_.insert(starts_.begin(), Progress{});
   }
 
@@ -32,6 +33,7 @@ class Detective final : Evidence {
     // A loop of actions can be long with no message in it.
     constexpr std::uint64_t links_a_message = 20;
     for (std::uint64_t messages = 0; seq != 0; ++messages) {
+      if (is_foreign(seq)) return leave_for(seq);
       if (messages == depth) return cut(Chain::End::depth, seq);
       if (const auto message = stored_message(seq)) chain_.links.emplace_back().message = message;
       std::optional<Stamp> stamp = intention_of(seq);
@@ -60,6 +62,11 @@ class Detective final : Evidence {
     chain_.end = end;
     chain_.next_seq = next_seq;
     return std::move(chain_);
+  }
+
+  Chain leave_for(MessageId message) {
+    chain_.node = runs_.nodes().at(foreign_node(message)).name;
+    return cut(Chain::End::elsewhere, seq_of(message));
   }
 
   /// A chain only goes back in time, so one stretch in memory is enough.
@@ -133,17 +140,18 @@ class Detective final : Evidence {
   std::optional<std::uint64_t> last_of_thread(std::string_view agent, const Spark& spark) override {
     std::uint32_t sent = 0;
     std::uint32_t read = 0;
-    EventCursor cursor(archive_, {.conversation = spark.conversation});
-    while (const Event* event = cursor.next()) {
+    wire::Merge merge(runs_, {.conversation = spark.conversation});
+    while (const Event* event = merge.next()) {
       if (event->kind != EventKind::sent || event->conversation != spark.conversation) continue;
       if (event->sender == agent && event->receiver == spark.peer) ++sent;
       if (event->sender == spark.peer && event->receiver == agent) ++read;
-      if (sent >= spark.sent && read >= spark.read) return event->seq;
+      if (sent >= spark.sent && read >= spark.read) return id_of(merge.origin());
     }
     return std::nullopt;
   }
 
   Archive& archive_;
+  wire::NodeRuns runs_;
   std::vector<Progress> starts_;
   std::unique_ptr<Stretch> open_;
   std::size_t open_index_ = 0;

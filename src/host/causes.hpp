@@ -27,12 +27,14 @@ struct Cause {
 };
 
 struct Chain {
-  enum class End : std::uint8_t { origin, depth, pruned };
+  enum class End : std::uint8_t { origin, depth, pruned, elsewhere };
 
   std::vector<Cause> links;
   End end = End::origin;
-  /// Where it was cut off by its depth: the message that would have come next, or 0.
+  /// Where it was cut off by its depth, or goes on elsewhere: the message that would have come next, or 0.
   std::uint64_t next_seq = 0;
+  /// The other node of the cluster that sent that one.
+  std::string node;
 };
 
 /// Newest first, through at most `depth` messages.

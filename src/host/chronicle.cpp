@@ -6,7 +6,9 @@
 #include <ranges>
 
 #include "host/describe.hpp"
+#include "host/message_id.hpp"
 #include "mind/agenda.hpp"
+#include "runtime/cluster.hpp"
 #include "term/print.hpp"
 
 namespace tropism {
@@ -52,11 +54,23 @@ void Chronicle::changed(const Mind& mind, Space space, Term term, bool added) {
 
 void Chronicle::created(const Agent& /*agent*/) {
   rule_ = nullptr;
-  on_creation_.spawn = executing_;
+  on_creation_ = {};
+  if (const Agent* asker = world != nullptr && world->cluster ? world->cluster->spawning_for : nullptr) {
+    on_creation_.occasion = fmt::format("a spawn by {} of node {}", asker->label, world->placement->nodes[asker->node]);
+  } else {
+    on_creation_.spawn = executing_;
+  }
   spark_ = on_creation_;
 }
 
-void Chronicle::cycle_began(const Agent& agent) { cycle_began_ = agent.clock; }
+const Intention* Chronicle::awaited_spawn(const Agent& agent) {
+  return !agent.running.empty() && agent.running.back().kind == ActKind::spawn ? &agent.running.back() : nullptr;
+}
+
+void Chronicle::cycle_began(const Agent& agent) {
+  cycle_began_ = agent.clock;
+  if (const Intention* spawn = awaited_spawn(agent)) executing_ = {agent.index, spawn->id};
+}
 
 void Chronicle::cycle_ended(Agent& agent) {
   for (const Intention& intention : std::views::reverse(agent.queue)) {
@@ -80,11 +94,11 @@ void Chronicle::note_message(const Agent& agent, std::uint64_t seq) {
 }
 
 void Chronicle::reading(const Agent& agent, const Mail& mail) {
-  if (mail.kind == Mail::Kind::message) note_message(agent, mail.serial);
+  if (mail.kind == Mail::Kind::message) note_message(agent, id_of(mail));
   if (mail.kind != Mail::Kind::timeout && mail.kind != Mail::Kind::broken) return;
   if (const Conversation* conversation = agent.conversation(mail.conversation())) {
     on_message_ = spark_of(*conversation, conversation->threads[conversation->local_thread(mail.thread)]);
-    on_message_.occasion = describe(mail);
+    on_message_.occasion = describe(*world, mail);
   }
 }
 

@@ -16,6 +16,7 @@ using Stamp = std::pair<std::uint32_t, std::uint64_t>;
 
 /// Each member is 0 or empty unless it played a part.
 struct Spark {
+  /// Here and below, a seq is a MessageId.
   std::uint64_t seq = 0;
   /// Readings of the same agent's clock.
   std::uint64_t done_message = 0;
@@ -71,6 +72,10 @@ class Chronicle : public Observer {
   void sent(const Agent& agent, const Intention& intention, const Mail& message) override;
   void concluded(const Agent& agent, const Intention& intention, bool succeeded) override;
   void running(const Agent& agent, const Rule& rule, const Term* frame, const Intention* action) override;
+
+ protected:
+  /// The `spawn` that it has asked of another node, as the answer comes. Otherwise null.
+  static const Intention* awaited_spawn(const Agent& agent);
 
  private:
   void note_message(const Agent& agent, std::uint64_t seq);

@@ -6,7 +6,7 @@
 
 namespace tropism {
 
-std::string describe(const Mail& mail) {
+std::string describe(const World& world, const Mail& mail) {
   if (mail.kind == Mail::Kind::waited) {
     return mail.wait && mail.wait->phase != Intention::Phase::over ? "the end of " + brief(mail.wait->act)
                                                                    : "the end of an abandoned wait";
@@ -16,8 +16,9 @@ std::string describe(const Mail& mail) {
   if (mail.kind == Mail::Kind::admitted) return "the turn of " + conversation;
   if (mail.kind != Mail::Kind::message)
     return fmt::format("a {} in {}", mail.kind == Mail::Kind::timeout ? "timeout" : "break", conversation);
-  return fmt::format("message {}, {} {} from {} in {}", mail.serial, mail.performative.text(), brief(mail.content),
-                     mail.sender->label, conversation);
+  const std::string node = mail.sender->is_remote ? " of node " + world.placement->nodes[mail.sender->node] : "";
+  return fmt::format("message {}{}, {} {} from {} in {}", mail.serial, node, mail.performative.text(),
+                     brief(mail.content), mail.sender->label, conversation);
 }
 
 std::string hold_text(const Arbiter& arbiter, const Conversation& conversation) {

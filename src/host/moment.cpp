@@ -26,6 +26,10 @@ Agent& find_agent(World& world, const std::string& label) {
   constexpr std::size_t most_candidates = 10'000;
   std::vector<std::string> labels;
   for (const auto& agent : world.agents) {
+    if (agent->label == label && agent->is_remote) {
+      throw InputError(fmt::format("{} lives on node {}, so its mind is in that node's database", label,
+                                   world.placement->nodes[agent->node]));
+    }
     if (agent->label == label) return *agent;
     if (labels.size() < most_candidates) labels.push_back(agent->label);
   }

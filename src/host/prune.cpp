@@ -40,6 +40,7 @@ class Bygones {
   explicit Bygones(const World& world) {
     const auto keep = [&](const Conversation& conversation) { current_.insert(conversation.key); };
     for (const auto& agent : world.agents) {
+      if (agent->is_remote) remote_.insert(agent->label_hash);
       if (agent->conversation_count > 0) begun_[agent->label_hash] = agent->conversation_count;
       for (const Conversation* conversation : agent->live_conversations()) {
         if (conversation->unended > 0) keep(*conversation);
@@ -53,17 +54,30 @@ class Bygones {
     }
   }
 
+  /// How many conversations an agent of another node had begun is not known here, so a side goes by its own number.
+  [[nodiscard]] bool has(const Side& side) const {
+    return has(side.conversation) &&
+           (!remote_.contains(hash_text(side.peer)) || had_begun(hash_text(side.agent), side.local_id));
+  }
+
+  /// One that began on another node must be known to have reached this one by then.
   [[nodiscard]] bool has(std::string_view conversation) const {
     const std::size_t colon = conversation.rfind(':');
     if (colon == std::string_view::npos) return false;
     std::uint64_t number = 0;
     std::from_chars(conversation.begin() + colon + 1, conversation.end(), number);
-    const auto initiator = begun_.find(hash_text(conversation.substr(0, colon)));
-    return initiator != begun_.end() && number <= initiator->second &&
-           !current_.contains(conversation_key(initiator->first, number));
+    const std::uint64_t initiator = hash_text(conversation.substr(0, colon));
+    return (remote_.contains(initiator) || had_begun(initiator, number)) &&
+           !current_.contains(conversation_key(initiator, number));
   }
 
  private:
+  [[nodiscard]] bool had_begun(std::uint64_t agent, std::uint64_t number) const {
+    const auto count = begun_.find(agent);
+    return count != begun_.end() && number <= count->second;
+  }
+
+  boost::unordered_flat_set<std::uint64_t> remote_;
   boost::unordered_flat_map<std::uint64_t, std::uint64_t> begun_;
   boost::unordered_flat_set<std::uint64_t> current_;
 };
@@ -145,7 +159,7 @@ class Rewriter {
     boost::unordered_flat_set<std::uint64_t> dropped;
     archive_.for_each_side(false, [&](const Side& side) {
       if (side.status == Status::open) return;
-      if (bygones_.has(side.conversation)) {
+      if (bygones_.has(side)) {
         dropped.insert(hash_text(side.conversation));
       } else {
         encoder.add(side);

@@ -120,7 +120,7 @@ std::optional<Finding> still_to_come(World& world, const Agent& agent, const Rul
   if (!rule.head.is_message) return std::nullopt;
   for (const Mail* mail : unread_mail(world, agent)) {
     if (mail->kind == Mail::Kind::message && mail->performative == rule.head.act)
-      return Finding{Found::due, describe(*mail) + ", is still unread", {}};
+      return Finding{Found::due, describe(world, *mail) + ", is still unread", {}};
   }
   for (const Claim* claim : world.arbiter.claims()) {
     const Conversation& conversation = *claim->conversation;
@@ -197,7 +197,7 @@ class Inquiry final : public Moment {
 
   void reading(const Agent& agent, const Mail& mail) override {
     if (has_unseen_ && mail.kind == Mail::Kind::message && agent.label == agent_)
-      last_read_[std::string(mail.performative.text())] = describe(mail);
+      last_read_[std::string(mail.performative.text())] = describe(system->world(), mail);
   }
 
   void running(const Agent& agent, const Rule& rule, const Term* frame, const Intention* action) override {

@@ -14,11 +14,13 @@ std::int64_t number_in(NameTable& table, std::string_view name) {
 
 }  // namespace
 
-Excerpt::Excerpt(Archive& archive, const Request& request) {
+Excerpt::Excerpt(const wire::NodeRuns& runs, const Request& request) {
   const auto& wanted = request.conversations;
-  EventCursor cursor(archive,
+  wire::Merge cursor(runs,
                      {.from_seq = request.selection.from, .conversation = wanted.size() == 1 ? *wanted.begin() : ""});
+  std::uint64_t last_seq = 0;
   while (const Event* event = cursor.next()) {
+    last_seq = event->seq;
     if (event->seq > request.selection.to) break;
     if (!request.selection.has(*event) || !(wanted.empty() || wanted.contains(event->conversation))) continue;
     const bool is_message = event->kind == EventKind::sent;
@@ -30,8 +32,16 @@ Excerpt::Excerpt(Archive& archive, const Request& request) {
                     event->time, number_in(conversations, event->conversation), number_in(agents, event->agent),
                     number_in(agents, event->sender), number_in(agents, event->receiver),
                     texts.number(event->performative), texts.number(event->content), texts.number(event->state),
-                    texts.number(event->text)});
+                    texts.number(event->text), cursor.origin()});
   }
+  const auto is_whole = [](const wire::NodeRun& node) { return node.has_finished() && !node.is_pruned(); };
+  if (!runs.is_cluster() || std::ranges::all_of(runs.nodes(), is_whole)) {
+    last_seq = 0;
+    for (const wire::NodeRun& node : runs.nodes()) last_seq += node.archive->progress().messages;
+  } else {
+    while (const Event* event = cursor.next()) last_seq = event->seq;
+  }
+  messages_left_out = last_seq - messages;
 }
 
 }  // namespace tropism::page

@@ -6,7 +6,7 @@
 
 #include "host/selection.hpp"
 #include "report/name_table.hpp"
-#include "store/archive.hpp"
+#include "wire/merge.hpp"
 
 namespace tropism::page {
 
@@ -36,16 +36,18 @@ struct Row {
   std::int64_t content = 0;
   std::int64_t state = 0;
   std::int64_t text = 0;
+  wire::Origin origin{};
 };
 
 struct Excerpt {
-  Excerpt(Archive& archive, const Request& request);
+  Excerpt(const wire::NodeRuns& runs, const Request& request);
 
   std::vector<Row> rows;
   NameTable agents;
   NameTable conversations;
   NameTable texts;
   std::uint64_t messages = 0;
+  std::uint64_t messages_left_out = 0;
   /// More was asked for than the limit allows.
   bool is_cut = false;
 };

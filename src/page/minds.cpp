@@ -1,9 +1,13 @@
 // One rerun gives both each change to each mind, and the causes of each message.
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "host/evidence.hpp"
 #include "host/rerun.hpp"
 #include "page/parts.hpp"
+#include "page/timeline.hpp"
 #include "report/text.hpp"
 #include "term/print.hpp"
 
@@ -11,7 +15,7 @@ namespace tropism::page {
 namespace {
 
 /// The rerun begins at least so many messages before the page does, for the causes of its first ones.
-constexpr std::int64_t lead = 1'000;
+constexpr std::uint64_t lead = 1'000;
 /// All that is noted stays in memory, so a sparse choice from a long run is followed only so far.
 constexpr std::uint64_t longest_stretch = 500'000;
 /// How long to wait, after the last event, for the last messages to be read.
@@ -22,14 +26,18 @@ constexpr std::int64_t out_of_reach = -2;
 
 class Biographer final : public Chronicle {
  public:
-  Biographer(const Excerpt& excerpt, NameTable& texts)
-      : logs(excerpt.agents.names().size()), excerpt_(excerpt), texts_(texts) {}
+  Biographer(const Excerpt& excerpt, Timeline& timeline, NameTable& texts)
+      : logs(excerpt.agents.names().size()),
+        excerpt_(excerpt),
+        timeline_(timeline),
+        texts_(texts),
+        first_text_(texts.names().size()) {}
 
   /// Notes the minds as they are, and all changes from now on.
   void begin(Rerun& rerun) {
     rerun_ = &rerun;
     world = &rerun.system().world();
-    texts_.clear();
+    texts_.truncate(first_text_);
     readings.clear();
     for (json::array& changes : logs) changes.clear();
     logged_ = 0;
@@ -53,12 +61,19 @@ class Biographer final : public Chronicle {
   void cycle_began(const Agent& agent) override {
     Chronicle::cycle_began(agent);
     cycle_ = now();
+    const Intention* spawn = awaited_spawn(agent);
+    spawning_ = spawn != nullptr ? spawn->act : Term{};
   }
   void reading(const Agent& agent, const Mail& mail) override {
     Chronicle::reading(agent, mail);
+    if (mail.kind != Mail::Kind::message) return;
+    if (mail.sender->is_remote) {
+      timeline_.note_reading(id_of(mail));
+      if (cycle_) cycle_ = now();
+    }
     const json::array* changes = log_of(agent);
-    if (mail.kind != Mail::Kind::message || changes == nullptr) return;
-    reading_ = &readings[mail.serial];
+    if (changes == nullptr) return;
+    reading_ = &readings[id_of(mail)];
     reading_->first = changes->size();
   }
   void executing(const Agent& agent, const Intention& intention) override {
@@ -81,11 +96,11 @@ class Biographer final : public Chronicle {
 
   /// For each agent of the page.
   std::vector<json::array> logs;
-  /// By seq, the part of the receiver's log that belongs to the cycle in which it read the message.
+  /// By MessageId, the part of the receiver's log that belongs to the cycle in which it read the message.
   boost::unordered_flat_map<std::uint64_t, std::pair<std::size_t, std::size_t>> readings;
 
  private:
-  [[nodiscard]] std::int64_t now() const { return static_cast<std::int64_t>(rerun_->events()); }
+  std::int64_t now() { return timeline_.position_of(rerun_->events(), world->clock.now); }
 
   json::array* log_of(const Agent& agent) {
     const auto number = excerpt_.agents.find(agent.label);
@@ -102,7 +117,10 @@ class Biographer final : public Chronicle {
   }
 
   const Excerpt& excerpt_;
+  Timeline& timeline_;
   NameTable& texts_;
+  /// Those before it belong to other nodes.
+  std::size_t first_text_;
   const Rerun* rerun_ = nullptr;
   /// All that a cycle changes is seen at each of its events, as `mind --at` has it.
   std::optional<std::int64_t> cycle_;
@@ -112,11 +130,32 @@ class Biographer final : public Chronicle {
   std::size_t long_log_ = 0;
 };
 
+/// What the reruns of all the nodes add up to.
+struct Minds {
+  NameTable texts;
+  json::array logs;
+  json::array causes;
+  json::array readings;
+  json::array links;
+  json::array rules;
+  json::object holds;
+  std::int64_t begin = 0;
+  std::int64_t end = 0;
+};
+
+constexpr std::size_t numbers_a_link = 9;
+
 /// The chains of all messages, in which each link is written once.
 class CauseGraph final : Evidence {
  public:
-  CauseGraph(Archive& archive, const Progress& start, const Chronicle& chronicle, NameTable& texts)
-      : chronicle_(chronicle), texts_(texts) {
+  CauseGraph(Archive& archive, const Progress& start, const Chronicle& chronicle, const Timeline& timeline,
+             Minds& minds)
+      : chronicle_(chronicle),
+        timeline_(timeline),
+        texts_(minds.texts),
+        links_(minds.links),
+        rules_(minds.rules),
+        first_link_(links_.size() / numbers_a_link) {
     const std::uint64_t last = chronicle.world->recorder.tally.messages();
     // A thread that matters here may have begun before the rerun.
     for (const auto& [stamp, entry] : chronicle.entries) {
@@ -127,11 +166,14 @@ class CauseGraph final : Evidence {
       said_[{spark.conversation, spark.peer, agent}];
     }
     is_from_start_ = start.stage == Stage::created;
-    EventCursor cursor(archive, {});
-    for (const Event* event = nullptr; !said_.empty() && (event = cursor.next()) != nullptr && event->seq <= last;) {
+    if (said_.empty()) return;
+    const wire::NodeRuns alone(archive);
+    wire::Merge merge(alone);
+    while (const Event* event = merge.next()) {
+      if (!merge.origin().is_hearsay() && merge.origin().seq > last) break;
       if (event->kind != EventKind::sent) continue;
       const auto way = said_.find({event->conversation, event->sender, event->receiver});
-      if (way != said_.end()) way->second.push_back(event->seq);
+      if (way != said_.end()) way->second.emplace_back(event->seq, id_of(merge.origin()));
     }
   }
 
@@ -147,29 +189,36 @@ class CauseGraph final : Evidence {
     return first;
   }
 
-  json::array links;
-  json::array rules;
-
  private:
   std::int64_t number_of(Stamp stamp) {
     if (entry_at(stamp) == nullptr) return out_of_reach;
-    const auto [known, is_new] = numbers_.try_emplace(stamp, static_cast<std::int64_t>(numbers_.size()));
+    const auto [known, is_new] = numbers_.try_emplace(stamp, static_cast<std::int64_t>(first_link_ + numbers_.size()));
     if (is_new) unwritten_.push_back(stamp);
     return known->second;
   }
 
   std::int64_t number_of(const Rule* rule) {
     if (rule == nullptr) return none;
-    const auto [known, is_new] = rule_numbers_.try_emplace(rule, std::ssize(rules));
+    const auto [known, is_new] = rule_numbers_.try_emplace(rule, std::ssize(rules_));
     const Sources& sources = chronicle_.world->program.sources;
     if (is_new) {
       const Span origin = sources.origin(rule->span);
-      rules.push_back({{"title", rule->title()},
-                       {"place", sources.place(rule->span)},
-                       {"column", sources.position(origin).column},
-                       {"source", sources.text(origin)}});
+      rules_.push_back({{"title", rule->title()},
+                        {"place", sources.place(rule->span)},
+                        {"column", sources.position(origin).column},
+                        {"source", sources.text(origin)}});
     }
     return known->second;
+  }
+
+  /// A cluster's message that the page leaves out has no such seq, so it is put into words.
+  std::int64_t seq_on_page(MessageId message, std::string& occasion) const {
+    const Placement* placement = chronicle_.world->placement;
+    if (placement == nullptr) return static_cast<std::int64_t>(message);
+    if (const Row* row = timeline_.row_of(message)) return row->seq;
+    occasion += fmt::format("{}message {} of node {}", occasion.empty() ? "" : ", after ", seq_of(message),
+                            placement->nodes.at(is_foreign(message) ? foreign_node(message) : placement->self));
+    return 0;
   }
 
   void write(Stamp stamp) {
@@ -178,10 +227,12 @@ class CauseGraph final : Evidence {
     const std::optional<Lead> next = behind(stamp.first, agent, entry.spark);
     std::int64_t next_link = next ? none : out_of_reach;
     if (next && next->stamp) next_link = number_of(*next->stamp);
-    links.insert(links.end(),
-                 {texts_.number(agent), static_cast<int>(entry.space), texts_.number(entry.term), number_of(entry.rule),
-                  texts_.number(entry.bindings), texts_.number(fmt::to_string(fmt::join(entry.desires, "\n"))),
-                  texts_.number(entry.spark.occasion), next ? next->seq : 0, next_link});
+    std::string occasion = entry.spark.occasion;
+    const std::int64_t seq = next && next->seq != 0 ? seq_on_page(next->seq, occasion) : 0;
+    links_.insert(links_.end(), {texts_.number(agent), static_cast<int>(entry.space), texts_.number(entry.term),
+                                 number_of(entry.rule), texts_.number(entry.bindings),
+                                 texts_.number(fmt::to_string(fmt::join(entry.desires, "\n"))), texts_.number(occasion),
+                                 seq, next_link});
   }
 
   const Entry* entry_at(Stamp stamp) override {
@@ -198,87 +249,119 @@ class CauseGraph final : Evidence {
     const auto& sent = said_.at({spark.conversation, agent, spark.peer});
     const auto& read = said_.at({spark.conversation, spark.peer, agent});
     if (sent.size() < spark.sent || read.size() < spark.read) return std::nullopt;
-    return std::max(spark.sent == 0 ? 0 : sent[spark.sent - 1], spark.read == 0 ? 0 : read[spark.read - 1]);
+    return std::max(spark.sent == 0 ? Said{} : sent[spark.sent - 1], spark.read == 0 ? Said{} : read[spark.read - 1])
+        .second;
   }
 
+  /// A message's place among those that the node sent and took.
+  using Said = std::pair<std::uint64_t, MessageId>;
+
   const Chronicle& chronicle_;
+  const Timeline& timeline_;
   NameTable& texts_;
+  json::array& links_;
+  json::array& rules_;
+  std::size_t first_link_;
   bool is_from_start_ = false;
-  /// The seqs, by conversation, sender and receiver.
-  std::map<std::array<std::string_view, 3>, std::vector<std::uint64_t>> said_;
+  /// By conversation, sender and receiver.
+  std::map<std::array<std::string_view, 3>, std::vector<Said>> said_;
   boost::unordered_flat_map<Stamp, std::int64_t> numbers_;
   boost::unordered_flat_map<const Rule*, std::int64_t> rule_numbers_;
   std::deque<Stamp> unwritten_;
 };
 
 /// Returns the position of the first event that it did not reach.
-std::int64_t run_through(Draft& draft, Rerun& rerun, Biographer& biographer) {
+std::int64_t run_through(Draft& draft, Timeline& timeline, Rerun& rerun, Biographer& biographer) {
   const std::vector<Row>& rows = draft.excerpt.rows;
   if (rows.empty()) return 0;
   const std::uint64_t furthest = std::max(longest_stretch, draft.request.most_messages);
-  const Tally& tally = rerun.system().world().recorder.tally;
-  const auto first_seq = std::max(static_cast<std::uint64_t>(rows.front().seq), tally.messages());
-  while (std::cmp_less_equal(rerun.events(), rows.back().position) && rerun.round()) {
-    if (std::cmp_less_equal(rerun.events(), rows.front().position) && biographer.has_long_log())
-      biographer.begin(rerun);
+  const World& world = rerun.system().world();
+  const Reach& reach = timeline.reach();
+  const Tally& tally = world.recorder.tally;
+  const auto first_seq = std::max(reach.first_seq, tally.messages());
+  // A node may read the page's first messages before it has an event of its own.
+  const std::uint64_t still_before = reach.first_position + (world.placement == nullptr ? 1 : 0);
+  while (rerun.events() <= reach.last_position && !timeline.is_past() && rerun.round()) {
+    if (rerun.events() < still_before && biographer.has_long_log()) biographer.begin(rerun);
     if (tally.messages() <= first_seq || tally.messages() - first_seq <= furthest ||
-        std::cmp_greater(rerun.events(), rows.back().position))
+        rerun.events() > reach.last_position)
       continue;
-    draft.notes.push_back(fmt::format(
-        "Minds and causes are left out after message {0}; --from {0} gives the next ones.", tally.messages()));
-    return static_cast<std::int64_t>(rerun.events());
+    const std::int64_t end = timeline.position_of(rerun.events(), world.clock.now);
+    const auto after = std::ranges::lower_bound(rows, end, {}, &Row::position);
+    const std::int64_t last_known = after == rows.begin() ? 0 : std::prev(after)->seq;
+    draft.notes.push_back(
+        fmt::format("Minds and causes are left out after message {0}; --from {0} gives the next ones.",
+                    world.placement == nullptr ? static_cast<std::int64_t>(tally.messages()) : last_known));
+    return end;
   }
   auto unread = rows.begin();
   const auto is_unread = [&](const Row& row) {
-    return row.kind == EventKind::sent && !biographer.readings.contains(static_cast<std::uint64_t>(row.seq));
+    return row.kind == EventKind::sent && !biographer.readings.contains(timeline.id_of(row)) &&
+           (world.placement == nullptr || draft.runs.home_of(draft.excerpt.agents.names().at(
+                                              static_cast<std::size_t>(row.receiver))) == world.placement->self);
   };
   for (int round = 0; round < more_rounds; ++round) {
     unread = std::find_if(unread, rows.end(), is_unread);
-    if (unread == rows.end() || std::cmp_greater(tally.messages(), rows.back().seq + (10 * lead)) || !rerun.round())
-      break;
+    if (unread == rows.end() || tally.messages() > reach.last_seq + (10 * lead) || !rerun.round()) break;
   }
   return rows.back().position + 1;
+}
+
+void add_rows(const Excerpt& excerpt, const Timeline& timeline, const Biographer& biographer, CauseGraph& graph,
+              Minds& minds) {
+  for (std::size_t index = 0; index < excerpt.rows.size(); ++index) {
+    const Row& row = excerpt.rows[index];
+    if (row.kind != EventKind::sent) continue;
+    const MessageId message = timeline.id_of(row);
+    if (!is_foreign(message)) minds.causes[index] = graph.add(message);
+    if (const auto reading = biographer.readings.find(message); reading != biographer.readings.end()) {
+      minds.readings[2 * index] = reading->second.first;
+      minds.readings[(2 * index) + 1] = reading->second.second - reading->second.first;
+    }
+    if (const auto hold = biographer.holds.find(message); hold != biographer.holds.end())
+      minds.holds[std::to_string(row.seq)] = hold->second;
+  }
 }
 
 }  // namespace
 
 void add_minds(Draft& draft, const std::function<void(const World&)>& then) {
-  const std::vector<Row>& rows = draft.excerpt.rows;
-  const std::int64_t before = rows.empty() ? 0 : rows.front().seq - lead;
-  const Progress start =
-      starting_point(draft.archive, before > 0 ? std::optional<std::uint64_t>(before) : std::nullopt);
-  NameTable texts;
-  Biographer biographer(draft.excerpt, texts);
-  Rerun rerun(draft.archive, start, &biographer);
-  biographer.begin(rerun);
-  const std::int64_t end = run_through(draft, rerun, biographer);
-
-  CauseGraph graph(draft.archive, start, biographer, texts);
-  json::array causes;
-  json::array readings;
-  json::object holds;
-  for (const Row& row : rows) {
-    const auto seq = static_cast<std::uint64_t>(row.kind == EventKind::sent ? row.seq : 0);
-    causes.emplace_back(graph.add(seq));
-    const auto reading = biographer.readings.find(seq);
-    const bool was_read = reading != biographer.readings.end();
-    readings.emplace_back(was_read ? static_cast<std::int64_t>(reading->second.first) : none);
-    readings.emplace_back(was_read ? reading->second.second - reading->second.first : 0);
-    if (const auto hold = biographer.holds.find(seq); hold != biographer.holds.end())
-      holds[std::to_string(seq)] = hold->second;
+  const Excerpt& excerpt = draft.excerpt;
+  Minds minds;
+  minds.end = INT64_MAX;
+  minds.logs = json::array(excerpt.agents.names().size(), json::value(json::array_kind));
+  minds.causes = json::array(excerpt.rows.size(), json::value(out_of_reach));
+  for (std::size_t row = 0; row < excerpt.rows.size(); ++row) minds.readings.insert(minds.readings.end(), {none, 0});
+  Timeline timeline(draft.runs, excerpt);
+  for (std::uint32_t node = 0; node < draft.runs.nodes().size(); ++node) {
+    Archive* archive = draft.runs.nodes()[node].archive;
+    if (archive == nullptr) continue;
+    timeline.turn_to(node);
+    const Reach& reach = timeline.reach();
+    const Progress start =
+        starting_point(*archive, reach.first_seq > lead ? std::optional(reach.first_seq - lead) : std::nullopt);
+    minds.begin = std::max(minds.begin, timeline.position_of(start.events, start.time));
+    Biographer biographer(excerpt, timeline, minds.texts);
+    Rerun rerun(*archive, start, &biographer);
+    biographer.begin(rerun);
+    minds.end = std::min(minds.end, run_through(draft, timeline, rerun, biographer));
+    CauseGraph graph(*archive, start, biographer, timeline, minds);
+    add_rows(excerpt, timeline, biographer, graph, minds);
+    for (std::size_t agent = 0; agent < minds.logs.size(); ++agent) {
+      if (!biographer.logs[agent].empty()) minds.logs[agent] = std::move(biographer.logs[agent]);
+    }
+    then(rerun.system().world());
   }
-  json::object& minds = draft.data["minds"].emplace_object();
-  minds["begin"] = start.events;
-  minds["end"] = end;
-  minds["texts"] = array_of(texts.names());
-  json::array& logs = minds["logs"].emplace_array();
-  for (json::array& log : biographer.logs) logs.emplace_back(std::move(log));
-  minds["readings"] = std::move(readings);
-  minds["causes"] = std::move(causes);
-  minds["links"] = std::move(graph.links);
-  minds["rules"] = std::move(graph.rules);
-  minds["holds"] = std::move(holds);
-  then(rerun.system().world());
+  json::object& data = draft.data["minds"].emplace_object();
+  data["begin"] = minds.begin;
+  data["end"] = minds.end;
+  data["texts"] = array_of(minds.texts.names());
+  data["logs"] = std::move(minds.logs);
+  data["readings"] = std::move(minds.readings);
+  data["causes"] = std::move(minds.causes);
+  data["links"] = std::move(minds.links);
+  data["rules"] = std::move(minds.rules);
+  data["holds"] = std::move(minds.holds);
 }
 
 }  // namespace tropism::page

@@ -6,7 +6,7 @@
 #include <boost/json/serialize.hpp>
 
 #include "page/parts.hpp"
-#include "report/pruning.hpp"
+#include "report/gaps.hpp"
 #include "report/text.hpp"
 
 namespace tropism::page {
@@ -35,23 +35,41 @@ json::object columns_of(const std::vector<Row>& rows) {
 }
 
 /// A conversation is open while any side of it is. After that, it has succeeded if its initiator did in some thread.
-json::object conversations_of(Archive& archive, const NameTable& names) {
+/// Where the initiator's node is missing, the participants tell.
+json::object conversations_of(wire::NodeRuns& runs, const NameTable& names) {
   std::vector<Status> statuses(names.names().size(), Status::failed);
   NameTable protocol_names;
   json::array protocols(statuses.size(), json::value(protocol_names.number("")));
-  archive.for_each_side(false, [&](const Side& side) {
+  const auto note = [&](const Side& side) {
     const auto number = names.find(side.conversation);
     if (!number) return;
     protocols[*number] = protocol_names.number(side.protocol);
-    if (side.status == Status::open || side.role == Role::initiator)
-      statuses[*number] = std::min(statuses[*number], side.status);
-  });
+    const bool speaks_for_all =
+        side.role == Role::initiator || runs.nodes()[runs.home_of(side.peer)].archive == nullptr;
+    if (side.status == Status::open || speaks_for_all) statuses[*number] = std::min(statuses[*number], side.status);
+  };
+  for (const wire::NodeRun& node : runs.nodes()) {
+    if (node.archive != nullptr) node.archive->for_each_side(false, note);
+  }
   json::array status;
   for (const Status each : statuses) status.emplace_back(static_cast<int>(each));
   return {{"name", array_of(names.names())},
           {"status", std::move(status)},
           {"protocol", std::move(protocols)},
           {"protocolNames", array_of(protocol_names.names())}};
+}
+
+/// Where each row came from, and where each agent lives.
+json::object cluster_of(wire::NodeRuns& runs, const Excerpt& excerpt) {
+  json::array nodes;
+  for (const wire::NodeRun& node : runs.nodes())
+    nodes.push_back(
+        {{"name", node.name}, {"file", node.archive == nullptr ? "" : node.archive->path().filename().string()}});
+  json::array homes;
+  for (const std::string& agent : excerpt.agents.names()) homes.emplace_back(runs.home_of(agent));
+  json::array origins;
+  for (const Row& row : excerpt.rows) origins.insert(origins.end(), {row.origin.node, row.origin.seq});
+  return {{"nodes", std::move(nodes)}, {"homes", std::move(homes)}, {"origins", std::move(origins)}};
 }
 
 std::string omission_note(const Draft& draft) {
@@ -64,7 +82,7 @@ std::string omission_note(const Draft& draft) {
   const Excerpt& excerpt = draft.excerpt;
   if (limits.empty() && !excerpt.is_cut) return {};
   std::string note = fmt::format("This page holds {} and leaves out {}.", counted(excerpt.messages, "message"),
-                                 counted(draft.archive.progress().messages - excerpt.messages, "other"));
+                                 counted(excerpt.messages_left_out, "other"));
   if (!limits.empty()) note += fmt::format(" It has only the part {}.", fmt::join(limits, ", "));
   if (excerpt.is_cut)
     note += fmt::format(" It is full at message {}; --max-messages raises that limit.", excerpt.rows.back().seq);
@@ -87,14 +105,15 @@ std::string html_around(const json::object& data) {
 
 }  // namespace
 
-Page page_of(Archive& archive, const Request& request, const Excerpt& excerpt) {
-  Draft draft{archive, request, excerpt, {}, {}};
-  for (const std::string& note : {omission_note(draft), pruning_note(archive)}) {
+Page page_of(wire::NodeRuns& runs, const Request& request, const Excerpt& excerpt) {
+  Draft draft{runs, request, excerpt, {}, {}};
+  for (const std::string& note : {omission_note(draft), gaps_note(runs)}) {
     if (!note.empty()) draft.notes.push_back(note.substr(0, note.find_last_not_of('\n') + 1));
   }
   json::object& data = draft.data;
-  data["name"] = archive.path().filename().string();
-  data["isFinished"] = archive.progress().stage == Stage::finished;
+  data["name"] = runs.is_cluster() ? runs.cluster_name() : runs.first().path().filename().string();
+  data["isFinished"] = runs.has_finished();
+  if (runs.is_cluster()) data["cluster"] = cluster_of(runs, excerpt);
   json::array& kinds = data["kinds"].emplace_array();
   for (std::size_t number = 0; number < event_names.size(); ++number) {
     const auto kind = static_cast<EventKind>(number);
@@ -103,11 +122,11 @@ Page page_of(Archive& archive, const Request& request, const Excerpt& excerpt) {
   data["rows"] = columns_of(excerpt.rows);
   data["agents"] = array_of(excerpt.agents.names());
   data["texts"] = array_of(excerpt.texts.names());
-  data["conversations"] = conversations_of(archive, excerpt.conversations);
+  data["conversations"] = conversations_of(runs, excerpt.conversations);
   add_minds(draft, [&](const World& world) {
     data["isCounterExample"] = world.is_scheduled;
     add_protocols(draft, world);
-    add_penalties(draft, world.program);
+    if (!data.contains("commitments")) add_penalties(draft, world.program);
   });
   data["notes"] = array_of(draft.notes);
   return {html_around(data), std::move(draft.notes)};

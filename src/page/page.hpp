@@ -11,7 +11,7 @@ struct Page {
   std::vector<std::string> notes;
 };
 
-Page page_of(Archive& archive, const Request& request, const Excerpt& excerpt);
+Page page_of(wire::NodeRuns& runs, const Request& request, const Excerpt& excerpt);
 
 std::vector<SourceFile> web_files();
 

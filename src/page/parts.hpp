@@ -11,15 +11,16 @@ namespace tropism::page {
 namespace json = boost::json;
 
 struct Draft {
-  Archive& archive;
+  wire::NodeRuns& runs;
   const Request& request;
   const Excerpt& excerpt;
   json::object data;
   std::vector<std::string> notes;
 };
 
-/// Runs the stretch again, and calls `then` with the world at its end.
+/// Runs the stretch again, and calls `then` with each node's world at its end.
 void add_minds(Draft& draft, const std::function<void(const World&)>& then);
+/// The first world gives the protocols, and each adds the agents that it knows of.
 void add_protocols(Draft& draft, const World& world);
 void add_penalties(Draft& draft, const Program& program);
 

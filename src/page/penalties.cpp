@@ -24,8 +24,8 @@ void add_penalties(Draft& draft, const Program& program) {
   const Excerpt& excerpt = draft.excerpt;
   if (excerpt.rows.empty() || !draft.request.with_penalties.value_or(deals_in_commitments(program))) return;
 
-  wire::LogReader reader(draft.archive.path().string(), wire::LogForm::run);
-  audit::Rulebook rules({}, {}, &draft.archive.text());
+  wire::LogReader reader(draft.runs);
+  audit::Rulebook rules({}, {}, &draft.runs.first().text());
   audit::Auditor auditor(rules, "");
   Commitments commitments(rules.terms());
   auditor.on_finding = [](const audit::Finding& /*shown as events*/) {};

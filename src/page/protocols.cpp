@@ -54,16 +54,12 @@ json::array states_of(const Protocol& protocol) {
   return states;
 }
 
-}  // namespace
-
-void add_protocols(Draft& draft, const World& world) {
-  const Program& program = world.program;
+void add_languages(Draft& draft, const Program& program) {
   const json::array used = draft.data.at("conversations").at("protocolNames").as_array();
-  Catalogue catalogue(compile_program(draft.archive.text()));
+  Catalogue catalogue(compile_program(program.text));
   json::array protocols;
   json::array languages;
   std::map<const Protocol*, std::size_t> protocol_numbers;
-  std::map<const Language*, std::size_t> language_numbers;
   for (const Language& language : program.languages) {
     json::array spoken;
     for (const Protocol* protocol : language.protocols) {
@@ -75,17 +71,24 @@ void add_protocols(Draft& draft, const World& world) {
       protocols.push_back(
           {{"name", name}, {"states", states_of(*protocol)}, {"chart", chart_for(catalogue, program, *protocol)}});
     }
-    language_numbers[&language] = languages.size();
     languages.emplace_back(std::move(spoken));
-  }
-  json::array speaks(draft.excerpt.agents.names().size(), json::value(none));
-  for (const auto& agent : world.agents) {
-    if (const auto number = draft.excerpt.agents.find(agent->label))
-      speaks[*number] = language_numbers.at(agent->rules.language);
   }
   draft.data["protocols"] = std::move(protocols);
   draft.data["languages"] = std::move(languages);
-  draft.data["speaks"] = std::move(speaks);
+  draft.data["speaks"] = json::array(draft.excerpt.agents.names().size(), json::value(none));
+}
+
+}  // namespace
+
+void add_protocols(Draft& draft, const World& world) {
+  if (!draft.data.contains("speaks")) add_languages(draft, world.program);
+  std::map<const Language*, std::size_t> numbers;
+  for (const Language& language : world.program.languages) numbers.emplace(&language, numbers.size());
+  json::array& speaks = draft.data["speaks"].as_array();
+  for (const auto& agent : world.agents) {
+    if (const auto number = draft.excerpt.agents.find(agent->label))
+      speaks[*number] = numbers.at(agent->rules.language);
+  }
 }
 
 }  // namespace tropism::page

@@ -66,6 +66,28 @@ void add_line(std::string& out, std::string_view text) {
   out += '\n';
 }
 
+using Fates = decltype(audit::LinkTally::counts);
+
+constexpr std::array<std::string_view, audit::LinkTally::fates> fate_names{
+    "taken", "under_way", "unchecked", "lost", "doubled", "out_of_order", "altered"};
+
+/// It always says how many were taken, lost, doubled and out of order.
+std::string text_of(const Fates& counts) {
+  using Link = audit::LinkTally;
+  std::string text = counted(counts[Link::taken], "message") + " taken";
+  for (std::size_t fate = Link::under_way; fate < counts.size(); ++fate) {
+    if (counts.at(fate) > 0 || (fate >= Link::lost && fate != Link::altered))
+      text += fmt::format(", {} {}", counts.at(fate), fate_names.at(fate));
+  }
+  std::ranges::replace(text, '_', ' ');
+  return text;
+}
+
+JsonObject& add_fates(JsonObject& object, const Fates& counts) {
+  for (std::size_t fate = 0; fate < counts.size(); ++fate) object.number(fate_names.at(fate), counts.at(fate));
+  return object;
+}
+
 }  // namespace
 
 std::string change_text(const CommitmentChange& change) {
@@ -73,19 +95,23 @@ std::string change_text(const CommitmentChange& change) {
                      text_of(change.commitment.move));
 }
 
-void AuditReport::finding(const audit::Finding& found, std::string_view place) {
+void AuditReport::finding(const audit::Finding& found, std::string_view place, std::string_view node,
+                          std::uint64_t node_seq) {
   const wire::LogEntry& entry = *found.entry;
   const Event event = event_of(entry);
   const bool was_sent = entry.kind == EventKind::sent;
   if (!is_json_) {
     constexpr std::size_t longest = 200;
     const std::string content = event.content.size() > longest ? "..." : std::string(event.content);
-    return add_line(out_, fmt::format("{}: {}: {} {} -> {} {}({}) in {}: {}", place, name_of(found.kind),
-                                      was_sent ? fmt::format("#{}", entry.seq) : "stopped", found.sender,
+    const std::string there =
+        node.empty() ? "" : fmt::format(" (node {}, {}#{})", node, was_sent ? "" : "after ", node_seq);
+    return add_line(out_, fmt::format("{}: {}: {}{} {} -> {} {}({}) in {}: {}", place, name_of(found.kind),
+                                      was_sent ? fmt::format("#{}", entry.seq) : "stopped", there, found.sender,
                                       found.receiver, event.performative, content, found.conversation, found.reason));
   }
   JsonObject object(out_);
   object.text("event", name_of(found.kind)).text("place", place).number("line", entry.line).number("seq", entry.seq);
+  if (!node.empty()) object.text("node", node).number("node_seq", node_seq);
   entry.time ? object.number("time", *entry.time) : object.json("time", "null");
   object.text("conversation", found.conversation)
       .text("protocol", found.protocol)
@@ -98,6 +124,33 @@ void AuditReport::finding(const audit::Finding& found, std::string_view place) {
       .json("stopped", was_sent ? "false" : "true")
       .text("reason", found.reason)
       .end();
+}
+
+void AuditReport::links(const wire::NodeRuns& runs, std::span<const audit::LinkTally> tallies) {
+  Fates total{};
+  for (const auto& [from, to, counts, first_fault] : tallies) {
+    std::ranges::transform(total, counts, total.begin(), std::plus{});
+    const std::string& sender = runs.nodes()[from].name;
+    const std::string& receiver = runs.nodes()[to].name;
+    if (is_json_) {
+      JsonObject object(out_);
+      add_fates(object.text("event", "link").text("from", sender).text("to", receiver), counts)
+          .number("first_fault", first_fault)
+          .end();
+    } else if (first_fault != 0) {
+      add_line(out_, fmt::format("from node {0} to node {1}: {2}; the first fault is at #{3} of node {0}", sender,
+                                 receiver, text_of(counts), first_fault));
+    }
+  }
+  std::array<std::vector<std::string>, 2> names;
+  for (const wire::NodeRun& node : runs.nodes()) names.at(node.archive == nullptr ? 1 : 0).push_back(node.name);
+  const auto& [given, missing] = names;
+  if (is_json_) {
+    JsonObject object(out_);
+    add_fates(object.text("event", "links").texts("nodes", given).texts("missing", missing), total).end();
+  } else if (given.size() > 1) {
+    add_line(out_, fmt::format("between {}: {}", counted(given.size(), "node"), text_of(total)));
+  }
 }
 
 void AuditReport::debt(const audit::Debt& owed) {

@@ -14,7 +14,10 @@ class AuditReport {
  public:
   AuditReport(std::string& out, Format format) : out_(out), is_json_(format == Format::jsonl) {}
 
-  void finding(const audit::Finding& found, std::string_view place);
+  /// `node` is empty unless the log is a cluster's, whose nodes have seqs of their own.
+  void finding(const audit::Finding& found, std::string_view place, std::string_view node, std::uint64_t node_seq);
+  /// Each link that has a fault, and the totals of all.
+  void links(const wire::NodeRuns& runs, std::span<const audit::LinkTally> tallies);
   void debt(const audit::Debt& owed);
   /// A move, what it changed, and the penalties of its two parties after it.
   void turn(const DialogueMove& move, std::span<const CommitmentChange> changes, Commitments& commitments);

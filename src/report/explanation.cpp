@@ -104,6 +104,11 @@ std::string chain_text(const Chain& chain, const Style& style) {
     text += style.format == Format::jsonl ? line_of({{"event", "held"}, {"behind", cause.held_behind}})
                                           : fmt::format("      after it was held behind {}\n", safe(cause.held_behind));
   }
+  if (chain.end == Chain::End::elsewhere) {
+    text += style.format == Format::jsonl
+                ? line_of({{"event", "elsewhere"}, {"node", chain.node}, {"seq", chain.next_seq}})
+                : fmt::format("      which was set off by message {} of node {}\n", chain.next_seq, safe(chain.node));
+  }
   return text;
 }
 

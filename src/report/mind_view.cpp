@@ -152,7 +152,7 @@ std::string mind_view(World& world, const Agent& agent, std::string_view moment,
   view.end_section();
 
   view.section("mail", "Unread");
-  for (const Mail* mail : unread_mail(world, agent)) view.add(describe(*mail));
+  for (const Mail* mail : unread_mail(world, agent)) view.add(describe(world, *mail));
   return view.finish(fmt::format("{} {} (round {}, at {}){}", agent.label, moment, world.round,
                                  duration_text(world.clock.now), agent.stopped ? ", stopped" : ""));
 }

@@ -55,7 +55,7 @@ void Trace::cycle_began(const Agent& agent) {
   heading_ = nullptr;
 }
 
-void Trace::reading(const Agent& agent, const Mail& mail) { line(agent, "read_one", describe(mail)); }
+void Trace::reading(const Agent& agent, const Mail& mail) { line(agent, "read_one", describe(world_, mail)); }
 void Trace::executing(const Agent& agent, const Intention& intention) {
   line(agent, "execute_one", brief(world_.mirrors.act(intention)));
 }

@@ -94,7 +94,9 @@ void Cluster::ask_to_spawn(std::uint32_t node, const Agent& asker, Term name, Te
 void Cluster::read_spawn(std::uint32_t node, Unpacker& in) {
   const Agent& asker = read_agent(in);
   const Term wanted = in.ground();
+  spawning_for = &asker;
   const Term made = interpreter_.spawn_for_another_node(wanted, in.ground());
+  spawning_for = nullptr;
   Packer& out = dispatch.write(node, Record::spawned);
   out.term(asker.name);
   out.term(made);

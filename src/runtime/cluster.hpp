@@ -34,6 +34,8 @@ class Cluster {
   void load(Unpacker& in);
 
   Dispatch dispatch;
+  /// For an observer: the agent of another node whose `spawn` is being carried out, if any.
+  const Agent* spawning_for = nullptr;
 
  private:
   /// The arbiter's record of a conversation: its name and its parties.

@@ -4,6 +4,7 @@
 
 #include <limits>
 
+#include "store/ended_sides.hpp"
 #include "store/run_file.hpp"
 
 namespace tropism {
@@ -75,13 +76,11 @@ Snapshot Archive::snapshot_at(std::uint64_t round) {
 }
 
 void Archive::for_each_side(bool only_open, const std::function<void(const Side&)>& visit) {
-  Decoder decoder(words_);
-  for (Statement row(database_, "SELECT checksum, sides FROM ended_sides ORDER BY id"); !only_open && row.step();) {
-    if (row.count(0) != hash_text(row.bytes(1))) database_.damaged("a block of conversations fails its checksum");
-    const std::size_t size = decoding([&] { return decoder.open(row.bytes(1)); });
-    for (std::size_t index = 0; index < size; ++index)
-      visit(decoding([&]() -> const Side& { return decoder.side(index); }));
+  if (!only_open) {
+    EndedSideCursor ended(*this);
+    while (const Side* side = ended.next()) visit(*side);
   }
+  Decoder decoder(words_);
   for (Statement row(database_, "SELECT side FROM open_sides ORDER BY agent_number, local_id, thread"); row.step();) {
     visit(decoding([&]() -> const Side& {
       decoder.open(row.bytes(0));

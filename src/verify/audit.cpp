@@ -34,7 +34,7 @@ Auditor::Auditor(Rulebook& rules, const std::string& protocol) : rules_(rules), 
       fmt::format("the ACL has no protocol `{}`; {}", protocol, suggest(protocol, known, "it has " + listing(known))));
 }
 
-void Auditor::take(const wire::LogEntry& entry) {
+void Auditor::take(const wire::LogEntry& entry, Beginning beginning) {
   latest_ = std::max(latest_, entry.time.value_or(no_time));
   if (entry.kind != EventKind::sent) return take_event(entry);
   const wire::Message& message = entry.message;
@@ -45,7 +45,7 @@ void Auditor::take(const wire::LogEntry& entry) {
   for (const wire::AgentId& receiver : message.receivers) {
     Said said{entry, sender, identities_.of(receiver.name, message.syntax), performative};
     ++tally[EventKind::sent];
-    take_message(said);
+    take_message(said, beginning);
     if (on_message) on_message(said);
   }
 }
@@ -83,12 +83,18 @@ void Auditor::take_event(const wire::LogEntry& entry) {
   report(said, found);
 }
 
-void Auditor::take_message(Said& said) {
+void Auditor::take_message(Said& said, Beginning beginning) {
   said.thread = key_of_thread(said);
   if (said.sender == said.receiver)
     return report(said, finding(EventKind::violation, said, "an agent cannot send to itself"));
   if (Thread* thread = thread_at(said.thread)) return go_on(said, *thread);
+  if (beginning == Beginning::elsewhere || (beginning == Beginning::maybe_here && !can_open(said))) return;
   if (!is_after_the_end(said)) open(said);
+}
+
+bool Auditor::can_open(const Said& said) {
+  Utterance message(said.performative, time_of(said), said.entry.message);
+  return said.performative && !versions(said.sender, protocol_for(said), message).empty();
 }
 
 std::uint64_t Auditor::key_of_thread(const Said& said) {

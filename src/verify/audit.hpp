@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "verify/audit_links.hpp"
 #include "verify/audit_names.hpp"
 #include "verify/audit_party.hpp"
 #include "wire/log_entry.hpp"
@@ -48,7 +49,7 @@ class Auditor {
   Auditor(Rulebook& rules, const std::string& protocol);
 
   /// Throws InputError for a message that lacks a party.
-  void take(const wire::LogEntry& entry);
+  void take(const wire::LogEntry& entry, Beginning beginning = Beginning::here);
   /// In the order in which their threads began.
   std::vector<Debt> debts();
   /// Keeps the terms that it holds through a sweep.
@@ -86,7 +87,8 @@ class Auditor {
   using Remains = std::array<std::uint32_t, 2>;
 
   void take_event(const wire::LogEntry& entry);
-  void take_message(Said& said);
+  void take_message(Said& said, Beginning beginning);
+  bool can_open(const Said& said);
   std::uint64_t key_of_thread(const Said& said);
   std::uint64_t key_without_names(const Said& said);
   void open(const Said& said);

@@ -23,13 +23,19 @@ LogForm log_form(std::string_view name) {
   throw InputError(fmt::format("there is no form `{}`; the forms are jsonl, fipa, fipa97, kqml and run", name));
 }
 
-LogReader::LogReader(const std::string& path, LogForm form) : text_(path), name_(text_->name), form_(form) {
-  const LogForm seen = detect(path);
-  if (form_ == LogForm::unknown || (form_ == LogForm::fipa && seen == LogForm::http)) form_ = seen;
-  if (form_ != LogForm::run) return;
-  if (path == "-") throw InputError("a stored run cannot be read from stdin; give its path");
+LogReader::LogReader(std::span<const std::filesystem::path> paths, LogForm form) : form_(form) {
+  for (const std::filesystem::path& path : paths) {
+    name_ = text_.emplace(path.string()).name;
+    const LogForm seen = detect(path.string());
+    form_ = form == LogForm::unknown || (form == LogForm::fipa && seen == LogForm::http) ? seen : form;
+    if (form_ != LogForm::run && paths.size() == 1) return;
+    if (form_ != LogForm::run)
+      throw InputError(fmt::format("{} is no stored run; only the nodes of one cluster can be merged", name_));
+    if (path == "-") throw InputError("a stored run cannot be read from stdin; give its path");
+  }
   text_.reset();  // closing it later would drop SQLite's locks
-  cursor_.emplace(archive_.emplace(path), EventRange{});
+  runs_ = &opened_.emplace(paths);
+  merge_.emplace(*runs_);
 }
 
 LogForm LogReader::detect(const std::string& path) {
@@ -68,12 +74,12 @@ bool LogReader::skip_to_entry() {
 }
 
 const LogEntry* LogReader::next() {
-  if (cursor_) {
-    const Event* event = cursor_->next();
+  if (merge_) {
+    const Event* event = merge_->next();
     if (event == nullptr) return nullptr;
     clear(entry_);
     assign(entry_, *event);
-    entry_.line = cursor_->position() + 1;
+    entry_.line = merge_->origin().position + 1;
     return &entry_;
   }
   while (skip_to_entry()) {
@@ -130,7 +136,8 @@ void LogReader::read_post() {
 }
 
 std::string LogReader::place(const LogEntry& entry) const {
-  return fmt::format("{}:{}:{}", name_, entry.line, entry.column);
+  const std::string name = runs_ == nullptr ? name_ : runs_->nodes()[origin().witness].archive->path().string();
+  return fmt::format("{}:{}:{}", name, entry.line, entry.column);
 }
 
 }  // namespace tropism::wire

@@ -1,9 +1,9 @@
 // Reads a log of any length and any form that we know, one entry at a time.
 #pragma once
 
-#include "store/archive.hpp"
 #include "wire/log_entry.hpp"
 #include "wire/log_text.hpp"
+#include "wire/merge.hpp"
 
 namespace tropism::wire {
 
@@ -15,14 +15,18 @@ LogForm log_form(std::string_view name);
 class LogReader {
  public:
   /// `-` is the standard input. If the form is unknown, the file's beginning and its extension tell it.
-  LogReader(const std::string& path, LogForm form);
+  /// Several paths are the databases of a cluster's nodes.
+  LogReader(std::span<const std::filesystem::path> paths, LogForm form);
+  explicit LogReader(NodeRuns& runs) : form_(LogForm::run), runs_(&runs), merge_(std::in_place, runs) {}
 
   /// Null at the end. The entry lasts until the next call. Throws InputError, which gives the place.
   const LogEntry* next();
   /// `file:line:column`
   [[nodiscard]] std::string place(const LogEntry& entry) const;
   /// Null unless the log is a stored run.
-  Archive* archive() { return archive_ ? &*archive_ : nullptr; }
+  NodeRuns* runs() { return runs_; }
+  /// Of the last entry of a stored run.
+  [[nodiscard]] const Origin& origin() const { return merge_.value().origin(); }
 
  private:
   LogForm detect(const std::string& path);
@@ -35,8 +39,9 @@ class LogReader {
   std::optional<LogText> text_;
   std::string name_;
   LogForm form_;
-  std::optional<Archive> archive_;
-  std::optional<EventCursor> cursor_;
+  std::optional<NodeRuns> opened_;
+  NodeRuns* runs_ = nullptr;
+  std::optional<Merge> merge_;
   JsonEntryReader json_;
   Terms terms_;
   LogEntry entry_;

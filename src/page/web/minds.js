@@ -101,6 +101,11 @@ function mindPanel(row, agent, role) {
   panel.setAttribute("aria-label", `The mind of ${agentName(agent)}`);
   const heading = html("h2", "", html("code", "", agentName(agent)), ` ${role}`);
   const position = rows.position[row];
+  const home = run.cluster && run.cluster.nodes[run.cluster.homes[agent]];
+  if (home && !home.file) {
+    panel.append(heading, html("p", "empty", `It lives on node ${home.name}, whose database was not given.`));
+    return panel;
+  }
   if (position < run.minds.begin || position >= run.minds.end) {
     panel.append(heading, html("p", "empty", "The page does not hold its mind at this moment."));
     return panel;

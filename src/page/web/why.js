@@ -5,17 +5,29 @@
 const mostLinks = 40;
 
 /**
+ * The database that a row came from, and its seq there. The node's name is "" on one machine.
+ * @param {number} row
+ */
+function originOf(row) {
+  if (!run.cluster) return { name: "", file: run.name, seq: rows.seq[row] };
+  const [node, seq] = run.cluster.origins.slice(2 * row, 2 * row + 2);
+  return { ...run.cluster.nodes[node], seq };
+}
+
+/**
  * @param {number} row
  * @returns {Child[]}
  */
 function eventPanel(row) {
+  const origin = originOf(row);
+  const where = origin.name && ` · ${isMessage(row) ? `message ${origin.seq} of` : "on"} node ${origin.name}`;
   const [own, other] = partiesOf(row);
   const [what, particulars] = wordsOf(row);
   const conversation = run.conversations.name[rows.conversation[row]];
   const title = isMessage(row) ? `Message ${rows.seq[row]}` : `${kindOf(row).name} at ${agentName(rows.agent[row])}`;
   return [
     html("h2", toneOf(row), html("span", "badge", title),
-      html("small", "", `${conversation ? `${conversation} · ` : ""}at ${timeText(rows.time[row])}`)),
+      html("small", "", `${conversation ? `${conversation} · ` : ""}at ${timeText(rows.time[row])}${where}`)),
     isArrow(row) && html("p", "parties", `${agentName(own)} → ${agentName(other)}`),
     html("pre", `said ${toneOf(row)}`, isArrow(row) && html("b", "", `${what} `), particulars),
     kindOf(row).isRefusal && html("p", `reason ${toneOf(row)}`, run.texts[rows.text[row]]),
@@ -76,8 +88,9 @@ function whyPanel(row, onChoice) {
     next = link[8];
   }
   if (next !== -1) {
+    const { name, file, seq } = originOf(row);
     chain.append(html("li", "", "The page holds no more of the chain; see ",
-      html("code", "", `tropism why ${run.name} ${rows.seq[row]}`)));
+      html("code", "", `tropism why ${file || "DB"} ${seq}`), name !== "" && ` on node ${name}`));
   }
   return [html("h2", "", "Why it was sent"), chain];
 }

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "wire/node_runs.hpp"
+
+namespace tropism {
+
+/// A line for each thing that the databases lack: nodes, the run's end, and what was pruned. Empty if nothing.
+std::string gaps_note(const wire::NodeRuns& runs);
+
+}  // namespace tropism
