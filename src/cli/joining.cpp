@@ -43,7 +43,7 @@ std::string without_secrets(const std::string& typed, Secrets& secrets) {
   const std::regex next_url(",(?=(nats|tls)://)");
   const std::regex form(R"(((?:nats|tls)://)?(?:(.*)@)?((?:[\w.-]+|\[[\da-fA-F:.]+\])(?::\d{1,5})?)/?)");
   const auto refuse = [] { return InputError("--nats: write it as nats://HOST:PORT or tls://HOST:PORT"); };
-  if (typed.size() > longest_url) throw refuse();
+  if (typed.empty() || typed.size() > longest_url) throw refuse();
   std::vector<std::string> urls;
   for (std::sregex_token_iterator url(typed.begin(), typed.end(), next_url, -1), end; url != end; ++url) {
     std::smatch parts;
@@ -82,6 +82,13 @@ void check_unchanged(const Program& program, const Options& options) {
 
 }  // namespace
 
+std::string hiding_secrets(std::string complaint) {
+  const std::size_t scheme = complaint.find("://");
+  const std::size_t at = complaint.rfind('@');
+  if (at != std::string::npos && scheme < at) complaint.replace(scheme + 3, at - scheme - 3, "…");
+  return complaint;
+}
+
 std::vector<std::string> cluster_settings(const Options& options) {
   std::vector<std::string> settings;
   for (const auto& [option, name] : {std::pair(cluster_setting, options.cluster), {node_setting, options.node}}) {
@@ -99,12 +106,12 @@ std::vector<std::string> cluster_settings(const Options& options) {
 
 std::unique_ptr<Courier> courier_of(const Program& program, const Options& options, const fs::path& stored,
                                     Console& console) {
-  Secrets secrets{take_variable("NATS_USER"), take_variable("NATS_PASSWORD"), take_variable("NATS_TOKEN")};
   if (!program.placement) {
     if (options.nats || !cluster_settings(options).empty())
       throw InputError("this run was started on one machine, and cannot join a cluster");
     return nullptr;
   }
+  Secrets secrets{take_variable("NATS_USER"), take_variable("NATS_PASSWORD"), take_variable("NATS_TOKEN")};
   NodeState state = new_state(*program.placement);
   std::vector<Parcel> outbox;
   if (!stored.empty()) {
@@ -116,7 +123,8 @@ std::unique_ptr<Courier> courier_of(const Program& program, const Options& optio
     outbox = read_outbox(archive.database());
   }
   Server& server = state.server;
-  if (options.nats) server.url = without_secrets(*options.nats, secrets);
+  // Given no URL, the client would try one of its own.
+  if (options.nats || server.url.empty()) server.url = without_secrets(options.nats.value_or(""), secrets);
   set_file(server.credentials, "--nats-creds", options.nats_files.credentials);
   set_file(server.authority, "--nats-ca", options.nats_files.authority);
   set_file(server.certificate, "--nats-cert", options.nats_files.certificate);

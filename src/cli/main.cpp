@@ -4,7 +4,10 @@
 
 #include <CLI/CLI.hpp>
 #include <csignal>
+#include <iostream>
+#include <sstream>
 
+#include "cli/joining.hpp"
 #include "cli/names.hpp"
 #include "cli/terminal.hpp"
 #include "report/text.hpp"
@@ -47,7 +50,10 @@ Exit status: 0 all well; 1 a violation, insincere act, rule error, unmet expect 
     try {
       app_.parse(count, words);
     } catch (const CLI::ParseError& error) {
-      return app_.exit(error) == 0 ? all_well : bad_input;
+      std::ostringstream complaint;
+      const int status = app_.exit(error, std::cout, complaint);
+      write_diagnostics(hiding_secrets(complaint.str()));
+      return status == 0 ? all_well : bad_input;
     }
     if (command_ != nullptr) return command_(options_);
     write_diagnostics(app_.help());

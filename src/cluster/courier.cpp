@@ -1,6 +1,6 @@
 #include "cluster/courier.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <random>
@@ -111,10 +111,10 @@ void Courier::open(Arrival arrival) {
   }
   lock.unlock();
 
+  bus_->subscribe(prefix_ + ".status.>", [this](auto /*subject*/, auto json) { return hear_status(json, true); });
   for (const std::string& each : kept) {
     if (const auto status = bus_->last(stream_ + "-kept", each)) hear_status(*status, false);
   }
-  bus_->subscribe(prefix_ + ".status.>", [this](auto /*subject*/, auto json) { return hear_status(json, true); });
   bus_->consume(stream_ + "-post", consumer, inbox, [this](auto to, auto frame) { return hear_frame(to, frame); });
   bus_->check();
   lock.lock();
@@ -131,13 +131,9 @@ std::string Courier::hear_status(std::string_view json, bool is_live) {
     has_seen_double_ = !status->is_leaving;
     return {};
   }
-  const std::uint64_t session = status->session;
-  // A node that has just connected should not have to wait for a heartbeat.
-  if (std::ranges::none_of(roster_.peers,
-                           [&](const Peer& peer) { return peer.heard_at && peer.status()->session == session; }))
-    is_status_due_ = is_status_due_ || std::exchange(last_greeted_, session) != session;
   try {
-    roster_.hear(std::move(*status), is_live ? std::optional(now) : std::nullopt);
+    // A node that has just connected should not have to wait for a heartbeat.
+    if (roster_.hear(std::move(*status), is_live ? std::optional(now) : std::nullopt)) is_status_due_ = true;
   } catch (const InputError&) {
     refusal_ = std::current_exception();
   }
@@ -268,9 +264,13 @@ void Courier::send_status(Lock& lock, bool is_kept) {
 void Courier::leave(const std::atomic<bool>* interrupted) {
   Lock lock(mutex_);
   for (const Instant end = SteadyClock::now() + longest_farewell;
-       roster_.own.has_finished && !roster_.have_all_finished() && !refusal_ && SteadyClock::now() < end &&
+       roster_.own.has_finished && !roster_.unfinished().empty() && !refusal_ && SteadyClock::now() < end &&
        (interrupted == nullptr || !*interrupted);)
     changed_.wait_for(lock, look_interval);
+  if (const std::vector<std::string> nodes = roster_.unfinished(); roster_.own.has_finished && !nodes.empty()) {
+    report_(fmt::format("the run is over, but {} may not know that; if a node keeps waiting, resume this one again",
+                        fmt::join(nodes, ", ")));
+  }
   lock.unlock();
   close();
 }

@@ -72,7 +72,6 @@ class Courier {
   Roster roster_;
   std::function<void()> wake_;
   std::exception_ptr refusal_;
-  std::uint64_t last_greeted_ = 0;
   bool has_committed_ = false;
   bool has_work_ = false;
   bool is_status_due_ = false;

@@ -6,10 +6,15 @@
 
 #ifdef TROPISM_NATS
 #include <nats/nats.h>
+#include <sys/mman.h>
 
 #include <boost/algorithm/string.hpp>
 #include <boost/json/parse.hpp>
+#include <boost/json/serialize.hpp>
+#include <fstream>
 #include <mutex>
+
+#include "link/descriptor.hpp"
 
 namespace tropism {
 namespace {
@@ -59,6 +64,24 @@ void require(natsStatus status) {
   if (status != NATS_OK) throw NetworkError(reason_of(status));
 }
 
+/// The client puts a secret between the quotes of a JSON string, as it is.
+std::string escaped(std::string_view secret) {
+  const std::string quoted = boost::json::serialize(secret);
+  return quoted.substr(1, quoted.size() - 2);
+}
+
+/// A file in memory. The client would take carriage returns for a part of the key.
+Descriptor without_returns(const std::string& path) {
+  constexpr std::streamsize most_bytes = 1 << 20;
+  std::string text(most_bytes, '\0');
+  text.resize(static_cast<std::size_t>(std::ifstream(path).read(text.data(), most_bytes).gcount()));
+  std::erase(text, '\r');
+  Descriptor copy(memfd_create("credentials", MFD_CLOEXEC), "cannot read the credentials");
+  if (text.find("SU") == std::string::npos || write(copy.get(), text.data(), text.size()) != std::ssize(text))
+    throw InputError(fmt::format("--nats-creds {}: it holds no user's key", path));
+  return copy;
+}
+
 /// The client may still be in a callback when a subscription is destroyed, so it shares this.
 struct Ear {
   std::mutex mutex;
@@ -81,8 +104,8 @@ class NatsBus final : public Bus {
           true);
     }
     if (status == NATS_NO_SERVER) throw NetworkError("no server answers there");
-    if (status != NATS_OK)
-      throw NetworkError(reason_of(status), status == NATS_SSL_ERROR || status == NATS_SECURE_CONNECTION_WANTED);
+    if (status == NATS_SECURE_CONNECTION_WANTED) throw NetworkError("it has no TLS", true);
+    if (status != NATS_OK) throw NetworkError(reason_of(status), status == NATS_SSL_ERROR);
     jsOptions streaming;
     jsOptions_Init(&streaming);
     streaming.Wait = patience;
@@ -215,15 +238,18 @@ class NatsBus final : public Bus {
         natsOptions_SetErrorHandler(options, [](natsConnection*, natsSubscription*, natsStatus, void*) {}, nullptr));
   }
 
-  static void authenticate(natsOptions* options, const Server& server, const Secrets& secrets) {
+  void authenticate(natsOptions* options, const Server& server, const Secrets& secrets) {
     const auto load = [](natsStatus status, std::string_view option, const std::string& path) {
       if (status != NATS_OK) throw InputError(fmt::format("{} {}: {}", option, path, reason_of(status)));
     };
     if (!secrets.user.empty())
-      require(natsOptions_SetUserInfo(options, secrets.user.c_str(), secrets.password.c_str()));
-    if (!secrets.token.empty()) require(natsOptions_SetToken(options, secrets.token.c_str()));
-    if (!server.credentials.empty())
-      require(natsOptions_SetUserCredentialsFromFiles(options, server.credentials.c_str(), nullptr));
+      require(natsOptions_SetUserInfo(options, escaped(secrets.user).c_str(), escaped(secrets.password).c_str()));
+    if (!secrets.token.empty()) require(natsOptions_SetToken(options, escaped(secrets.token).c_str()));
+    if (!server.credentials.empty()) {
+      credentials_ = without_returns(server.credentials);
+      const std::string path = fmt::format("/proc/self/fd/{}", credentials_.get());
+      require(natsOptions_SetUserCredentialsFromFiles(options, path.c_str(), nullptr));
+    }
     // The client takes no notice of a URL's scheme.
     if (server.url.find("tls://") != std::string::npos || !server.authority.empty() || !server.certificate.empty())
       require(natsOptions_SetSecure(options, true));
@@ -270,6 +296,7 @@ class NatsBus final : public Bus {
     if (error != nullptr && error->is_string()) refusal_ = error->get_string().c_str();
   }
 
+  Descriptor credentials_;
   Owned<natsConnection, natsConnection_Destroy> connection_;
   Owned<jsCtx, jsCtx_Destroy> streams_;
   std::vector<Owned<natsSubscription, natsSubscription_Destroy>> subscriptions_;

@@ -15,8 +15,6 @@ struct Header {
   boost::endian::little_uint64_t offset;
 };
 
-constexpr auto longest_delay = std::chrono::seconds(5);
-
 /// Small parcels cost memory too.
 std::size_t weight_of(const Parcel& parcel) { return sizeof(Parcel) + parcel.bytes.size(); }
 
@@ -88,6 +86,7 @@ bool Peer::receive(std::string_view frame, Instant now) {
   partial_.resize(header.offset);
   partial_ += frame.substr(sizeof header);
   progress_at_ = now;
+  patience_ = usual_patience;
   if (partial_.size() < header.size) return false;
   Parcel parcel{place_, header.number, received_sum_, header.ticks, header.events, std::exchange(partial_, {})};
   // The sum covers all earlier parcels too, so one from a copy of the sender's database fails it.
@@ -102,7 +101,10 @@ bool Peer::is_overdue(Instant now) {
   const bool is_owed =
       is_present(now) && status_->channels[self_].sent > received_ && status_->channels[self_].delivered == received_;
   if (!is_owed) progress_at_ = now;
-  return now - progress_at_ > longest_delay;
+  if (now - progress_at_ <= patience_) return false;
+  // On a slow link they may be queued behind copies, and each new start adds to those.
+  patience_ *= 2;
+  return true;
 }
 
 }  // namespace tropism

@@ -22,6 +22,7 @@ class Peer {
   static constexpr std::size_t window = std::size_t{8} << 20U;
   /// Four heartbeats.
   static constexpr auto longest_silence = std::chrono::seconds(2);
+  static constexpr auto usual_patience = std::chrono::seconds(5);
 
   /// `self` is this node's place, and `place` the other's.
   Peer(std::uint32_t self, std::uint32_t place, const Channel& channel);
@@ -37,6 +38,7 @@ class Peer {
   /// Those that should go out now.
   std::vector<std::shared_ptr<const Parcel>> take_due();
   [[nodiscard]] std::size_t waiting_bytes() const { return waiting_bytes_; }
+  [[nodiscard]] std::uint64_t delivered() const { return delivered_; }
 
   /// True if that completes the next parcel.
   bool receive(std::string_view frame, Instant now);
@@ -64,6 +66,7 @@ class Peer {
   std::uint64_t received_sum_;
   std::string partial_;
   Instant progress_at_;
+  std::chrono::seconds patience_ = usual_patience;
 };
 
 }  // namespace tropism

@@ -31,23 +31,29 @@ void Roster::meet(const NodeStatus& other, Arrival arrival) const {
     throw InputError(fmt::format("cluster {} refuses node {}: {}", placement.cluster, own.node, why));
 }
 
-void Roster::hear(NodeStatus other, std::optional<Instant> now) {
+bool Roster::hear(NodeStatus other, std::optional<Instant> now) {
   if (const std::string why = conflict(placement, known_, other); !why.empty()) {
-    if (!now || other.has_finished || other.is_leaving) return;
+    if (!now || other.has_finished || other.is_leaving) return false;
     meet(other, Arrival::reconnected);
     if (std::exchange(last_conflict_, why) != why) report_("ignoring a stranger in the cluster: " + why);
-    return;
+    return false;
   }
   const auto node = static_cast<std::size_t>(std::ranges::find(placement.nodes, other.node) - placement.nodes.begin());
-  // A status that the server has kept may be older than one that has been heard.
-  if (node == peers.size() || other.channels[node].identity != other.identity || (!now && peers[node].heard_at)) return;
+  if (node == peers.size() || other.channels[node].identity != other.identity) return false;
+  Peer& peer = peers[node];
+  // A status that the server has kept may be older than one that has been heard. Or it tells of an end that was missed.
+  if (!now && peer.heard_at && other.ticks <= peer.status()->ticks) return false;
+  const bool is_new = !peer.heard_at || peer.status()->session != other.session;
   known_.channels[node].identity = other.identity;
-  if (!peers[node].hear(std::make_shared<NodeStatus>(std::move(other)), own.channels[node])) {
+  if (!peer.hear(std::make_shared<NodeStatus>(std::move(other)), own.channels[node])) {
     throw InputError(fmt::format(
         "cluster {} refuses node {}: node {} has had dealings with it that this database lacks; is it an old copy?",
         placement.cluster, own.node, placement.nodes[node]));
   }
-  peers[node].heard_at = now;
+  // The peer must know what can no longer be sent again, though this node may have nothing more to commit.
+  own.channels[node].delivered = peer.delivered();
+  if (now) peer.heard_at = now;
+  return is_new;
 }
 
 void Roster::commit(const NodeStatus& status, std::span<const std::shared_ptr<const Parcel>> sealed) {
@@ -55,6 +61,7 @@ void Roster::commit(const NodeStatus& status, std::span<const std::shared_ptr<co
   own = status;
   own.session = session;
   own.waits_for = waits_for;
+  for (std::size_t node = 0; node < peers.size(); ++node) own.channels[node].delivered = peers[node].delivered();
   for (const auto& parcel : sealed) peers[parcel->node].add(parcel);
 }
 
@@ -101,7 +108,9 @@ void Roster::report_changes(Instant now) {
   for (std::uint32_t node = 0; node < peers.size(); ++node) {
     const Peer& peer = peers[node];
     Notice& notice = notices_[node];
-    if (node == placement.self || (peer.status() && peer.status()->has_finished)) continue;
+    // One that finished when this node last did has to be resumed too.
+    const bool is_done = peer.status() && peer.status()->has_finished && peer.status()->ticks > own.ticks;
+    if (node == placement.self || is_done) continue;
     const bool is_full = peer.waiting_bytes() >= Peer::window;
     if (peer.waiting_bytes() < Peer::window / 2) notice.kept_up_at = now;
     const bool was_told_lately = notice.condition != Condition::well && now - notice.at < reminder_interval;
@@ -132,9 +141,13 @@ bool Roster::are_all_present(Instant now) const {
   return std::ranges::count_if(peers, [&](const Peer& peer) { return peer.is_present(now); }) + 1 == std::ssize(peers);
 }
 
-bool Roster::have_all_finished() const {
-  const auto has_heard = [&](const Peer& peer) { return peer.status() && peer.status()->ticks >= own.ticks; };
-  return std::ranges::count_if(peers, has_heard) + 1 == std::ssize(peers);
+std::vector<std::string> Roster::unfinished() const {
+  std::vector<std::string> names;
+  for (std::size_t node = 0; node < peers.size(); ++node) {
+    const auto& status = peers[node].status();
+    if (node != placement.self && (!status || status->ticks < own.ticks)) names.push_back(placement.nodes[node]);
+  }
+  return names;
 }
 
 }  // namespace tropism

@@ -15,7 +15,8 @@ class Roster {
   /// Throws InputError if this node may not take part.
   void meet(const NodeStatus& other, Arrival arrival) const;
   /// A peer's status: live, or with no time, as the server has kept it. Throws InputError as `meet` does.
-  void hear(NodeStatus other, std::optional<Instant> now);
+  /// True if the peer has connected anew.
+  bool hear(NodeStatus other, std::optional<Instant> now);
   /// The run has committed this.
   void commit(const NodeStatus& status, std::span<const std::shared_ptr<const Parcel>> sealed);
   /// Sets `own.waits_for`, and returns whether the run must wait.
@@ -25,8 +26,8 @@ class Roster {
   void start_again(Instant now);
 
   [[nodiscard]] bool are_all_present(Instant now) const;
-  /// Whether each peer has heard that the run is over.
-  [[nodiscard]] bool have_all_finished() const;
+  /// The peers that are not known to have heard that the run is over.
+  [[nodiscard]] std::vector<std::string> unfinished() const;
   /// As far as this process has met the node, which may be ahead of what is committed. 0 if not.
   [[nodiscard]] std::uint64_t identity_of(std::uint32_t node) const { return known_.channels[node].identity; }
 

@@ -1,4 +1,5 @@
-// What each node keeps telling all the others about itself. All that it says of the run has been committed.
+// What each node keeps telling all the others about itself. All that it says of the run has been committed,
+// here or, for what has been delivered, by the receiver.
 #pragma once
 
 #include <memory>
