@@ -1,5 +1,5 @@
 // Runs stored in each format must stay readable. tests/fixtures/README.md says how they were made.
-#include "history/stored_run.hpp"
+#include "cluster/checks.hpp"
 #include "store/archive.hpp"
 #include "support/catch.hpp"
 #include "support/paths.hpp"
@@ -12,6 +12,16 @@ StoredRun fixture() { return StoredRun::copy_of(source_root() / "tests/fixtures/
 std::vector<Event> transcript() { return parse_events(read_file(source_root() / "tests/fixtures/format-1.jsonl")); }
 
 constexpr std::ptrdiff_t stored_events = 13;
+
+struct Format3 {
+  Format3() {
+    for (const std::string& node : nodes.names())
+      nodes.folder.write(node + ".db", read_file(source_root() / ("tests/fixtures/format-3-" + node + ".db")));
+  }
+
+  NatsServer server;
+  Nodes nodes{server.url(), read_file(source_root() / "tests/fixtures/format-3.mas"), {"boss=a", "_=b"}};
+};
 
 }  // namespace
 
@@ -57,6 +67,17 @@ TEST_CASE("a format-2 run replays from its inputs, and resumes with the ids that
   const Texts said = column(run.json("resume", {"--attach", clerk}), "content");
   REQUIRE_FALSE(said.empty());
   CHECK(said.front() == "second");
+}
+
+TEST_CASE_METHOD(Format3, "format-3 nodes replay alone, and resume together with a new server", "[history]") {
+  for (const std::string& node : nodes.names()) REQUIRE(stored_number(nodes, node, "SELECT round FROM snapshots") > 0);
+  REQUIRE(stored_number(nodes, "a", "SELECT number FROM outbox") > 0);
+  CHECK(column(verified_events(nodes), "content") == Texts{"work", "hurry", "busy", "work"});
+  CHECK_THAT(nodes.tropism({"mind", "b.db", "rival"}).out, contains("held"));
+
+  for (const std::string& node : nodes.names()) nodes.resume(node, {"--nats", server.url()});
+  nodes.wait_all();
+  check_events(nodes, on_one_machine(nodes));
 }
 
 TEST_CASE("a run of classes resumes from a snapshot in the middle of a call", "[history]") {

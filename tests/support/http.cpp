@@ -31,16 +31,21 @@ std::uint16_t port_of(Process& process) {
   return static_cast<std::uint16_t>(std::stoi(text.substr(text.rfind(':', line_end()) + 1)));
 }
 
-Caller::Caller(std::uint16_t port) : socket_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "no socket") {
-  const timeval patience{.tv_sec = 40, .tv_usec = 0};
-  setsockopt(socket_.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+Descriptor connect_to(std::uint16_t port) {
+  Descriptor made(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "no socket");
   sockaddr_in address{};
   address.sin_family = AF_INET;
   address.sin_port = htons(port);
   address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
   // NOLINTNEXTLINE(*-reinterpret-cast)
-  if (connect(socket_.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
-    throw std::runtime_error("cannot connect");
+  if (connect(made.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) made.close();
+  return made;
+}
+
+Caller::Caller(std::uint16_t port) : socket_(connect_to(port)) {
+  if (socket_.get() < 0) throw std::runtime_error("cannot connect");
+  const timeval patience{.tv_sec = 40, .tv_usec = 0};
+  setsockopt(socket_.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
 }
 
 void Caller::send(std::string_view bytes) const { ::send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL); }

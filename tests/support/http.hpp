@@ -23,6 +23,9 @@ struct Answer {
 /// The port that the process says it listens on.
 std::uint16_t port_of(Process& process);
 
+/// The result is closed if nobody listens there.
+Descriptor connect_to(std::uint16_t port);
+
 class Caller {
  public:
   explicit Caller(std::uint16_t port);
