@@ -19,6 +19,22 @@ bool is_interrupted(const RunOptions& options) {
   return options.interrupted != nullptr && options.interrupted->load(std::memory_order_relaxed);
 }
 
+/// Returns a reason to stop instead, once the run has been quiet for as long as the user would wait.
+std::optional<Stop> wait_for_news(Gateway& gateway, const RunOptions& options, SteadyClock::time_point& quiet_since) {
+  std::int64_t most = -1;
+  if (options.idle_exit && gateway.exchange().take_errand_news()) {
+    quiet_since = SteadyClock::now();
+    most = std::max<std::int64_t>(options.idle_exit->count(), 1);
+  } else if (options.idle_exit) {
+    most = options.idle_exit->count() -
+           std::chrono::duration_cast<std::chrono::milliseconds>(SteadyClock::now() - quiet_since).count();
+    if (const std::optional<Stop> stop = most <= 0 ? gateway.give_up() : std::nullopt) return stop;
+    if (most <= 0) most = gateway.has_news() ? 0 : commit_age.count();
+  }
+  gateway.wait(most, options.alarm);
+  return std::nullopt;
+}
+
 }  // namespace
 
 Run::Run(std::unique_ptr<Program> program, std::optional<Destination> destination, Layout layout, Console& console,
@@ -155,17 +171,7 @@ Stop Run::run_live(const RunOptions& options) {
       continue;
     }
     if (gateway_->is_over()) return Stop::finished;
-    std::int64_t most = -1;
-    if (options.idle_exit && gateway_->exchange().take_errand_news()) {
-      quiet_since = SteadyClock::now();
-      most = std::max<std::int64_t>(options.idle_exit->count(), 1);
-    } else if (options.idle_exit) {
-      most = options.idle_exit->count() -
-             std::chrono::duration_cast<std::chrono::milliseconds>(SteadyClock::now() - quiet_since).count();
-      if (const std::optional<Stop> stop = most <= 0 ? gateway_->give_up() : std::nullopt) return *stop;
-      if (most <= 0) most = gateway_->has_news() ? 0 : commit_age.count();
-    }
-    gateway_->wait(most, options.alarm);
+    if (const std::optional<Stop> stop = wait_for_news(*gateway_, options, quiet_since)) return *stop;
     if (writer_) writer_->check();
   }
   return Stop::interrupted;
