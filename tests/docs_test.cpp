@@ -9,15 +9,18 @@
 //                         at spaces. The lines below it must be its standard output, or that and then its standard
 //                         error; `...` stands for any text, and a command with no lines below it must only succeed.
 //                         Other commands are skipped.
+//   ```sh run             The page's blocks of this kind are one script, which must succeed. It has a NATS server.
 //
 // Any other fence, such as ```text for a fragment or ```sh, is not checked.
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <filesystem>
 #include <sstream>
 #include <string>
 #include <vector>
 
 #include "support/catch.hpp"
+#include "support/nats.hpp"
 #include "support/paths.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
@@ -105,6 +108,15 @@ void check_console(const Block& block, const TemporaryFolder& folder) {
   check_command(command, shown, folder);
 }
 
+void check_script(std::string script, const TemporaryFolder& folder) {
+  const NatsServer server;
+  boost::replace_all(script, "nats://127.0.0.1:4222", server.url());
+  const std::string prelude = "tropism() { \"$0\" \"$@\"; }\n";
+  const Outcome outcome = Process("bash", {"-e", "-c", prelude + script, binary().string()}, folder.path()).wait();
+  INFO(script << outcome.out << outcome.err);
+  CHECK(outcome.status == 0);
+}
+
 std::vector<fs::path> pages() {
   std::vector<fs::path> found{source_root() / "README.md"};
   for (const auto& entry : fs::directory_iterator(source_root() / "docs")) {
@@ -121,6 +133,7 @@ TEST_CASE("the programs and transcripts in the documentation are real", "[docs]"
   for (const fs::path& page : pages()) {
     const TemporaryFolder folder;
     fs::copy(source_root() / "examples", folder.path() / "examples");
+    std::string script;
     for (const Block& block : fenced_blocks(read_file(page))) {
       INFO(page.filename().string() << ":" << block.line);
       if (block.label == "tropism" || block.label.starts_with("tropism status=")) {
@@ -128,7 +141,9 @@ TEST_CASE("the programs and transcripts in the documentation are real", "[docs]"
         ++programs;
       }
       if (block.label == "console") check_console(block, folder);
+      if (block.label == "sh run") script += block.text;
     }
+    if (!script.empty()) check_script(script, folder);
   }
   CHECK(programs > 0);
 }

@@ -118,6 +118,8 @@ class NatsBus final : public Bus {
       const std::scoped_lock lock(ear->mutex);
       ear->hear = nullptr;
     }
+    // Before 3.6.1, the client's reading thread may use a subscription that has just been destroyed. This ends it.
+    natsConnection_Close(connection_.get());
   }
 
   void subscribe(const std::string& subject, Listener listener) override {
