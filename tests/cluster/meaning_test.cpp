@@ -249,7 +249,7 @@ TEST_CASE("an external agent on one node gives the cluster a real clock", "[clus
   CHECK(column(verified_events(nodes), "content") == Texts{"first", "second", "first", "second"});
 }
 
-TEST_CASE("--idle-exit stops a node that waits for an absent one", "[cluster]") {
+TEST_CASE("a node that waits for an absent one is stopped by --idle-exit", "[cluster]") {
   const NatsServer server;
   Nodes nodes(server.url(), thirty_jobs, client_and_server);
   check_ends(nodes.start("a", {"--idle-exit", "100ms"}).wait(), 0, "To go on: tropism resume a.db");
