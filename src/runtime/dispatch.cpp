@@ -19,7 +19,8 @@ Packer& Dispatch::packer(std::uint32_t node) {
   return packer ? *packer : packer.emplace();
 }
 
-std::string Dispatch::finish(std::uint32_t node) {
+/// Inlined after the test of the size, it makes g++ 12 see an overflow.
+[[gnu::noinline]] std::string Dispatch::finish(std::uint32_t node) {
   std::optional<Packer>& packer = packers_[node];
   std::string bytes = packer ? packer->take() : std::string();
   packer.reset();
