@@ -14,6 +14,13 @@ TEST_CASE("the seed alone decides the random numbers") {
   CHECK(run_source(dice).out == run_source(dice, {"--seed", "0"}).out);
 }
 
+TEST_CASE("a run's own settings cannot be given as parameters") {
+  const std::string setting = GENERATE("--seed=abc", "--scheduled=true", "--cluster=x");
+  const Outcome outcome = run_source(dice, {"--set=" + setting});
+  CHECK(outcome.status == 2);
+  CHECK_THAT(outcome.err, contains("unknown parameter"));
+}
+
 TEST_CASE("a stored run keeps its seed") {
   const TemporaryFolder folder;
   folder.write("dice.mas", dice);

@@ -5,7 +5,7 @@
 
 #include "api/session.hpp"
 #include "api/values.hpp"
-#include "compile/seed.hpp"
+#include "compile/settings.hpp"
 #include "term/characters.hpp"
 
 namespace tropism {

@@ -55,7 +55,7 @@ struct Unnoted {
 };
 
 bool is_binding(std::string_view setting) {
-  const std::string_view name = setting.substr(0, setting.find('='));
+  const std::string_view name = setting_name(setting);
   return name == action_setting || name == predicate_setting || name == select_setting;
 }
 

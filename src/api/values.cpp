@@ -1,7 +1,6 @@
 #include "api/values.hpp"
 
 #include <fmt/core.h>
-#include <utf8proc.h>
 
 #include <algorithm>
 #include <cmath>
@@ -9,6 +8,7 @@
 
 #include "compile/program.hpp"
 #include "compile/read_term.hpp"
+#include "syntax/unicode.hpp"
 #include "term/print.hpp"
 
 namespace tropism {
@@ -63,11 +63,9 @@ Term term_of(const Value& value, Terms& terms) {
 
 std::string checked_text(std::string_view text) {
   for (std::string_view rest = text; !rest.empty();) {
-    utf8proc_int32_t character = 0;
-    const utf8proc_ssize_t length =
-        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(rest.data()), std::ssize(rest), &character);
-    if (length < 0) throw Error(fmt::format("the text is not UTF-8 at byte {}", text.size() - rest.size() + 1));
-    rest.remove_prefix(static_cast<std::size_t>(length));
+    const syntax::Character character = syntax::first_character(rest);
+    if (!character.valid) throw Error(fmt::format("the text is not UTF-8 at byte {}", text.size() - rest.size() + 1));
+    rest.remove_prefix(character.length);
   }
   return std::string(text);
 }

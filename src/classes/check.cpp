@@ -70,7 +70,7 @@ void Checker::declare(const ast::Expr& declaration) {
     name = declaration.args.front();
     if (is(declaration, Phrase::interface)) made.kind = Class::Kind::interface;
   }
-  require_unused(name, find_class(name.text) != nullptr);
+  require_unused(name, model_.find(name.text) != nullptr);
   Class& owner = model_.classes.emplace_back(std::move(made));
   owner.name = name.text;
   owner.span = name.span;
@@ -153,7 +153,7 @@ Type Checker::type(const ast::Expr& written) const {
   if (written.text == "bool") return bool_type;
   if (written.text == "int") return int_type;
   if (written.text == "Belief" || written.text == "belief") return belief_type;
-  if (const Class* found = find_class(written.text); found != nullptr && found->kind != Class::Kind::initial)
+  if (const Class* found = model_.find(written.text); found != nullptr && found->kind != Class::Kind::initial)
     return agent_type(found);
   std::vector<std::string> known = names_of(model_.classes);
   known.insert(known.end(), {"bool", "int", "Belief"});
@@ -161,13 +161,8 @@ Type Checker::type(const ast::Expr& written) const {
   return {};
 }
 
-const Class* Checker::find_class(std::string_view name) const {
-  const auto found = std::ranges::find(model_.classes, name, &Class::name);
-  return found == model_.classes.end() ? nullptr : &*found;
-}
-
 const Class* Checker::known_class(const ast::Expr& name) const {
-  const Class* found = find_class(name.text);
+  const Class* found = model_.find(name.text);
   if (found != nullptr && found->kind == Class::Kind::ordinary && name.form == ast::Form::atom) return found;
   if (found == nullptr) {
     unknown("class", name, names_of(model_.classes), "declare it, or import the file that does");

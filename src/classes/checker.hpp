@@ -41,7 +41,6 @@ class Checker {
   void declare_field(Class& owner, const ast::Expr& typed);
   [[nodiscard]] Variable variable(const ast::Expr& typed, Role role) const;
   [[nodiscard]] Type type(const ast::Expr& written) const;
-  [[nodiscard]] const Class* find_class(std::string_view name) const;
   [[nodiscard]] const Class* known_class(const ast::Expr& name) const;
   void require_unused(const ast::Expr& name, bool is_taken) const;
 

@@ -106,6 +106,16 @@ struct Model {
   /// Classes that declare an instance variable alike share it, so that `caller.x` means the same for each.
   std::deque<Variable> variables;
 
+  [[nodiscard]] const Class* find(std::string_view name) const {
+    const auto found = std::ranges::find(classes, name, &Class::name);
+    return found == classes.end() ? nullptr : &*found;
+  }
+  /// As `find`, for a class that can have instances.
+  [[nodiscard]] const Class* find_ordinary(std::string_view name) const {
+    const Class* found = find(name);
+    return found != nullptr && found->kind == Class::Kind::ordinary ? found : nullptr;
+  }
+
   /// The activity, then the methods, of each class that is no interface.
   [[nodiscard]] std::vector<const Routine*> routines() const {
     std::vector<const Routine*> all;

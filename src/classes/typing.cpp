@@ -197,10 +197,8 @@ Expr Checker::constant(const ast::Expr& written, Type hint) {
   if (term.kind() == Kind::integer) return make({.op = Op::number, .type = int_type, .number = term.integer()});
   if (is_class_bool(term)) return truth(term.sense() == Sense::truth);
   if (const ast::Agent* agent = hint == belief_type ? nullptr : surroundings_.agent(term)) {
-    const Class* of = agent->body.parents.empty() ? nullptr : find_class(agent->body.parents.front().text);
-    return make({.op = Op::constant,
-                 .type = agent_type(of != nullptr && of->kind == Class::Kind::ordinary ? of : nullptr),
-                 .term = term});
+    const Class* of = agent->body.parents.empty() ? nullptr : model_.find_ordinary(agent->body.parents.front().text);
+    return make({.op = Op::constant, .type = agent_type(of), .term = term});
   }
   if (!is_class_belief(term)) {
     return mistake(written.span, fmt::format("{} is not a value in a class", brief(term)),

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
-#include <cstdlib>
 #include <fstream>
 #include <regex>
 
+#include "cli/environment.hpp"
 #include "store/journal.hpp"
 
 namespace tropism::cli {
@@ -27,15 +27,6 @@ std::string quoted_name(std::string_view option, const std::string& name) {
         fmt::format("{}: `{}` is no name; use up to {} ASCII letters, digits, _ and -", option, name, longest_name));
   }
   return fmt::format("'{}'", name);
-}
-
-std::string take_variable(const char* name) {
-  // NOLINTBEGIN(concurrency-mt-unsafe): no other thread has started
-  const char* value = std::getenv(name);
-  std::string taken = value == nullptr ? "" : value;
-  unsetenv(name);
-  // NOLINTEND(concurrency-mt-unsafe)
-  return taken;
 }
 
 /// Moves `USER:PASSWORD@` or `TOKEN@` from the URLs to the secrets. No message quotes what was typed.

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/trim.hpp>
-#include <cstdlib>
-#include <fstream>
 #include <sstream>
 
+#include "cli/environment.hpp"
 #include "cli/names.hpp"
 #include "compile/program.hpp"
+#include "syntax/text_file.hpp"
 
 namespace tropism::cli {
 namespace {
@@ -28,11 +28,10 @@ void add_token(std::vector<HttpToken>& tokens, HttpToken token, std::string_view
 
 /// Each line is `TOKEN` or `NAME TOKEN`.
 std::vector<HttpToken> read_tokens(const std::string& path, const std::vector<std::string>& externals) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text(most_file_bytes + 1, '\0');
-  text.resize(static_cast<std::size_t>(file.read(text.data(), std::ssize(text)).gcount()));
-  if (!file.eof()) throw InputError(fmt::format("--token-file {}: it cannot be read, or is over 1 MiB", path));
-  std::istringstream lines(text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text);
+  const std::optional<std::string> text = read_first_bytes(path, most_file_bytes + 1);
+  if (!text || text->size() > most_file_bytes)
+    throw InputError(fmt::format("--token-file {}: it cannot be read, or is over 1 MiB", path));
+  std::istringstream lines{std::string(without_byte_order_mark(*text))};
   std::vector<HttpToken> tokens;
   std::size_t number = 0;
   for (std::string line; std::getline(lines, line);) {
@@ -67,11 +66,7 @@ HttpSettings settings_of(const std::string& typed) {
 }  // namespace
 
 std::optional<HttpServer> listen(const Options& options, const std::vector<std::string>& externals) {
-  // NOLINTBEGIN(concurrency-mt-unsafe): no other thread has started
-  const char* variable = std::getenv(token_variable);
-  const std::string secret = boost::trim_copy(std::string(variable == nullptr ? "" : variable));
-  unsetenv(token_variable);
-  // NOLINTEND(concurrency-mt-unsafe)
+  const std::string secret = boost::trim_copy(take_variable(token_variable));
   if (!options.listen) return std::nullopt;
   if (externals.empty())
     throw InputError("--listen: no external agent lives here; declare one with `external NAME speaks ACL.`");

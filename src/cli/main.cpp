@@ -73,6 +73,10 @@ Exit status: 0 all well; 1 a violation, insincere act, rule error, unmet expect 
   }
   CLI::Option* add_settings(CLI::App& command) {
     const auto add_all = [this](const std::vector<std::string>& settings) {
+      for (const std::string& setting : settings) {
+        if (is_run_setting(setting_name(setting)))
+          throw InputError(fmt::format("--set {0}: unknown parameter `{0}`", setting_name(setting)));
+      }
       options_.settings.insert(options_.settings.end(), settings.begin(), settings.end());
     };
     return command.add_option_function<std::vector<std::string>>("--set", add_all, "Give a parameter another value")

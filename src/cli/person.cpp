@@ -102,14 +102,12 @@ class Person final : public OutsideLink {
   }
 
   void leave() {
-    if (!closing_.exchange(true))
-      exchange_.submit({.input = {.kind = Input::Kind::leave, .agent = name_}, .is_patient = true});
+    if (!closing_.exchange(true)) exchange_.leave(party_);
   }
 
   void read_letters() {
     for (std::uint64_t before = UINT64_MAX; std::exchange(before, cursor_) != cursor_;) {
-      for (const Letter& letter :
-           exchange_.read([&](Correspondence& all) { return all.after(party_, cursor_, 1024); })) {
+      for (const Letter& letter : exchange_.letters_after(party_, cursor_, 1024)) {
         note(letter);
         cursor_ = letter.number;
       }

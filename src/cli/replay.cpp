@@ -7,7 +7,7 @@
 #include "cli/selecting.hpp"
 #include "cli/terminal.hpp"
 #include "report/explanation.hpp"
-#include "report/pruning.hpp"
+#include "report/gaps.hpp"
 #include "report/sequence.hpp"
 #include "report/text.hpp"
 
@@ -70,22 +70,29 @@ bool names_only_conversation(const Selection& selection) {
          selection.agent.empty();
 }
 
+/// Until `visit` returns false.
+template <class Visit>
+void for_each_selected(Archive& archive, const Selection& selection, Visit visit) {
+  EventCursor cursor(archive, {.from_seq = selection.from, .conversation = selection.conversation});
+  for (const Event* event = cursor.next(); event != nullptr && event->seq <= selection.to; event = cursor.next()) {
+    if (selection.has(*event) && !visit(*event)) return;
+  }
+}
+
 /// Returns how many events it showed.
 std::uint64_t show(Archive& archive, const Selection& selection, const Style& style, bool step) {
   std::optional<Stepper> stepper;
   if (step) stepper.emplace(archive, style);
-  EventCursor cursor(archive, {.from_seq = selection.from, .conversation = selection.conversation});
   Results results;
   std::uint64_t shown = 0;
-  for (const Event* event = cursor.next(); event != nullptr && event->seq <= selection.to; event = cursor.next()) {
-    if (!selection.has(*event)) continue;
+  for_each_selected(archive, selection, [&](const Event& event) {
     ++shown;
-    append_event(results.text(), *event, style);
+    append_event(results.text(), event, style);
     results.flush_if_full();
-    if (!stepper) continue;
+    if (!stepper) return true;
     results.flush();
-    if (!stepper->after(*event)) break;
-  }
+    return stepper->after(event);
+  });
   results.flush();
   return shown;
 }
@@ -93,10 +100,10 @@ std::uint64_t show(Archive& archive, const Selection& selection, const Style& st
 /// Returns how many events it drew.
 std::uint64_t draw(Archive& archive, const Selection& selection, View view) {
   Sequence sequence;
-  EventCursor cursor(archive, {.from_seq = selection.from, .conversation = selection.conversation});
-  for (const Event* event = cursor.next(); event != nullptr && event->seq <= selection.to; event = cursor.next()) {
-    if (selection.has(*event)) sequence.add(*event);
-  }
+  for_each_selected(archive, selection, [&](const Event& event) {
+    sequence.add(event);
+    return true;
+  });
   if (sequence.steps.empty() && names_only_conversation(selection)) return 0;
   const std::string text = view == View::svg ? svg_text(sequence) : mermaid_text(sequence);
   write_results(text);

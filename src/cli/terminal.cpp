@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdlib>
 #include <system_error>
 
+#include "cli/environment.hpp"
 #include "report/summary.hpp"
 #include "report/text.hpp"
 
@@ -25,16 +25,11 @@ int write_all(int descriptor, std::string_view text) {
   return 0;
 }
 
-std::string_view environment(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets any
-  return value == nullptr ? "" : value;
-}
-
-bool is_capable_terminal(int descriptor) { return isatty(descriptor) != 0 && environment("TERM") != "dumb"; }
+bool is_capable_terminal(int descriptor) { return isatty(descriptor) != 0 && variable("TERM") != "dumb"; }
 
 }  // namespace
 
-bool takes_colour(int descriptor) { return is_capable_terminal(descriptor) && environment("NO_COLOR").empty(); }
+bool takes_colour(int descriptor) { return is_capable_terminal(descriptor) && variable("NO_COLOR").empty(); }
 
 bool write_results(std::string_view text) {
   const int error = write_all(STDOUT_FILENO, text);

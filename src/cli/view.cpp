@@ -8,6 +8,7 @@
 #include "cli/terminal.hpp"
 #include "page/page.hpp"
 #include "report/text.hpp"
+#include "syntax/text_file.hpp"
 
 namespace tropism::cli {
 namespace {
@@ -17,13 +18,9 @@ namespace fs = std::filesystem;
 /// A database is known by its first bytes, and the files that SQLite keeps beside it by their names.
 bool belongs_to_a_database(const fs::path& file) {
   const auto is_database = [](const fs::path& path) {
+    constexpr std::string_view heading = "SQLite format 3";
     std::error_code unknown;
-    std::string first_line;
-    if (fs::is_regular_file(path, unknown)) {
-      first_line.resize(15);
-      std::ifstream(path, std::ios::binary).read(first_line.data(), std::ssize(first_line));
-    }
-    return first_line == "SQLite format 3";
+    return fs::is_regular_file(path, unknown) && read_first_bytes(path, heading.size()) == heading;
   };
   std::error_code unknown;
   const std::string name = fs::weakly_canonical(file, unknown).string();

@@ -11,10 +11,10 @@
 #include <boost/algorithm/string.hpp>
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
-#include <fstream>
 #include <mutex>
 
 #include "link/descriptor.hpp"
+#include "syntax/text_file.hpp"
 
 namespace tropism {
 namespace {
@@ -72,9 +72,8 @@ std::string escaped(std::string_view secret) {
 
 /// A file in memory. The client would take carriage returns for a part of the key.
 Descriptor without_returns(const std::string& path) {
-  constexpr std::streamsize most_bytes = 1 << 20;
-  std::string text(most_bytes, '\0');
-  text.resize(static_cast<std::size_t>(std::ifstream(path).read(text.data(), most_bytes).gcount()));
+  constexpr std::size_t most_bytes = std::size_t{1} << 20U;
+  std::string text = read_first_bytes(path, most_bytes).value_or("");
   std::erase(text, '\r');
   Descriptor copy(memfd_create("credentials", MFD_CLOEXEC), "cannot read the credentials");
   if (text.find("SU") == std::string::npos || write(copy.get(), text.data(), text.size()) != std::ssize(text))

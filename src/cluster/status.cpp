@@ -9,6 +9,7 @@
 #include <map>
 
 #include "store/format.hpp"
+#include "syntax/text_file.hpp"
 #include "term/print.hpp"
 
 namespace tropism {
@@ -24,14 +25,13 @@ namespace {
 std::uint64_t hash_of(const ProgramText& text) {
   std::uint64_t sum = format_version;
   for (const std::uint32_t file : text.order) {
-    std::string source = text.files[file].text;
-    if (source.starts_with("\xEF\xBB\xBF")) source.erase(0, 3);
+    std::string source(without_byte_order_mark(text.files[file].text));
     std::erase(source, '\r');
     source.erase(source.find_last_not_of('\n') + 1);
     sum = mix(sum, hash_text(source));
   }
   std::map<std::string_view, std::string_view> settings;
-  for (const std::string_view setting : text.settings) settings[setting.substr(0, setting.find('='))] = setting;
+  for (const std::string_view setting : text.settings) settings[setting_name(setting)] = setting;
   for (const std::string_view own : {node_setting, place_setting}) settings.erase(own);
   for (const auto& [name, setting] : settings) sum = mix(sum, hash_text(setting));
   return sum;

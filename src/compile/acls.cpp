@@ -22,16 +22,6 @@ void report_repeats(const Compilation& compilation, std::string_view kind, const
   }
 }
 
-/// With one space for each line break and its margins.
-std::string on_one_line(std::string_view text) {
-  std::string line;
-  for (std::size_t end = 0; (end = text.find('\n')) != std::string_view::npos;) {
-    line.append(text.substr(0, text.find_last_not_of(" \t\r\n", end) + 1)) += ' ';
-    text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t\r\n", end)));
-  }
-  return line.append(text);
-}
-
 }  // namespace
 
 Acls::Acls(const Compilation& compilation, const Parsed& parsed, Parameters& parameters)

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "compile/checks.hpp"
+#include "compile/protocols.hpp"
 #include "term/print.hpp"
 
 namespace tropism {
@@ -24,9 +25,7 @@ void report(const Compilation& compilation, const RuleSet& rules, const Mention&
   const std::string name(mention.functor->name());
   const std::uint32_t arity = mention.functor->arity;
   const std::string owner(compilation.program.sources.text(rules.span));
-  std::vector<std::string> performatives;
-  for (const Performative& performative : rules.language->performatives)
-    performatives.emplace_back(performative.name.text());
+  const std::vector<std::string> performatives = performative_names(*rules.language);
   std::vector<std::string> actions{"print", "wait", "spawn", "stop"};
   for (const Rule* rule : rules.all) {
     if (rule->kind == RuleKind::action) actions.push_back(rule->name);
@@ -35,8 +34,7 @@ void report(const Compilation& compilation, const RuleSet& rules, const Mention&
   const bool could_be_spoken = arity == 2 || arity == 3;
 
   if (!is_action_name && rules.language->has_performative(name)) {
-    compilation.error(mention.span, fmt::format("`{}` takes a receiver and a content", name),
-                      fmt::format("write `{0}(Receiver, Content)` or `{0}(Receiver, Content, Protocol)`", name));
+    misshapen_act(compilation, {name, mention.span});
   } else if (const auto meant = nearest(name, performatives); meant && could_be_spoken && !is_action_name) {
     compilation.error(mention.span, fmt::format("unknown performative `{}`", name),
                       fmt::format("did you mean `{}`?", *meant));

@@ -2,17 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
 #include "classes/check.hpp"
 #include "classes/rules.hpp"
 #include "term/class_values.hpp"
 
 namespace tropism {
 namespace {
-
-const classes::Class* class_named(const Program& program, std::string_view name) {
-  const auto found = std::ranges::find(program.classes.classes, name, &classes::Class::name);
-  return found == program.classes.classes.end() ? nullptr : &*found;
-}
 
 std::vector<const ast::Agent*> agents_of(const Parsed& parsed) {
   std::vector<const ast::Agent*> agents;
@@ -25,8 +22,7 @@ std::vector<const ast::Agent*> agents_of(const Parsed& parsed) {
 /// Rules of its own could change an instance's state behind the back of its proof.
 void require_plain_instance(const Compilation& compilation, const ast::Body& body, bool is_agent) {
   for (const ast::Name& parent : body.parents) {
-    const classes::Class* found = class_named(compilation.program, parent.text);
-    if (found == nullptr || found->kind != classes::Class::Kind::ordinary) continue;
+    if (compilation.program.classes.find_ordinary(parent.text) == nullptr) continue;
     if (is_agent && body.parents.size() == 1 && body.speaks.empty() && body.items.empty()) continue;
     compilation.error(parent.span, fmt::format("nothing can be added to class `{}`", parent.text),
                       fmt::format("an instance is declared as `agent name extends {} {{}}`", parent.text));
@@ -58,12 +54,7 @@ bool compile_classes(const Compilation& compilation, Parsed& parsed, Parameters&
   }
   if (declarations.empty()) return true;
   const std::vector<const ast::Agent*> agents = agents_of(parsed);
-  const auto constant = [&](const ast::Expr& expr) {
-    std::vector<Slot> slots;
-    Patterns patterns(compilation, parameters, slots);
-    patterns.selfless = "a belief in a class";
-    return patterns.constant(expr);
-  };
+  const auto constant = [&](const ast::Expr& expr) { return parameters.constant(expr, "a belief in a class"); };
   const auto agent_named = [&](Term name) -> const ast::Agent* {
     for (std::size_t index = 0; index < agents.size(); ++index) {
       if (std::ranges::count(program.families[index].names, name) > 0) return agents[index];
@@ -84,19 +75,17 @@ bool compile_classes(const Compilation& compilation, Parsed& parsed, Parameters&
 
 void mark_instances(Program& program, const Parsed& parsed) {
   if (program.classes.classes.empty()) return;
-  for (RuleSet& rules : program.rule_sets) {
-    for (const classes::Class& each : program.classes.classes) {
-      if (rules.span.file == each.span.file && rules.span.begin == each.span.begin) rules.of_class = &each;
-    }
-  }
+  // By where the name of the class or of the instance stands.
+  std::map<std::pair<std::uint32_t, std::uint32_t>, const classes::Class*> named;
+  for (const classes::Class& each : program.classes.classes) named[{each.span.file, each.span.begin}] = &each;
   for (const ast::Agent* agent : agents_of(parsed)) {
-    const classes::Class* parent =
-        agent->body.parents.empty() ? nullptr : class_named(program, agent->body.parents[0].text);
-    if (parent == nullptr || parent->kind != classes::Class::Kind::ordinary) continue;
-    for (RuleSet& rules : program.rule_sets) {
-      if (rules.span.file == agent->name.span.file && rules.span.begin == agent->name.span.begin)
-        rules.of_class = parent;
-    }
+    if (agent->body.parents.empty()) continue;
+    if (const classes::Class* parent = program.classes.find_ordinary(agent->body.parents[0].text))
+      named[{agent->name.span.file, agent->name.span.begin}] = parent;
+  }
+  for (RuleSet& rules : program.rule_sets) {
+    if (const auto found = named.find({rules.span.file, rules.span.begin}); found != named.end())
+      rules.of_class = found->second;
   }
 }
 

@@ -155,7 +155,7 @@ void RuleCompiler::condition(const Expr& expr) {
       if (is_library_call(expr) &&
           (compilation_.is_shipped(expr.span) || !compilation_.hidden.contains({expr.text, expr.args.size()})))
         return library_call(expr);
-      if (!outcome(expr)) belief(expr);
+      return is_outcome(expr) ? outcome(expr) : belief(expr);
   }
 }
 
@@ -292,9 +292,8 @@ void RuleCompiler::done(const Expr& expr) {
       check_performative(
           compilation_,
           {std::string(is_callable(act) ? act.text : compilation_.program.sources.text(act.span)), act.span},
-          performative_names())) {
-    compilation_.error(act.span, fmt::format("`{}` takes a receiver and a content", act.text),
-                       fmt::format("write `{0}(Receiver, Content)` or `{0}(Receiver, Content, Protocol)`", act.text));
+          performative_names(language_))) {
+    misshapen_act(compilation_, {act.text, act.span});
   }
   outline_.reads.add(Space::done);
   matching(expr, [&](auto prepare) {
@@ -315,15 +314,16 @@ void RuleCompiler::done(const Expr& expr) {
   });
 }
 
-bool RuleCompiler::outcome(const Expr& expr) {
-  if (on_action_ == nullptr || expr.form != Form::compound || expr.args.size() != 1 ||
-      (expr.text != "success" && expr.text != "failed"))
-    return false;
+bool RuleCompiler::is_outcome(const Expr& expr) const {
+  return on_action_ != nullptr && expr.form == Form::compound && expr.args.size() == 1 &&
+         (expr.text == "success" || expr.text == "failed");
+}
+
+void RuleCompiler::outcome(const Expr& expr) {
   on_action_->tests_failure = on_action_->tests_failure || expr.text == "failed";
   emit(Op::equal, expr.span, on_action_->head.outcome, Term::small(expr.text == "success" ? 1 : 0));
   emit(Op::equal, expr.span, on_action_->head.outcome_act, patterns_.pattern(expr.args[0]));
   patterns_.bind(expr);
-  return true;
 }
 
 void RuleCompiler::builtin(const Expr& expr) {

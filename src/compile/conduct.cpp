@@ -47,11 +47,8 @@ void Acls::declare_penalties(const ast::Acl& acl, Definitions& definitions) cons
     if (!index) continue;
     if (const auto [first, added] = seen.emplace(*index, category.span); !added)
       compilation_.declared_twice("the penalty for", category, first->second);
-    std::vector<Slot> slots;
-    Patterns patterns(compilation_, parameters_, slots);
-    patterns.selfless = "a penalty";
     const std::size_t errors = compilation_.diagnostics->all().size();
-    const Term amount = patterns.constant(expression);
+    const Term amount = parameters_.constant(expression, "a penalty");
     if (errors != compilation_.diagnostics->all().size()) continue;
     if (amount.is_number() && amount.real() >= 0 && amount.real() <= 1e15) {
       definitions[{penalty, category.text}] = {

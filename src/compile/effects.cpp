@@ -1,6 +1,7 @@
 // Effects become a flat list with jumps.
 #include <algorithm>
 
+#include "compile/protocols.hpp"
 #include "compile/rule_compiler.hpp"
 
 namespace tropism {
@@ -163,12 +164,10 @@ void RuleCompiler::each(const Expr& expr) {
 }
 
 bool RuleCompiler::refuse_builtin(const Expr& expr) {
-  const bool is_outcome = on_action_ != nullptr && expr.form == Form::compound && expr.args.size() == 1 &&
-                          (expr.text == "success" || expr.text == "failed");
   if (is_comparison(expr)) {
     compilation_.error(expr.span, "a comparison is built in, and cannot be made true",
                        "test it in a condition: `X = 1 -> effects`");
-  } else if (is_builtin(expr) || is_outcome) {
+  } else if (is_builtin(expr) || is_outcome(expr)) {
     compilation_.error(expr.span,
                        fmt::format("`{}` with {} argument{} is built in, and cannot be changed", expr.text,
                                    expr.args.size(), expr.args.size() == 1 ? "" : "s"),
@@ -254,7 +253,7 @@ void RuleCompiler::change_own(const Expr& modal, bool adding, bool certain) {
 }
 
 void RuleCompiler::check_desirable(const Expr& formula) {
-  if (formula.form == Form::conjunction || formula.form == Form::disjunction || formula.form == Form::negation) {
+  if (is_connective(formula)) {
     for (const Expr& part : formula.args) check_desirable(part);
   } else if (is_comparison(formula) || (is_builtin(formula) && (formula.text == "now" || formula.text == "entails"))) {
     compilation_.error(formula.span, "this is built in, and cannot be desired",
@@ -304,7 +303,7 @@ void RuleCompiler::nest(Intent& intent, const Expr& after) {
   // A misspelt performative gets an error of its own, with a suggestion.
   const auto looks_spoken = [&](Term act) {
     return act.arity() >= 2 && !language_.has_performative(act.functor()->name()) &&
-           nearest(act.functor()->name(), performative_names());
+           nearest(act.functor()->name(), performative_names(language_));
   };
   const bool is_misspelt = looks_spoken(intent.act) || looks_spoken(nested.head.act);
   if (!language_unknown && !is_misspelt && !can_follow(intent, nested.head, language_)) {

@@ -5,7 +5,7 @@
 #include <charconv>
 
 #include "compile/rule_compiler.hpp"
-#include "compile/seed.hpp"
+#include "compile/settings.hpp"
 
 namespace tropism {
 namespace {
@@ -57,17 +57,11 @@ const Rule& asking_rule(Program& program, const Symbol* predicate, Span span) {
 
 }  // namespace
 
-bool is_run_setting(std::string_view name) {
-  return name == seed_setting || name == clock_setting || name == action_setting || name == predicate_setting ||
-         name == select_setting || name == cluster_setting || name == node_setting || name == place_setting ||
-         name == scheduled_setting.substr(0, scheduled_setting.find('='));
-}
-
 Embedding read_embedding(const std::vector<std::string>& settings, Terms& terms) {
   Embedding embedding;
   for (const std::string_view setting : settings) {
-    const std::string_view name = setting.substr(0, setting.find('='));
-    const std::string_view value = setting.substr(setting.find('=') + 1);
+    const std::string_view name = setting_name(setting);
+    const std::string_view value = setting_value(setting);
     if (name == clock_setting) {
       embedding.is_used = true;
       embedding.has_real_clock = value == "real";

@@ -1,5 +1,5 @@
-// What a program that embeds Tropism has bound. It is kept with a run's settings, under names that no parameter can
-// have, so the run compiles in the same way where there are no callbacks.
+// What a program that embeds Tropism has bound. It is kept with a run's settings, so the run compiles in the same way
+// where there are no callbacks.
 #pragma once
 
 #include <algorithm>
@@ -10,16 +10,6 @@
 #include "term/terms.hpp"
 
 namespace tropism {
-
-/// `real` or `virtual`. Every embedded run has it.
-constexpr std::string_view clock_setting = "--clock";
-/// Each of these is `name/arity`.
-constexpr std::string_view action_setting = "--action";
-constexpr std::string_view predicate_setting = "--predicate";
-constexpr std::string_view select_setting = "--select";
-
-/// Whether it is a setting of the run, like these and the seed, rather than the value of a parameter.
-bool is_run_setting(std::string_view name);
 
 struct Embedding {
   bool is_used = false;

@@ -1,5 +1,6 @@
 #include "compile/library.hpp"
 
+#include "compile/patterns.hpp"
 #include "term/functions.hpp"
 
 namespace tropism {
@@ -27,10 +28,8 @@ class Uses {
   }
 
   void condition(const Expr& expr) {
-    const bool is_connective =
-        expr.form == Form::conjunction || expr.form == Form::disjunction || expr.form == Form::negation;
     for (std::size_t index = 0; index < expr.args.size(); ++index) {
-      const bool is_goal = is_connective || expr.text == "forall" || (expr.text == "count" && index == 0) ||
+      const bool is_goal = is_connective(expr) || expr.text == "forall" || (expr.text == "count" && index == 0) ||
                            (expr.text == "findall" && index == 1);
       is_goal ? condition(expr.args[index]) : data(expr.args[index]);
     }
@@ -61,24 +60,19 @@ bool is_library_call(const Expr& expr) {
                                : find_function(expr.text, expr.args.size()) != nullptr;
 }
 
-Signatures hidden_library(const Parsed& parsed, const Sources& sources) {
+Signatures hidden_in(const Parsed& parsed, const Program& program) {
   Uses uses;
   const auto scan = [&](const ast::Body& body) {
     for (const ast::Item& item : body.items) {
-      if (!sources[item.span.file].shipped) uses.item(item);
+      if (!program.sources[item.span.file].shipped) uses.item(item);
     }
   };
   for (const ast::File& file : parsed.files) {
     for (const ast::Plan& plan : file.plans) scan(plan.body);
     for (const ast::Agent& agent : file.agents) scan(agent.body);
   }
+  for (const Symbol* predicate : program.embedding.predicates) uses.hidden.emplace(predicate->name(), predicate->arity);
   return uses.hidden;
-}
-
-Signatures hidden_in(const Parsed& parsed, const Program& program) {
-  Signatures hidden = hidden_library(parsed, program.sources);
-  for (const Symbol* predicate : program.embedding.predicates) hidden.emplace(predicate->name(), predicate->arity);
-  return hidden;
 }
 
 }  // namespace tropism

@@ -13,9 +13,7 @@ using Signatures = std::set<std::pair<std::string, std::size_t>>;
 /// A function of term/functions.hpp, or `random`.
 bool is_library_call(const ast::Expr& expr);
 
-/// The library's names that the user's files also use as something other than a goal.
-Signatures hidden_library(const Parsed& parsed, const Sources& sources);
-/// Those, and the bound predicates.
+/// The library's names that the user's files also use as something other than a goal, and the bound predicates.
 Signatures hidden_in(const Parsed& parsed, const Program& program);
 
 }  // namespace tropism

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <fstream>
 #include <set>
 #include <system_error>
 
@@ -11,29 +10,25 @@
 #include "compile/compile.hpp"
 #include "compile/shipped.hpp"
 #include "syntax/parse.hpp"
+#include "syntax/text_file.hpp"
 
 namespace tropism {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::uintmax_t max_source_bytes = std::uintmax_t{256} << 20U;
+constexpr std::size_t max_source_bytes = std::size_t{256} << 20U;
 constexpr int max_import_depth = 200;
 
 std::string read_text(const fs::path& path) {
   const auto refuse = [&](std::string_view why) {
     return InputError(fmt::format("cannot read {}: {}", path.string(), why));
   };
-  std::ifstream in(path, std::ios::binary);
-  std::string text;
-  std::string chunk(std::size_t{1} << 16U, '\0');
-  while (in.read(chunk.data(), std::ssize(chunk)) || in.gcount() > 0) {
-    text.append(chunk, 0, static_cast<std::size_t>(in.gcount()));
-    if (text.size() > max_source_bytes)
-      throw refuse(fmt::format("a source file may have at most {} MB", max_source_bytes >> 20U));
-  }
-  if (!in.eof()) throw refuse(std::generic_category().message(errno));
-  return text;
+  std::optional<std::string> text = read_first_bytes(path, max_source_bytes + 1);
+  if (!text) throw refuse(std::generic_category().message(errno));
+  if (text->size() > max_source_bytes)
+    throw refuse(fmt::format("a source file may have at most {} MB", max_source_bytes >> 20U));
+  return std::move(*text);
 }
 
 class Loader {
@@ -80,10 +75,10 @@ class Loader {
     Parsed parsed;
     for (const std::uint32_t number : order()) parsed.files.push_back(std::move(files_.at(number)));
     for (const std::string& setting : settings) {
-      const std::size_t equals = setting.find('=');
-      if (equals == std::string::npos) throw InputError(fmt::format("--set {}: write it as name=term", setting));
-      const std::string name = setting.substr(0, equals);
-      if (auto value = expression(is_run_setting(name) ? name : "--set " + name, setting.substr(equals + 1))) {
+      if (setting.find('=') == std::string::npos)
+        throw InputError(fmt::format("--set {}: write it as name=term", setting));
+      const std::string name(setting_name(setting));
+      if (auto value = expression(is_run_setting(name) ? name : "--set " + name, std::string(setting_value(setting)))) {
         parsed.settings.push_back({{name, value->span}, std::move(*value)});
       }
     }
@@ -116,7 +111,7 @@ std::unique_ptr<Program> load_program(const fs::path& file, const std::vector<st
   loader.read_shipped();
   std::vector<std::string> kept;
   for (std::size_t index = 0; index < settings.size(); ++index) {
-    const std::string name = settings[index].substr(0, settings[index].find('='));
+    const std::string name(setting_name(settings[index]));
     if (index >= optional_settings || is_run_setting(name) || loader.declares(name)) kept.push_back(settings[index]);
   }
   return loader.finish(kept, std::nullopt);
@@ -136,10 +131,9 @@ Parsed parse_again(Program& program, Diagnostics& diagnostics) {
   if (!program.classes.classes.empty())
     parsed.files.push_back(classes::read_rules(program.sources, program.class_rules(), diagnostics));
   for (const std::string& setting : program.text.settings) {
-    const std::size_t equals = setting.find('=');
-    const std::uint32_t file = program.sources.add({"--set", setting.substr(equals + 1), false});
+    const std::uint32_t file = program.sources.add({"--set", std::string(setting_value(setting)), false});
     if (auto value = parse_expression(program.sources, file, diagnostics))
-      parsed.settings.push_back({{setting.substr(0, equals), value->span}, std::move(*value)});
+      parsed.settings.push_back({{std::string(setting_name(setting)), value->span}, std::move(*value)});
   }
   return parsed;
 }

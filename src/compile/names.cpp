@@ -1,7 +1,10 @@
 #include "compile/names.hpp"
 
 #include <algorithm>
+#include <span>
 #include <utility>
+
+#include "syntax/lexer.hpp"
 
 namespace tropism {
 
@@ -23,6 +26,22 @@ std::string listing(const std::vector<std::string>& names) {
     text += (index + 1 == names.size() ? " and " : ", ") + names[index];
   }
   return names.size() > most ? text + " and more" : text;
+}
+
+std::string on_one_line(std::string_view text) {
+  if (text.find('\n') == std::string_view::npos) return std::string(text);
+  Diagnostics unread;
+  const std::vector<syntax::Token> tokens = syntax::tokenise(text, 0, unread).all;
+  std::string line;
+  // A comment at the end of a line goes too, or it would seem to cover the rest.
+  for (const syntax::Token& token : std::span(tokens).subspan(1, tokens.size() - 2)) {
+    if (!line.empty()) {
+      const std::string_view gap = text.substr(token.previous().end(), token.begin - token.previous().end());
+      line += gap.find('\n') == std::string_view::npos ? gap : " ";
+    }
+    line += token.text;
+  }
+  return line;
 }
 
 bool Ancestry::may_enter(const ast::Name& declared, Span reference) {

@@ -31,6 +31,8 @@ std::string suggest(std::string_view word, const std::vector<std::string>& known
 
 /// `a, b and c`, cut short if there are many.
 std::string listing(const std::vector<std::string>& names);
+/// With one space for each line break and its margins.
+std::string on_one_line(std::string_view text);
 
 template <class Declaration>
 class Names {

@@ -13,6 +13,9 @@ using ast::Form;
 
 bool is_arithmetic(const Expr& expr) { return expr.form >= Form::add; }
 bool is_comparison(const Expr& expr) { return expr.form >= Form::equal && expr.form <= Form::at_least; }
+bool is_connective(const Expr& expr) {
+  return expr.form == Form::conjunction || expr.form == Form::disjunction || expr.form == Form::negation;
+}
 bool is_callable(const Expr& expr) { return expr.form == Form::atom || expr.form == Form::compound; }
 
 bool is_modal(const Expr& expr) {
@@ -54,6 +57,28 @@ Sense sense_of(Form form) {
   return senses.at(form);
 }
 
+Term simple_term(Terms& terms, const Expr& expr) {
+  switch (expr.form) {
+    case Form::atom:
+      return terms.atom(expr.text);
+    case Form::integer:
+      return terms.integer(expr.integer);
+    case Form::real:
+      return terms.real(expr.real);
+    case Form::string:
+      return terms.string(expr.text);
+    case Form::blank:
+      return terms.compound(Sense::blank, {terms.atom(expr.text)});
+    default:
+      return {};
+  }
+}
+
+const Symbol* functor_of(Terms& terms, const Expr& expr, std::size_t arity) {
+  return expr.form == Form::compound ? terms.symbol(expr.text, static_cast<std::uint32_t>(arity))
+                                     : terms.symbol(sense_of(expr.form));
+}
+
 Parameters::Parameters(const Compilation& compilation, const Parsed& parsed)
     : compilation_(compilation),
       names_(compilation, "parameter", parsed, &ast::File::parameters),
@@ -75,16 +100,20 @@ Term Parameters::value(const ast::Name& name) {
   return parameter == nullptr ? Term::small(0) : value_of(*parameter, name.span);
 }
 
+Term Parameters::constant(const Expr& expr, std::string_view place) {
+  std::vector<Slot> slots;
+  Patterns patterns(compilation_, *this, slots);
+  patterns.selfless = place;
+  return patterns.constant(expr);
+}
+
 Term Parameters::value_of(const ast::Parameter& parameter, Span reference) {
   if (const auto known = values_.find(&parameter); known != values_.end()) return known->second;
   Term value = Term::small(0);
   ancestry_.enter(parameter.name, reference, [&] {
     const auto setting = settings_.find(parameter.name.text);
     const Expr& expr = setting == settings_.end() ? parameter.value : *setting->second;
-    std::vector<Slot> slots;
-    Patterns patterns(compilation_, *this, slots);
-    patterns.selfless = "a parameter";
-    value = patterns.constant(expr);
+    value = constant(expr, "a parameter");
   });
   return values_[&parameter] = value;
 }
@@ -145,23 +174,14 @@ Bound Patterns::boundness(const Expr& expr) const {
 }
 
 Term Patterns::compile(const Expr& expr, Use use) try {
+  if (const Term term = simple_term(terms_, expr)) return term;
   switch (expr.form) {
-    case Form::atom:
-      return terms_.atom(expr.text);
     case Form::variable:
       return variable(expr, use);
-    case Form::integer:
-      return terms_.integer(expr.integer);
-    case Form::real:
-      return terms_.real(expr.real);
-    case Form::string:
-      return terms_.string(expr.text);
     case Form::self:
       return self(expr);
     case Form::parameter:
       return parameters_.value({expr.text, expr.span});
-    case Form::blank:
-      return make(Sense::blank, {terms_.atom(expr.text)});
     case Form::list:
       return chain(expr, Sense::cons, terms_.nil(), use);
     case Form::open_list:
@@ -222,10 +242,7 @@ Term Patterns::compound(const Expr& expr, Use use) {
   boost::container::small_vector<Term, 4> args;
   if (is_modal(expr) && expr.args.size() == 1) args.push_back(self(expr));
   for (const Expr& arg : expr.args) args.push_back(compile(arg, use));
-  const Symbol* functor = expr.form == Form::compound
-                              ? terms_.symbol(expr.text, static_cast<std::uint32_t>(args.size()))
-                              : terms_.symbol(sense_of(expr.form));
-  return terms_.pattern(functor, {args.data(), args.size()});
+  return terms_.pattern(functor_of(terms_, expr, args.size()), {args.data(), args.size()});
 }
 
 Term Patterns::chain(const Expr& expr, Sense sense, Term last, Use use) {

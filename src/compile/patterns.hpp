@@ -14,6 +14,8 @@ class Parameters {
  public:
   Parameters(const Compilation& compilation, const Parsed& parsed);
   Term value(const ast::Name& name);
+  /// Works out a term that stands in no rule. `place` is what the error about `self` calls its place.
+  Term constant(const ast::Expr& expr, std::string_view place);
 
  private:
   Term value_of(const ast::Parameter& parameter, Span reference);
@@ -91,12 +93,18 @@ class Patterns {
 
 bool is_arithmetic(const ast::Expr& expr);
 bool is_comparison(const ast::Expr& expr);
+/// `&`, `|` or `not`.
+bool is_connective(const ast::Expr& expr);
 /// `B`, `D`, `I` or `K`, with one argument or two.
 bool is_modal(const ast::Expr& expr);
 /// A modality of `self`, written or implied.
 bool is_own(const ast::Expr& modal);
 bool is_callable(const ast::Expr& expr);
 Sense sense_of(ast::Form form);
+/// An atom, a number, a string or a blank. None for any other form.
+Term simple_term(Terms& terms, const ast::Expr& expr);
+/// Of a compound or an operator.
+const Symbol* functor_of(Terms& terms, const ast::Expr& expr, std::size_t arity);
 /// Whether a variable of this name stands in the expression; with `in_arithmetic` false, outside its arithmetic.
 bool mentions(const ast::Expr& expr, std::string_view name, bool in_arithmetic = true);
 

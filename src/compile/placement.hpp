@@ -10,11 +10,6 @@
 
 namespace tropism {
 
-constexpr std::string_view cluster_setting = "--cluster";
-constexpr std::string_view node_setting = "--node";
-/// Its value is the term `PATTERN = NODE`.
-constexpr std::string_view place_setting = "--place";
-
 constexpr std::size_t max_nodes = 1000;
 
 struct Placement {

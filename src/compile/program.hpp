@@ -15,6 +15,7 @@
 #include "compile/placement.hpp"
 #include "compile/property.hpp"
 #include "compile/rule_set.hpp"
+#include "compile/settings.hpp"
 #include "syntax/diagnostics.hpp"
 #include "term/terms.hpp"
 
@@ -22,9 +23,6 @@ namespace tropism {
 
 /// A run can have no more agents than this, declared and spawned together.
 constexpr std::size_t max_agents = 20'000'000;
-
-/// Kept with the settings of a run that `verify` has made, in which inputs say who steps.
-constexpr std::string_view scheduled_setting = "--scheduled=true";
 
 /// All that a program is made from. A stored run keeps it, and so needs no other file.
 struct ProgramText {

@@ -34,13 +34,12 @@ const Operator* operator_of(const Expr& expr) {
   return is_callable(expr) && found != operators.end() ? found : nullptr;
 }
 
-bool is_connective(const Expr& expr) {
-  return expr.form == Form::conjunction || expr.form == Form::disjunction || expr.form == Form::negation ||
-         expr.form == Form::complement || expr.form == Form::implication;
+bool joins_formulas(const Expr& expr) {
+  return is_connective(expr) || expr.form == Form::complement || expr.form == Form::implication;
 }
 
 bool is_temporal(const Expr& expr) {
-  return operator_of(expr) != nullptr || (is_connective(expr) && std::ranges::any_of(expr.args, is_temporal));
+  return operator_of(expr) != nullptr || (joins_formulas(expr) && std::ranges::any_of(expr.args, is_temporal));
 }
 
 void substitute(Expr& expr, const std::string& variable, std::int64_t value) {
@@ -82,12 +81,7 @@ class PropertyCompiler {
                          "say what must hold again and again");
   }
 
-  Term constant(const Expr& expr) {
-    std::vector<Slot> slots;
-    Patterns patterns(compilation_, parameters_, slots);
-    patterns.selfless = "a property";
-    return patterns.constant(expr);
-  }
+  Term constant(const Expr& expr) { return parameters_.constant(expr, "a property"); }
 
   Temporal temporal(const Expr& expr) {
     if (!is_temporal(expr)) return {.op = Op::state, .state = state_formula(expr)};
@@ -142,7 +136,7 @@ class PropertyCompiler {
     static const std::set<std::string_view> of_a_mind{"DONE",   "state", "conversation", "consistent",
                                                       "lookup", "now",   "random",       "entails"};
     const bool is_builtin = (RuleCompiler::is_builtin(expr) || is_library_call(expr)) && !of_a_mind.contains(expr.text);
-    if (is_connective(expr) || (is_builtin && expr.text == "forall")) {
+    if (joins_formulas(expr) || (is_builtin && expr.text == "forall")) {
       for (Expr& part : expr.args) rewrite(part, formula);
       if (expr.form == Form::complement) expr.form = Form::negation;
       if (expr.form == Form::implication) expr = {Form::compound, expr.span, "forall", 0, 0, std::move(expr.args)};

@@ -157,7 +157,7 @@ class ProtocolBuilder {
   }
 
   void check_test(Patterns& patterns, const Expr& test) const {
-    if (test.form == Form::conjunction || test.form == Form::disjunction || test.form == Form::negation) {
+    if (is_connective(test)) {
       for (const Expr& part : test.args) check_test(patterns, part);
     } else if (test.form == Form::equal) {
       patterns.pattern(test);
@@ -297,11 +297,23 @@ std::string canonical_text(const Protocol& protocol) {
   return fmt::format("{} {}", protocol.exclusive, fmt::join(states, "\n"));
 }
 
+std::vector<std::string> performative_names(const Language& language) {
+  std::vector<std::string> names;
+  names.reserve(language.performatives.size());
+  for (const Performative& performative : language.performatives) names.emplace_back(performative.name.text());
+  return names;
+}
+
 bool check_performative(const Compilation& compilation, const ast::Name& name, const std::vector<std::string>& known) {
   if (std::ranges::find(known, name.text) != known.end()) return true;
   compilation.error(name.span, fmt::format("unknown performative `{}`", name.text),
                     suggest(name.text, known, "the performatives here are " + listing(known)));
   return false;
+}
+
+void misshapen_act(const Compilation& compilation, const ast::Name& name) {
+  compilation.error(name.span, fmt::format("`{}` takes a receiver and a content", name.text),
+                    fmt::format("write `{0}(Receiver, Content)` or `{0}(Receiver, Content, Protocol)`", name.text));
 }
 
 void unknown_protocol(const Compilation& compilation, const ast::Name& name, const std::vector<std::string>& known) {

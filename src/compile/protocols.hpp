@@ -38,8 +38,11 @@ const Protocol& build_no_protocol(Program& program, const std::vector<Performati
 /// Equal for protocols that were written alike.
 std::string canonical_text(const Protocol& protocol);
 
+std::vector<std::string> performative_names(const Language& language);
 /// Reports a performative that is not among `known`.
 bool check_performative(const Compilation& compilation, const ast::Name& name, const std::vector<std::string>& known);
+/// Reports a performative with the wrong number of arguments.
+void misshapen_act(const Compilation& compilation, const ast::Name& name);
 void unknown_protocol(const Compilation& compilation, const ast::Name& name, const std::vector<std::string>& known);
 
 }  // namespace tropism

@@ -51,26 +51,14 @@ class TermReader {
     if (is_modal(expr) && expr.args.size() == 1) args.push_back(self(expr));
     for (const Expr& arg : expr.args) args.push_back(term(arg));
     if (expr.form == Form::complement) return terms_.complement(args[0]);
-    return terms_.pattern(expr.form == Form::compound
-                              ? terms_.symbol(expr.text, static_cast<std::uint32_t>(args.size()))
-                              : terms_.symbol(sense_of(expr.form)),
-                          args);
+    return terms_.pattern(functor_of(terms_, expr, args.size()), args);
   }
 
   Term term(const Expr& expr) try {
+    if (const Term simple = simple_term(terms_, expr)) return simple;
     switch (expr.form) {
-      case Form::atom:
-        return terms_.atom(expr.text);
-      case Form::integer:
-        return terms_.integer(expr.integer);
-      case Form::real:
-        return terms_.real(expr.real);
-      case Form::string:
-        return terms_.string(expr.text);
       case Form::self:
         return self(expr);
-      case Form::blank:
-        return terms_.compound(Sense::blank, {terms_.atom(expr.text)});
       case Form::list:
         return chain(expr, Sense::cons, terms_.nil());
       case Form::open_list:

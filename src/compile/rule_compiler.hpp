@@ -48,7 +48,6 @@ class RuleCompiler {
   void check_protocol(const Expr& written, Term protocol);
   Term act_pattern(const Expr& act);
   Term intention_pattern(const Expr& intended, Term& conversation);
-  [[nodiscard]] std::vector<std::string> performative_names() const;
 
   // conditions.cpp
   template <class Compile>
@@ -77,7 +76,8 @@ class RuleCompiler {
   void modality(const Expr& expr);
   void own_modality(const Expr& modal, bool certain);
   void done(const Expr& expr);
-  bool outcome(const Expr& expr);
+  [[nodiscard]] bool is_outcome(const Expr& expr) const;
+  void outcome(const Expr& expr);
   void builtin(const Expr& expr);
   void entails(const Expr& expr);
   void library_call(const Expr& expr);

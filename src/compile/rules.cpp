@@ -232,12 +232,6 @@ Term RuleCompiler::intention_pattern(const Expr& intended, Term& conversation) {
   return patterns_.make(Sense::in_conversation, {pattern, placed ? conversation : Term::anonymous()});
 }
 
-std::vector<std::string> RuleCompiler::performative_names() const {
-  std::vector<std::string> names;
-  for (const Performative& performative : language_.performatives) names.emplace_back(performative.name.text());
-  return names;
-}
-
 bool RuleCompiler::is_builtin(const Expr& expr) {
   static const std::set<std::pair<std::string_view, std::size_t>> builtins{
       {"DONE", 2},    {"state", 3}, {"conversation", 3}, {"consistent", 1}, {"lookup", 2}, {"forall", 2},

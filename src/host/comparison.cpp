@@ -88,8 +88,7 @@ class Comparer final : Sink {
         progress.stage == Stage::finished || archive_.takes_inputs() ? (10 * progress.round) + 10'000 : progress.round;
     System system(program, *this);
     if (start_.stage != Stage::created) {
-      const Snapshot snapshot = archive_.snapshot_at(start_.round);
-      archive_.decoding([&] { system.load(snapshot.state); });
+      restore(system, archive_, start_.round);
     } else if (progress.stage != Stage::created) {
       system.start();
     }

@@ -10,6 +10,14 @@ namespace {
 
 using Op = Goal::Op;
 
+/// Throws RuleError.
+bool solve_aside(World& world, const Goal* condition, Term* frame) {
+  // The run goes on from here, and must draw the same random numbers as before.
+  const Setting<std::uint64_t> undrawn(world.solver.mind().draws, world.solver.mind().draws);
+  world.bindings.reset_work();
+  return world.solver.first(condition, frame);
+}
+
 /// A copy of a condition's goals, in which any one can be made the finish.
 class Prober {
  public:
@@ -63,10 +71,8 @@ class Prober {
 
   bool finishes(DeadEnd& end) {
     const Bindings::Scope scope(world_.bindings);
-    const Setting<std::uint64_t> undrawn(world_.solver.mind().draws, world_.solver.mind().draws);
-    world_.bindings.reset_work();
     try {
-      if (!world_.solver.first(first_, frame_)) return false;
+      if (!solve_aside(world_, first_, frame_)) return false;
       std::vector<Term> values;
       values.reserve(rule_.frame_size);
       for (std::uint32_t slot = 0; slot < rule_.frame_size; ++slot)
@@ -97,11 +103,8 @@ bool holds(World& world, const Goal* condition, Term* frame) {
 }  // namespace
 
 bool take_first_solution(World& world, const Goal* condition, Term* frame) {
-  // The run goes on from here, and must draw the same random numbers as before.
-  const Setting<std::uint64_t> undrawn(world.solver.mind().draws, world.solver.mind().draws);
-  world.bindings.reset_work();
   try {
-    return world.solver.first(condition, frame);
+    return solve_aside(world, condition, frame);
   } catch (const RuleError&) {
     return false;
   }

@@ -1,12 +1,11 @@
-// The run's side of the exchange. It decides when inputs are taken and the clock moves, and turns notices into letters.
+// The run's side of the exchange. It decides when inputs are taken and the clock moves.
 #pragma once
 
 #include <chrono>
-#include <map>
-#include <set>
 
 #include "host/cluster_node.hpp"
 #include "host/console.hpp"
+#include "host/mailroom.hpp"
 #include "link/exchange.hpp"
 #include "store/encoder.hpp"
 
@@ -21,7 +20,7 @@ class Gateway {
           std::function<void(std::string_view)> report);
 
   Exchange& exchange() { return exchange_; }
-  void notify(const Notice& notice);
+  void notify(const Notice& notice) { mailroom_.notify(notice); }
 
   /// Runs a round, if anything is to be done now.
   bool step();
@@ -35,16 +34,16 @@ class Gateway {
   /// Nothing can happen any more.
   [[nodiscard]] bool is_over() const { return node_ ? node_->is_over() : has_run_dry(); }
   /// The run is paused for a party or a node that does not read.
-  [[nodiscard]] bool is_stalled() const { return stalled_by_ || (node_ && node_->is_held_back()); }
+  [[nodiscard]] bool is_stalled() const { return mailroom_.is_stalled() || (node_ && node_->is_held_back()); }
   /// Nothing has happened for as long as the user would wait. Nothing, for a node that must wait for the others.
   std::optional<Stop> give_up();
   /// Takes no more inputs.
-  void close();
+  void close() { mailroom_.close(); }
   void finish();
 
   /// Whether anyone is waiting for the next commit.
-  [[nodiscard]] bool has_news() const { return !bag_.empty() || !answers_.empty() || (node_ && node_->has_news()); }
-  void collect_acknowledgements();
+  [[nodiscard]] bool has_news() const { return mailroom_.has_news() || (node_ && node_->has_news()); }
+  void collect_acknowledgements() { mailroom_.collect_acknowledgements(); }
   /// Adds what is to be committed to the batch, and what is to follow that to the output.
   void hand_over(Batch& batch, Output& output);
 
@@ -52,50 +51,26 @@ class Gateway {
   std::int64_t horizon = INT64_MAX;
 
  private:
-  struct Account {
-    Agent* agent;
-    std::uint64_t letters = 0;
-    std::uint64_t seq = 0;
-  };
-  using IdKey = std::pair<std::uint32_t, std::string>;
-
   [[nodiscard]] bool may_take(std::int64_t time) const;
   [[nodiscard]] bool has_run_dry() const;
-  void look_for_stall();
   bool follow_cluster();
-  std::vector<Submission> take();
-  bool is_duplicate(Submission& submission, std::uint32_t party);
-  void recall(Input& input, std::uint32_t party);
   void run_unprompted();
   void run_round(std::int64_t time, std::vector<Submission> submissions, std::vector<Parcel> parcels = {});
-  void hand_over_letters(Batch& batch, Output& output);
 
   System& system_;
   World& world_;
   Exchange exchange_;
+  Mailroom mailroom_;
   std::optional<ClusterNode> node_;
-  std::vector<Account> accounts_;
   /// The clock went by this much while the run was not running, or before it began to.
   std::int64_t clock_at_start_;
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
 
-  /// Taken, but put off for a round.
-  std::vector<Submission> deferred_;
   std::size_t last_taken_ = 0;
   std::uint64_t taken_in_round_ = 0;
   std::int64_t taken_at_ = 0;
   std::uint64_t looked_at_cycle_ = 0;
-  std::optional<std::uint32_t> stalled_by_;
-  /// The parties whose letters may be piling up.
-  std::set<std::uint32_t> lagging_;
-  bool has_reported_stall_ = false;
-
-  Postbag bag_;
   std::vector<InputRow> rows_;
-  std::vector<std::pair<std::function<void(const Receipt&)>, Receipt>> answers_;
-  /// The ids that are used, but that the exchange cannot read yet.
-  std::mutex unpublished_mutex_;
-  std::map<IdKey, UsedId> unpublished_;
 };
 
 }  // namespace tropism

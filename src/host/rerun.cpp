@@ -34,6 +34,11 @@ Progress starting_point(Archive& archive, std::optional<std::uint64_t> messages)
   return start;
 }
 
+void restore(System& system, Archive& archive, std::uint64_t round) {
+  const Snapshot snapshot = archive.snapshot_at(round);
+  archive.decoding([&] { system.load(snapshot.state); });
+}
+
 Rerun::Rerun(Archive& archive, const Progress& start, Observer* observer, std::unique_ptr<Program> program)
     : archive_(archive),
       program_(program ? std::move(program) : compile_program(archive.text())),
@@ -41,10 +46,7 @@ Rerun::Rerun(Archive& archive, const Progress& start, Observer* observer, std::u
       stored_(std::make_unique<EventCursor>(archive, EventRange{.from_event = start.events, .conversation = {}})),
       feed_(archive, start.round),
       events_(start.events) {
-  if (start.stage != Stage::created) {
-    const Snapshot snapshot = archive.snapshot_at(start.round);
-    archive.decoding([&] { system_->load(snapshot.state); });
-  }
+  if (start.stage != Stage::created) restore(*system_, archive, start.round);
   system_->observe(observer);
   if (start.stage == Stage::created && archive.progress().stage != Stage::created) system_->start();
   check();

@@ -31,6 +31,9 @@ class Divergence : public StoreError {
 /// The latest snapshot by which no more than `messages` had been sent; with none, the earliest start there is.
 Progress starting_point(Archive& archive, std::optional<std::uint64_t> messages);
 
+/// Gives a new system the state of the snapshot at that round.
+void restore(System& system, Archive& archive, std::uint64_t round);
+
 class Rerun final : Sink {
  public:
   Rerun(Archive& archive, std::optional<std::uint64_t> messages, Observer* observer = nullptr,

@@ -54,6 +54,15 @@ void Exchange::submit(Submission submission) {
   if (waiting_.size() == 1) wake();
 }
 
+void Exchange::leave(std::uint32_t party) {
+  note_delivered(party, not_pushed);
+  submit({.input = {.kind = Input::Kind::leave, .agent = parties_[party].name}, .is_patient = true});
+}
+
+std::vector<Letter> Exchange::letters_after(std::uint32_t party, std::uint64_t number, std::size_t most) {
+  return read([&](Correspondence& all) { return all.after(party, number, most); });
+}
+
 std::vector<Submission> Exchange::take(std::size_t most) {
   const std::scoped_lock lock(queueing_);
   std::vector<Submission> taken;

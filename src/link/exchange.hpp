@@ -58,12 +58,16 @@ class Exchange {
   void report(std::string_view line) const { report_(line); }
 
   void submit(Submission submission);
+  /// The party has gone, which breaks its open threads. Nothing more is pushed to it.
+  void leave(std::uint32_t party);
   /// Calls `read` with the letters, which it must not keep. Throws StoreError.
   template <class Read>
   auto read(Read read) {
     const std::scoped_lock lock(reading_);
     return read(correspondence_);
   }
+  /// At most so many of the party's letters, from the one after `number` on. Throws StoreError.
+  std::vector<Letter> letters_after(std::uint32_t party, std::uint64_t number, std::size_t most);
   /// The number of the party's newest letter.
   [[nodiscard]] std::uint64_t latest(std::uint32_t party) const { return counts_[party].latest; }
   /// `notify` is called, on any thread, when a party has new letters. It must not wait. Only while links are opened.
@@ -86,6 +90,7 @@ class Exchange {
 
  private:
   friend class Gateway;
+  friend class Mailroom;
 
   struct Counts {
     std::atomic<std::uint64_t> latest = 0;

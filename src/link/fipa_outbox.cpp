@@ -111,9 +111,8 @@ void FipaOutbox::run_errands() {
 void FipaOutbox::work() try {
   while (wait_for_work()) {
     const std::uint64_t latest = exchange_.latest(party_);
-    for (const Letter& letter : exchange_.read([&](Correspondence& all) {
-           return all.after(party_, cursor_, std::min<std::uint64_t>(latest - cursor_, 256));
-         })) {
+    for (const Letter& letter :
+         exchange_.letters_after(party_, cursor_, std::min<std::uint64_t>(latest - cursor_, 256))) {
       if (!deal_with(FipaLetter(letter))) return;
       cursor_ = letter.number;
       // A platform would act on a message again, so as few as can be are left to be sent twice.
@@ -123,8 +122,7 @@ void FipaOutbox::work() try {
   }
 } catch (const std::exception& error) {
   exchange_.report(fmt::format("{} is cut off: {}", name_, error.what()));
-  exchange_.note_delivered(party_, Exchange::not_pushed);
-  exchange_.submit({.input = {.kind = Input::Kind::leave, .agent = name_}, .is_patient = true});
+  exchange_.leave(party_);
   exchange_.end_errand();
 }
 

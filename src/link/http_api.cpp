@@ -274,8 +274,7 @@ class Api : public std::enable_shared_from_this<Api> {
       const std::uint32_t party = listing.behind.back().first;
       std::uint64_t& cursor = indexed_[party];
       if (const std::uint64_t latest = listing.behind.back().second; cursor < latest) {
-        const std::vector<Letter> letters =
-            exchange_.read([&](Correspondence& all) { return all.after(party, cursor, letters_indexed_at_once); });
+        const std::vector<Letter> letters = exchange_.letters_after(party, cursor, letters_indexed_at_once);
         index_->add(letters, name_of(party));
         cursor = letters.empty() ? latest : letters.back().number;
         done += letters.size();

@@ -58,8 +58,7 @@ class ProcessLink final : public OutsideLink {
       why = fmt::format("is cut off: {}", error.what());
     }
     exchange_.report(fmt::format("{} {}", name_, why));
-    exchange_.note_delivered(party_, Exchange::not_pushed);
-    exchange_.submit({.input = {.kind = Input::Kind::leave, .agent = name_}, .is_patient = true});
+    exchange_.leave(party_);
   }
 
   void take_leave() {
@@ -85,8 +84,7 @@ class ProcessLink final : public OutsideLink {
     if (is_deaf) {
       receipts_.clear();
     } else if (cursor_ < exchange_.latest(party_)) {
-      for (const Letter& letter :
-           exchange_.read([&](Correspondence& all) { return all.after(party_, cursor_, 1024); })) {
+      for (const Letter& letter : exchange_.letters_after(party_, cursor_, 1024)) {
         (unwritten_ += letter.line) += '\n';
         cursor_ = letter.number;
       }
@@ -95,9 +93,14 @@ class ProcessLink final : public OutsideLink {
     return !unwritten_.empty();
   }
 
+  /// The caller holds the lock.
+  [[nodiscard]] bool is_full() const {
+    return outstanding_ >= most_outstanding || outstanding_bytes_ + receipts_.size() >= most_outstanding_bytes;
+  }
+
   bool is_listening() {
     const std::scoped_lock lock(mutex_);
-    return outstanding_ < most_outstanding && outstanding_bytes_ + receipts_.size() < most_outstanding_bytes;
+    return !is_full();
   }
 
   /// Waits for something to do, and does it. Returns whether it wrote.
@@ -144,8 +147,7 @@ class ProcessLink final : public OutsideLink {
     if (receipt.status > Receipt::Status::duplicate && ++rejected_ <= most_reported)
       exchange_.report(fmt::format("a message from {} was rejected: {}", name_, receipt.reason));
     const std::scoped_lock lock(mutex_);
-    const bool was_full =
-        outstanding_ >= most_outstanding || outstanding_bytes_ + receipts_.size() >= most_outstanding_bytes;
+    const bool was_full = is_full();
     --outstanding_;
     outstanding_bytes_ -= bytes;
     if (!has_letter) (receipts_ += receipt_json(receipt, id)) += '\n';

@@ -2,10 +2,16 @@
 
 #include <fmt/format.h>
 
-#include "report/pruning.hpp"
 #include "report/text.hpp"
 
 namespace tropism {
+
+std::string pruning_note(const Archive& archive) {
+  if (archive.horizon().events == 0) return {};
+  return fmt::format(
+      "This run was pruned: conversations that had ended by message {} are gone, as are the minds before it.\n",
+      archive.horizon().messages);
+}
 
 std::string gaps_note(const wire::NodeRuns& runs) {
   if (!runs.is_cluster()) return pruning_note(runs.first());

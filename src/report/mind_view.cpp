@@ -6,6 +6,7 @@
 #include <boost/json/value.hpp>
 #include <unordered_set>
 
+#include "compile/names.hpp"
 #include "host/describe.hpp"
 #include "host/moment.hpp"
 #include "protocol/reply.hpp"
@@ -101,15 +102,6 @@ void add_thread(const Conversation& conversation, const Thread& thread, const st
                   {"may_send", replies(state, conversation.role)},
                   {"may_receive", replies(state, other(conversation.role))},
                   {"deadline", thread.timer ? json::value(thread.timer->deadline) : json::value()}});
-}
-
-std::string on_one_line(std::string_view source) {
-  std::string line;
-  for (std::size_t end = 0; (end = source.find('\n')) != std::string_view::npos;) {
-    (line += source.substr(0, end)) += ' ';
-    source.remove_prefix(std::min(source.size(), source.find_first_not_of(" \t\n", end)));
-  }
-  return line += source;
 }
 
 }  // namespace

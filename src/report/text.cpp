@@ -1,7 +1,7 @@
 #include "report/text.hpp"
+#include "syntax/unicode.hpp"
 
 #include <fmt/core.h>
-#include <utf8proc.h>
 
 #include <algorithm>
 #include <array>
@@ -9,17 +9,20 @@
 namespace tropism {
 namespace {
 
-/// Calls `visit` with each character and its bytes. A byte that is not UTF-8 comes as -1.
+/// Calls `visit` with each character and its bytes.
 template <class Visit>
 void for_each_character(std::string_view text, Visit visit) {
   while (!text.empty()) {
-    utf8proc_int32_t character = -1;
-    const auto length =
-        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &character);
-    const auto bytes = static_cast<std::size_t>(std::max<utf8proc_ssize_t>(length, 1));
-    visit(character, text.substr(0, bytes));
-    text.remove_prefix(bytes);
+    const syntax::Character character = syntax::first_character(text);
+    visit(character, text.substr(0, character.length));
+    text.remove_prefix(character.length);
   }
+}
+
+/// A control character other than a tab, or one that changes the direction of writing.
+bool can_steer(char32_t code) {
+  return (code < ' ' && code != '\t') || (code >= 0x7F && code <= 0x9F) || (code >= 0x202A && code <= 0x202E) ||
+         (code >= 0x2066 && code <= 0x2069);
 }
 
 }  // namespace
@@ -27,8 +30,8 @@ void for_each_character(std::string_view text, Visit visit) {
 std::size_t display_width(std::string_view text) {
   if (is_printable_ascii(text)) return text.size();
   std::size_t width = 0;
-  for_each_character(text, [&](utf8proc_int32_t character, std::string_view /*bytes*/) {
-    width += character < 0 ? 1 : static_cast<std::size_t>(utf8proc_charwidth(character));
+  for_each_character(text, [&](syntax::Character character, std::string_view /*bytes*/) {
+    width += character.valid ? syntax::display_width(character.code) : 1;
   });
   return width;
 }
@@ -38,14 +41,13 @@ void append_safe(std::string& out, std::string_view text) {
     out += text;
     return;
   }
-  for_each_character(text, [&](utf8proc_int32_t character, std::string_view bytes) {
-    const bool reorders = (character >= 0x202A && character <= 0x202E) || (character >= 0x2066 && character <= 0x2069);
-    if (character < 0) {
+  for_each_character(text, [&](syntax::Character character, std::string_view bytes) {
+    if (!character.valid) {
       out += "\uFFFD";
-    } else if (character == '\n') {
+    } else if (character.code == '\n') {
       out += "\\n";
-    } else if (character != '\t' && (reorders || utf8proc_category(character) == UTF8PROC_CATEGORY_CC)) {
-      out += fmt::format("\\u{{{:x}}}", character);
+    } else if (can_steer(character.code)) {
+      out += fmt::format("\\u{{{:x}}}", std::uint32_t{character.code});
     } else {
       out += bytes;
     }
@@ -75,7 +77,7 @@ void append_padded(std::string& out, std::string_view text, std::size_t width) {
 
 std::string clipped(std::string text, std::size_t most) {
   if (text.size() <= most) return text;
-  while (most > 0 && (static_cast<unsigned char>(text[most]) & 0xC0U) == 0x80U) --most;
+  while (most > 0 && syntax::is_continuation(text[most])) --most;
   text.resize(most);
   return text += "…";
 }

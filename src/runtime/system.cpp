@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "compile/seed.hpp"
+#include "compile/settings.hpp"
 #include "runtime/cluster.hpp"
 #include "runtime/deadlock.hpp"
 #include "runtime/ledger.hpp"

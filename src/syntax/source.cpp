@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "syntax/text_file.hpp"
 #include "syntax/unicode.hpp"
 
 namespace tropism {
@@ -28,8 +29,7 @@ std::string as_valid_text(std::string_view name) {
 }
 
 std::string in_plain_form(std::string_view text) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  while (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  text = without_byte_order_mark(text);
   std::string plain;
   plain.reserve(text.size());
   for (auto at = text.find('\r'); at != std::string_view::npos; at = text.find('\r')) {

@@ -5,6 +5,7 @@
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 
+#include "syntax/text_file.hpp"
 #include "wire/json_lines.hpp"
 
 namespace tropism {
@@ -92,7 +93,7 @@ class MessageReader {
 Input read_message(std::string_view json) {
   if (json.size() > max_message_bytes)
     return {.fault = fmt::format("a message may have at most {} bytes", max_message_bytes)};
-  if (json.starts_with("\xEF\xBB\xBF")) json.remove_prefix(3);
+  json = without_byte_order_mark(json);
   json::error_code error;
   const json::value value = json::parse(json, error);
   if (error) return {.fault = "this is not JSON: " + error.message()};

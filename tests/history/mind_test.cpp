@@ -71,6 +71,11 @@ TEST_CASE("a query sees records that the agent's own rules never read", "[histor
   CHECK(query("now(T)") == "T = 60000\n");
 }
 
+TEST_CASE("a rule that is shown on one line loses the comments at the ends of its lines", "[history]") {
+  const StoredRun run("agent a {\n  r(X) :- p(X)  // the first\n    // and then\n    & q(X, \"a // b\").\n}");
+  CHECK_THAT(run.ask("mind", {"a"}).out, contains("\n  r(X) :- p(X) & q(X, \"a // b\").\n"));
+}
+
 TEST_CASE("mind says what is wrong with its arguments", "[history]") {
   const StoredRun run(jobs_source(1));
   const auto check = [&](const Arguments& arguments, const char* advice) {

@@ -9,6 +9,7 @@
 #include <stdexcept>
 
 #include "support/paths.hpp"
+#include "support/spawning.hpp"
 
 namespace tropism::test {
 namespace {
@@ -28,12 +29,8 @@ std::string read_and_close(int descriptor, std::size_t most) {
 
 Outcome run_confined(const Arguments& arguments, const std::filesystem::path& folder,
                      const std::function<bool()>& prepare, std::size_t most_read) {
-  Arguments words{binary().string()};
-  words.insert(words.end(), arguments.begin(), arguments.end());
-  std::vector<char*> argv;
-  argv.reserve(words.size() + 1);
-  for (std::string& word : words) argv.push_back(word.data());
-  argv.push_back(nullptr);
+  Arguments words = joined({binary().string()}, arguments);
+  const std::vector<char*> argv = pointers_to(words);
 
   std::array<int, 2> out{};
   std::array<int, 2> err{};
@@ -52,7 +49,7 @@ Outcome run_confined(const Arguments& arguments, const std::filesystem::path& fo
   Outcome outcome{.out = read_and_close(out[0], most_read), .err = diagnostics.get()};
   int raw = 0;
   if (child < 0 || waitpid(child, &raw, 0) != child) throw std::runtime_error("cannot start tropism");
-  outcome.status = WIFSIGNALED(raw) ? 128 + WTERMSIG(raw) : WEXITSTATUS(raw);
+  outcome.status = shell_status(raw);
   return outcome;
 }
 

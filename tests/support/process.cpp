@@ -15,6 +15,7 @@
 #include <thread>
 
 #include "support/paths.hpp"
+#include "support/spawning.hpp"
 
 namespace tropism::test {
 namespace {
@@ -22,15 +23,6 @@ namespace {
 // Only a guard against a hang: far above what any test needs, even under sanitizers on a busy machine.
 constexpr std::chrono::minutes patience{10};
 constexpr std::chrono::milliseconds poll_interval{1};
-constexpr int killed_by_signal = 128;
-
-std::vector<char*> pointers_to(Arguments& words) {
-  std::vector<char*> pointers;
-  pointers.reserve(words.size() + 1);
-  for (std::string& word : words) pointers.push_back(word.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
 
 }  // namespace
 
@@ -69,8 +61,7 @@ Process::Process(const Arguments& arguments, const std::filesystem::path& folder
 
 Process::Process(const std::filesystem::path& program, const Arguments& arguments, const std::filesystem::path& folder,
                  Arguments variables) {
-  Arguments words{program.string()};
-  words.insert(words.end(), arguments.begin(), arguments.end());
+  Arguments words = joined({program.string()}, arguments);
   for (char** each = environ; *each != nullptr; ++each) variables.emplace_back(*each);
 
   captured_.write("out", "");
@@ -111,7 +102,7 @@ bool Process::running() {
   int raw = 0;
   if (id_ != 0 && ::waitpid(id_, &raw, WNOHANG) == id_) {
     id_ = 0;
-    status_ = WIFSIGNALED(raw) ? killed_by_signal + WTERMSIG(raw) : WEXITSTATUS(raw);
+    status_ = shell_status(raw);
   }
   return id_ != 0;
 }
@@ -142,9 +133,7 @@ Outcome run_tropism(const Arguments& arguments, const std::filesystem::path& fol
 Outcome run_source(std::string_view source, const Arguments& options) {
   const TemporaryFolder folder;
   folder.write("main.mas", source);
-  Arguments arguments{"run", "main.mas", "--no-db", "--format", "jsonl"};
-  arguments.insert(arguments.end(), options.begin(), options.end());
-  return run_tropism(arguments, folder.path());
+  return run_tropism(joined({"run", "main.mas", "--no-db", "--format", "jsonl"}, options), folder.path());
 }
 
 }  // namespace tropism::test

@@ -68,10 +68,7 @@ TestProgram read_program(const fs::path& file) {
 }  // namespace
 
 Outcome TestProgram::run(const Arguments& more) const {
-  Arguments arguments{"run", file.filename().string()};
-  arguments.insert(arguments.end(), options.begin(), options.end());
-  arguments.insert(arguments.end(), more.begin(), more.end());
-  return run_tropism(arguments, file.parent_path());
+  return run_tropism(joined(joined({"run", file.filename().string()}, options), more), file.parent_path());
 }
 
 std::vector<TestProgram> programs_in(const fs::path& folder) {

@@ -1,0 +1,68 @@
+// The run's books on its outside parties: their letters, the ids that they have used, and the receipts owed to them.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "host/console.hpp"
+#include "link/exchange.hpp"
+#include "store/encoder.hpp"
+
+namespace tropism {
+
+class Mailroom {
+ public:
+  Mailroom(World& world, Exchange& exchange);
+
+  /// The inputs for one round. A retry is answered here, and is not among them.
+  std::vector<Submission> take();
+  /// What became of one of those. `done` is called after the next commit, and may be empty.
+  void settle(const Input& input, Receipt receipt, std::function<void(const Receipt&)> done);
+  /// Turns it into a letter.
+  void notify(const Notice& notice);
+
+  /// Whether some party's letters may be piling up.
+  [[nodiscard]] bool may_stall() const { return !lagging_.empty(); }
+  void look_for_stall();
+  /// At the last look, a party had too many unread letters.
+  [[nodiscard]] bool is_stalled() const { return stalled_by_.has_value(); }
+  [[nodiscard]] bool have_all_left() const;
+
+  [[nodiscard]] bool has_news() const { return !bag_.empty() || !answers_.empty(); }
+  void collect_acknowledgements();
+  void hand_over(Batch& batch, Output& output);
+  /// Takes no more inputs.
+  void close();
+
+ private:
+  struct Account {
+    Agent* agent;
+    std::uint64_t letters = 0;
+    std::uint64_t seq = 0;
+  };
+  using IdKey = std::pair<std::uint32_t, std::string>;
+
+  bool is_duplicate(Submission& submission, std::uint32_t party);
+  void recall(Input& input, std::uint32_t party);
+
+  Exchange& exchange_;
+  std::vector<Account> accounts_;
+  /// Taken, but put off for a round.
+  std::vector<Submission> deferred_;
+
+  std::optional<std::uint32_t> stalled_by_;
+  std::set<std::uint32_t> lagging_;
+  bool has_reported_stall_ = false;
+
+  Postbag bag_;
+  std::vector<std::pair<std::function<void(const Receipt&)>, Receipt>> answers_;
+  /// The ids that are used, but that the exchange cannot read yet.
+  std::mutex unpublished_mutex_;
+  std::map<IdKey, UsedId> unpublished_;
+};
+
+}  // namespace tropism
