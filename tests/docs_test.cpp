@@ -14,7 +14,9 @@
 // Any other fence, such as ```text for a fragment or ```sh, is not checked.
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
+#include <cctype>
 #include <filesystem>
+#include <set>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -126,7 +128,90 @@ std::vector<fs::path> pages() {
   return found;
 }
 
+/// The lines outside fenced blocks.
+std::vector<std::string> prose_of(const fs::path& page) {
+  std::vector<std::string> prose;
+  bool inside = false;
+  for (const std::string& line : lines_of(read_file(page))) {
+    if (line.starts_with("```")) inside = !inside;
+    if (!inside) prose.push_back(line);
+  }
+  return prose;
+}
+
+/// As GitHub makes them from the headings.
+std::set<std::string> anchors_of(const fs::path& page) {
+  std::set<std::string> anchors;
+  for (const std::string& line : prose_of(page)) {
+    if (!line.starts_with('#')) continue;
+    std::string anchor;
+    for (const char each : line.substr(line.find(' ') + 1)) {
+      const auto byte = static_cast<unsigned char>(each);
+      if (each == ' ') anchor += '-';
+      if (std::isalnum(byte) != 0 || each == '-' || each == '_') anchor += static_cast<char>(std::tolower(byte));
+    }
+    anchors.insert(anchor);
+  }
+  return anchors;
+}
+
+std::vector<std::string> links_of(const fs::path& page) {
+  std::vector<std::string> links;
+  for (const std::string& line : prose_of(page)) {
+    for (auto at = line.find("]("); at != std::string::npos; at = line.find("](", at + 1)) {
+      const std::string_view before(line.data(), at);
+      if (std::ranges::count(before, '`') % 2 == 0) links.push_back(line.substr(at + 2, line.find(')', at) - at - 2));
+    }
+  }
+  return links;
+}
+
+/// Each `--word`.
+std::set<std::string> options_in(const std::string& text) {
+  std::set<std::string> options;
+  for (auto at = text.find("--"); at != std::string::npos; at = text.find("--", at + 2)) {
+    const std::string option = text.substr(at, text.find_first_not_of("-abcdefghijklmnopqrstuvwxyz", at) - at);
+    if (option.back() != '-') options.insert(option);
+  }
+  return options;
+}
+
 }  // namespace
+
+TEST_CASE("every link in the documentation leads somewhere", "[docs][links]") {
+  std::set<fs::path> reached{source_root() / "README.md"};
+  for (const fs::path& page : pages()) {
+    for (const std::string& link : links_of(page)) {
+      if (link.starts_with("https://")) continue;
+      INFO(page.filename().string() << ": " << link);
+      const auto mark = link.find('#');
+      const fs::path target = mark == 0 ? page : (page.parent_path() / link.substr(0, mark)).lexically_normal();
+      REQUIRE(fs::exists(target));
+      if (mark != std::string::npos) CHECK(anchors_of(target).contains(link.substr(mark + 1)));
+      if (target != page) reached.insert(target);
+    }
+  }
+  for (const fs::path& page : pages()) {
+    INFO("nothing links to " << page);
+    CHECK(reached.contains(page));
+  }
+}
+
+TEST_CASE("every option of every command is in the documentation", "[docs][links]") {
+  std::string manual;
+  for (const fs::path& page : pages()) manual += read_file(page);
+  const std::set<std::string> documented = options_in(manual);
+  const TemporaryFolder folder;
+  const std::string help = run_tropism({"--help"}, folder.path()).out;
+  const std::vector<std::string> lines = lines_of(help.substr(help.find("Subcommands:")));
+  for (std::size_t index = 1; !lines.at(index).empty(); ++index) {
+    const std::string command = words_of(lines[index]).at(0);
+    for (const std::string& option : options_in(run_tropism({command, "--help"}, folder.path()).out)) {
+      INFO(command << ' ' << option);
+      CHECK(documented.contains(option));
+    }
+  }
+}
 
 TEST_CASE("the programs and transcripts in the documentation are real", "[docs]") {
   int programs = 0;
