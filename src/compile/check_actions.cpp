@@ -21,6 +21,14 @@ std::string forms_of(const RuleSet& rules, const std::string& name) {
   return listing(forms);
 }
 
+std::string remedy(const std::string& name, std::uint32_t arity, const std::vector<std::string>& performatives) {
+  std::string declare = fmt::format("declare it with `action {}{}: effects.`", name, arity > 0 ? "(…)" : "");
+  if (arity != 2 && arity != 3) return declare;
+  if (name == "send") return "intend the performative itself, as in `I(inform(bob, p))`, or " + declare;
+  if (performatives.empty()) return "it speaks no ACL: put one such as `speaks fipa` after its name, or " + declare;
+  return fmt::format("add an ACL that has it to `speaks`, or {} It can say {}", declare, listing(performatives));
+}
+
 void report(const Compilation& compilation, const RuleSet& rules, const Mention& mention, bool is_abstract) {
   const std::string name(mention.functor->name());
   const std::uint32_t arity = mention.functor->arity;
@@ -49,9 +57,7 @@ void report(const Compilation& compilation, const RuleSet& rules, const Mention&
     compilation.error(
         mention.span,
         fmt::format("`{}` has no {} `{}`", owner, could_be_spoken ? "performative or action" : "action", name),
-        suggest(name, actions,
-                fmt::format("declare it with `action {}{}: effects.`{}", name, arity > 0 ? "(…)" : "",
-                            could_be_spoken ? ", or add an ACL that has it to `speaks`" : "")));
+        suggest(name, actions, remedy(name, arity, performatives)));
   }
 }
 

@@ -196,7 +196,9 @@ void RuleCompiler::change(const Expr& expr, bool adding, bool in_belief) {
     }
     compilation_.error(
         expr.span, "this is not an effect",
-        "an effect adds or removes a belief, desire or intention, as `p`, `not p`, `D(p)` and `I(act)` do");
+        expr.form == Form::minus
+            ? "write `not p` to remove a belief, or `~p` to believe its opposite"
+            : "an effect adds or removes a belief, desire or intention, as `p`, `not p`, `D(p)` and `I(act)` do");
   }
 }
 

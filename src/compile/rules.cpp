@@ -188,7 +188,9 @@ bool RuleCompiler::is_thread_event(const Expr& act) {
 
 ActKind RuleCompiler::own_action(const Expr& act) {
   if (!is_callable(act)) {
-    compilation_.error(act.span, "this is not an act", "write an action, or `performative(Receiver, Content)`");
+    compilation_.error(act.span, "this is not an act",
+                       act.form == Form::subtract ? "a name has `_` for `-`, as in `accept_proposal`"
+                                                  : "write an action, or `performative(Receiver, Content)`");
     return ActKind::declared;
   }
   const std::size_t arity = act.args.size();

@@ -195,7 +195,10 @@ Move Conversations::receive_opening(Agent& agent, const Mail& message) {
   }
   const Standing to = reply(world_.bindings, protocol->start(), Role::initiator, message.performative, message.content);
   if (to.state == nullptr) {
-    turn_away(EventKind::violation, message, explain_refusal(*protocol, protocol->start(), Role::initiator));
+    std::string reason = explain_refusal(*protocol, protocol->start(), Role::initiator);
+    if (!language.has_performative(message.performative.text()))
+      reason += fmt::format("; {} speaks no ACL that has {}", agent.label, message.performative.text());
+    turn_away(EventKind::violation, message, reason);
     return {};
   }
   auto& conversation = *new Conversation(*protocol, Role::participant);

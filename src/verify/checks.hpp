@@ -36,6 +36,8 @@ void check_predicates(Review& review, Flow& flow);
 void check_hooks(Review& review);
 /// A condition with several `DONE(Agent, Act)` says which conversations it means.
 void check_joins(Review& review);
+/// No act is believed that was meant to be intended.
+void check_believed_acts(Review& review);
 void check_singletons(Review& review);
 
 }  // namespace tropism::verify

@@ -28,6 +28,7 @@ Diagnostics find_warnings(Program& program) {
   } catch (const verify::TooMuchWork&) {  // NOLINT(bugprone-empty-catch): half an analysis would raise false alarms
   }
   check_joins(review);
+  check_believed_acts(review);
   check_singletons(review);
   return std::move(review.warnings);
 }
