@@ -296,6 +296,8 @@ TEST_CASE("syntax: a wrong encoding is one error") {
   check_mistakes("// ‸\xED\xA0\x80", "invalid UTF-8");
   check_mistakes("‸\xFF\xFEp\0l\0"s, "UTF-16");
   check_mistakes("‸p\0l\0a\0n\0"s, "UTF-16");
+  check_mistakes("‸\xFF\xFE\0\0p\0\0\0"s, "UTF-32");
+  check_mistakes("‸\0\0\0p"s, "UTF-32");
   check_mistakes("agent a { ‸\0 }"s, "NUL");
 }
 
@@ -324,11 +326,44 @@ TEST_CASE("syntax: habits from elsewhere are named") {
   check_item("p(‸{a).", "`[ ]`");
 }
 
+TEST_CASE("syntax: the paper's notation and a word processor's signs are named") {
+  check_item("‸B_s φ.", "`B(r, p)`");
+  check_item("‸Dₛ φ.", "`D(p)`");
+  check_item("p(φ‸₁).", "the plain `1`");
+  check_item("p(φ‸^c).", "`~p`");
+  check_item("p :- a ‸↔ b.", "`(a -> b) & (b -> a)`");
+  check_item("p(a‸，b).", "the plain `,`");
+  check_item("p(1‸‑2).", "the plain `-`");
+  check_item("p :‸− q.", "plain hyphen");
+  check_item("p‸\u200B.", "zero-width space");
+}
+
+TEST_CASE("syntax: each form of AgentSpeak is given its counterpart") {
+  check_item("‸+!g : c <- .print(1); a.", "D(goal) & context");
+  check_item("‸@label +!g <- a.", "D(goal) & context");
+  check_item("‸-!g <- a.", "failed(act)");
+  check_item("‸+p[source(S)] <- a.", "[Sender, inform(self, p)]");
+  check_item("‸-p : q <- a.", "not p & context");
+  check_item("‸.send(b, tell, p).", "I(inform(bob, p))");
+  check_item("trigger t: ‸.my_name(N) -> p(N).", "`self`");
+  check_item("p(X) :- ‸.member(X, [1]).", "leave out the dot");
+  check_item("action a: ‸-+n(1).", "`set name(Value)`");
+  check_item("action a: ‸?n(X) & p(X).", "in a condition");
+  check_item("p‸[source(self)].", "annotation");
+  check_item("action a: ‸if (p(1)) { q }", "| else ->");
+  check_item("action a: ‸for (p(X)) { q(X) }", "`each");
+  check_mistakes("‸MAS shop { agents: a; }", "no project");
+  check_mistakes("‸+!g <- a.", "inside `agent name");
+}
+
 TEST_CASE("syntax: slips are named") {
   check_item("‸triger t: a -> b.", "did you mean `trigger`?");
   check_item("‸expect a: p.", "top level");
   check_item("trigger ‸Name: a -> b.", "small letter");
   check_item("tropism t: ‸a -> b.", "[Agent, Act]");
+  check_item("trigger ‸D(g) -> b.", "needs a name");
+  check_item("tropism ‸[S, a] b.", "needs a name");
+  check_item("tropism t: [S, a] ‸-> b.", "delete the `->`");
   check_item("B ‸(p).", "delete the space");
   check_item("p(‸mod).", "reserved");
   check_item("X = ‸not p.", "brackets");

@@ -9,6 +9,7 @@
 #include "cli/environment.hpp"
 #include "cli/names.hpp"
 #include "compile/program.hpp"
+#include "syntax/encoding.hpp"
 #include "syntax/text_file.hpp"
 
 namespace tropism::cli {
@@ -17,10 +18,16 @@ namespace {
 constexpr const char* token_variable = "TROPISM_TOKEN";
 constexpr std::size_t most_file_bytes = std::size_t{1} << 20U;
 
-// No message here quotes what it read, as any part of that may be a secret.
+std::string stray_in(std::string_view text) {
+  const auto why = syntax::explain_not_plain(text);
+  return why ? "; found " + *why : "";
+}
+
+// No message here quotes what it read, as any part of that may be a secret. A stray character cannot be.
 void add_token(std::vector<HttpToken>& tokens, HttpToken token, std::string_view place) {
   if (!std::ranges::all_of(token.secret, [](char each) { return each > ' ' && each <= '~'; }))
-    throw InputError(fmt::format("{}: a token is made of ASCII letters, digits and punctuation", place));
+    throw InputError(
+        fmt::format("{}: a token is made of ASCII letters, digits and punctuation{}", place, stray_in(token.secret)));
   if (std::ranges::find(tokens, token.secret, &HttpToken::secret) != tokens.end())
     throw InputError(fmt::format("{}: this token is given twice", place));
   tokens.push_back(std::move(token));
@@ -31,7 +38,8 @@ std::vector<HttpToken> read_tokens(const std::string& path, const std::vector<st
   const std::optional<std::string> text = read_first_bytes(path, most_file_bytes + 1);
   if (!text || text->size() > most_file_bytes)
     throw InputError(fmt::format("--token-file {}: it cannot be read, or is over 1 MiB", path));
-  std::istringstream lines{std::string(without_byte_order_mark(*text))};
+  if (const auto why = syntax::explain_wide(*text)) throw InputError(fmt::format("--token-file {}: {}", path, *why));
+  std::istringstream lines(syntax::in_plain_form(*text));
   std::vector<HttpToken> tokens;
   std::size_t number = 0;
   for (std::string line; std::getline(lines, line);) {
@@ -43,7 +51,8 @@ std::vector<HttpToken> read_tokens(const std::string& path, const std::vector<st
     if (gap != std::string::npos) {
       token.party = agent_label(boost::trim_copy(line.substr(0, gap)));
       if (std::ranges::find(externals, token.party) == externals.end())
-        throw InputError(fmt::format("{}: write TOKEN, or NAME TOKEN with the name of an external agent", place));
+        throw InputError(
+            fmt::format("{}: write TOKEN, or NAME TOKEN with the name of an external agent{}", place, stray_in(line)));
     }
     add_token(tokens, std::move(token), place);
   }

@@ -3,8 +3,10 @@
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
+#include <boost/algorithm/string/trim.hpp>
 #include <csignal>
 #include <iostream>
+#include <span>
 #include <sstream>
 
 #include "cli/joining.hpp"
@@ -12,11 +14,24 @@
 #include "cli/terminal.hpp"
 #include "report/text.hpp"
 #include "store/sqlite.hpp"
+#include "syntax/encoding.hpp"
+#include "syntax/unicode.hpp"
 
 namespace tropism::cli {
 namespace {
 
 using Command = Exit (*)(const Options&);
+
+/// The help shows the choices as the option's type.
+CLI::Validator one_of(const std::vector<std::string>& names) { return CLI::IsMember(names).description(""); }
+
+/// People also type `name = term`.
+std::string setting_of(const std::string& typed) {
+  const std::size_t equals = std::min(typed.find('='), typed.size());
+  const std::string name = boost::trim_copy(typed.substr(0, equals));
+  if (const auto why = syntax::explain_not_plain(name)) throw InputError(fmt::format("--set {}: {}", name, *why));
+  return syntax::normalised(name).value_or(name) + typed.substr(equals);
+}
 
 class CommandLine {
  public:
@@ -29,8 +44,13 @@ class CommandLine {
   tropism replay runs/shop-1.db buyer:1    one conversation of a stored run
   tropism run --help                       the options of one command
 
-Exit status: 0 all well; 1 a violation, insincere act, rule error, unmet expect or difference;
-2 bad usage or input; 3 the store or the network failed; 4 inconclusive.)");
+Exit status:
+  0  all is well; a stop by Ctrl-C or --max-rounds is no fault
+  1  a violation, an insincere act, a rule error, an unmet expect, a deadlock, a difference,
+     a failed test or a refutation
+  2  bad usage or input
+  3  the store or the network failed, the output could not be written, or memory ran out
+  4  inconclusive: verify hit a bound, or prove left a condition unknown)");
     add_run();
     add_check();
     add_show();
@@ -52,6 +72,7 @@ Exit status: 0 all well; 1 a violation, insincere act, rule error, unmet expect 
     } catch (const CLI::ParseError& error) {
       std::ostringstream complaint;
       const int status = app_.exit(error, std::cout, complaint);
+      if (status != 0) complaint << advice(std::span(words, static_cast<std::size_t>(count)).subspan(1));
       write_diagnostics(hiding_secrets(complaint.str()));
       return status == 0 ? all_well : bad_input;
     }
@@ -61,6 +82,19 @@ Exit status: 0 all well; 1 a violation, insincere act, rule error, unmet expect 
   }
 
  private:
+  /// For a command line that was refused.
+  [[nodiscard]] std::string advice(std::span<char*> words) const {
+    for (const std::string_view word : words) {
+      if (const auto why = syntax::explain_stray(word)) return fmt::format("hint: {}\n", *why);
+    }
+    if (words.empty() || !app_.get_subcommands().empty()) return {};
+    std::vector<std::string> commands;
+    for (const CLI::App* command : app_.get_subcommands({})) commands.push_back(command->get_name());
+    const auto meant = nearest(words.front(), commands);
+    return meant ? fmt::format("hint: did you mean `tropism {}`?\n", *meant)
+                 : "hint: a command comes first, as in `tropism run FILE`\n";
+  }
+
   CLI::App& add(const std::string& name, Command command, const std::string& purpose, const std::string& examples) {
     return *app_.add_subcommand(name, purpose)->footer("Examples:\n" + examples)->callback([this, command] {
       command_ = command;
@@ -73,11 +107,11 @@ Exit status: 0 all well; 1 a violation, insincere act, rule error, unmet expect 
   }
   CLI::Option* add_settings(CLI::App& command) {
     const auto add_all = [this](const std::vector<std::string>& settings) {
-      for (const std::string& setting : settings) {
+      for (const std::string& typed : settings) {
+        const std::string& setting = options_.settings.emplace_back(setting_of(typed));
         if (is_run_setting(setting_name(setting)))
           throw InputError(fmt::format("--set {0}: unknown parameter `{0}`", setting_name(setting)));
       }
-      options_.settings.insert(options_.settings.end(), settings.begin(), settings.end());
     };
     return command.add_option_function<std::vector<std::string>>("--set", add_all, "Give a parameter another value")
         ->type_name("NAME=TERM")
@@ -94,8 +128,8 @@ Exit status: 0 all well; 1 a violation, insincere act, rule error, unmet expect 
       options_.format = name == "jsonl" ? Format::jsonl : Format::text;
     };
     return command.add_option_function<std::string>("--format", choose, "Text for people, or JSON Lines")
-        ->check(CLI::IsMember({"text", "jsonl"}))
-        ->type_name("");
+        ->check(one_of({"text", "jsonl"}))
+        ->type_name("text|jsonl");
   }
   static CLI::Option* add_number(CLI::App& command, const std::string& name, std::optional<std::uint64_t>& number,
                                  const std::string& purpose) {
@@ -220,8 +254,8 @@ Exit status: 0 all well; 1 a violation, insincere act, rule error, unmet expect 
         {"text", View::text}, {"dot", View::dot}, {"mermaid", View::mermaid}, {"svg", View::svg}};
     const auto choose = [this](const std::string& name) { options_.view = views.at(name); };
     show.add_option_function<std::string>("--format", choose, "Text, or a protocol's diagram; SVG needs Graphviz")
-        ->check(CLI::IsMember({"text", "dot", "mermaid", "svg"}))
-        ->type_name("");
+        ->check(one_of({"text", "dot", "mermaid", "svg"}))
+        ->type_name("text|dot|mermaid|svg");
   }
 
   void add_test() {
@@ -308,8 +342,8 @@ Exit status: 0 all well; 1 a violation, insincere act, rule error, unmet expect 
       if (name == "mermaid" || name == "svg") options_.view = name == "svg" ? View::svg : View::mermaid;
     };
     replay.add_option_function<std::string>("--format", choose, "Text, JSON Lines, or a sequence diagram")
-        ->check(CLI::IsMember({"text", "jsonl", "mermaid", "svg"}))
-        ->type_name("");
+        ->check(one_of({"text", "jsonl", "mermaid", "svg"}))
+        ->type_name("text|jsonl|mermaid|svg");
   }
 
   void add_view() {
@@ -380,8 +414,8 @@ Exit status: 0 all well; 1 a violation, insincere act, rule error, unmet expect 
                             "  tropism convert runs/shop-1.db --to fipa\n  tropism convert sniffed.acl --to jsonl");
     add_log(convert);
     convert.add_option("--to", options_.to_form, "The form to write; by default jsonl")
-        ->check(CLI::IsMember({"jsonl", "fipa", "kqml"}))
-        ->type_name("");
+        ->check(one_of({"jsonl", "fipa", "kqml"}))
+        ->type_name("jsonl|fipa|kqml");
   }
 
   void add_audit() {

@@ -12,6 +12,7 @@
 #include "cli/terminal.hpp"
 #include "link/descriptor.hpp"
 #include "report/text.hpp"
+#include "syntax/encoding.hpp"
 #include "wire/party_lines.hpp"
 
 namespace tropism::cli {
@@ -77,7 +78,7 @@ class Person final : public OutsideLink {
   void work() try {
     bool has_ended = false;
     LineReader reader;
-    const auto keep = [&](std::string_view line) { typed_.emplace_back(line); };
+    const auto keep = [&](std::string_view line) { typed_.push_back(syntax::in_plain_form(line)); };
     while (!closing_) {
       const bool is_sending = sending_;
       read_letters();
@@ -161,7 +162,9 @@ class Person final : public OutsideLink {
     if (line.starts_with('{')) return send(read_message(line));
     Input input;
     std::string word = take_word(line);
-    if (word == "?" || word == "help") {
+    if (const auto why = word.find(':') == std::string::npos ? syntax::explain_not_plain(word) : std::nullopt) {
+      say("Not sent: " + *why);
+    } else if (word == "?" || word == "help") {
       write_diagnostics(help);
     } else if (word == "quit") {
       leave();

@@ -25,7 +25,7 @@ class TermReader {
     Diagnostics diagnostics;
     if (const auto expr = parse_expression(sources_, 0, diagnostics)) return term(*expr);
     const Diagnostic& first = diagnostics.all().at(0);
-    refuse(first.span, first.message);
+    refuse(first.span, fmt::format("{} ({})", first.message, first.hint));
   }
 
  private:

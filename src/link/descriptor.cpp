@@ -1,5 +1,6 @@
 #include "link/descriptor.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <system_error>
@@ -18,16 +19,17 @@ LineReader::Result LineReader::read(int descriptor, const std::function<void(std
   if (count < 0 && (errno == EAGAIN || errno == EINTR)) return Result::nothing_yet;
   if (count <= 0) return Result::ended;
   for (std::string_view rest(buffer.data(), static_cast<std::size_t>(count));;) {
-    const std::size_t end = rest.find('\n');
+    // The LF of a CRLF then ends a blank line.
+    const auto end = static_cast<std::size_t>(
+        std::ranges::find_if(rest, [](char byte) { return byte == '\n' || byte == '\r'; }) - rest.begin());
     line_ += rest.substr(0, std::min(end, max_message_bytes + 1 - line_.size()));
-    if (end == std::string_view::npos) return Result::read;
+    if (end == rest.size()) return Result::read;
     finish(visit);
     rest.remove_prefix(end + 1);
   }
 }
 
 void LineReader::finish(const std::function<void(std::string_view)>& visit) {
-  if (line_.ends_with('\r') && line_.size() <= max_message_bytes) line_.pop_back();
   if (line_.find_first_not_of(" \t") != std::string::npos) visit(line_);
   line_.clear();
 }

@@ -6,14 +6,18 @@
 #include <string>
 #include <vector>
 
+#include "syntax/agentspeak.hpp"
 #include "syntax/excerpt.hpp"
 #include "syntax/foreign.hpp"
+#include "syntax/unicode.hpp"
 #include "term/characters.hpp"
 
 namespace tropism::syntax {
 namespace {
 
 using Explanation = std::optional<Diagnostic>;
+
+constexpr std::string_view for_plus = "leave out the `+`: the effect `p` adds p, and `not p` removes it";
 
 std::string describe(const Token& token) { return token.is(Kind::end) ? "the end of the text" : cited(token.text); }
 Span just_after(const Token& token) { return {.file = token.file, .begin = token.end(), .end = token.end()}; }
@@ -52,8 +56,35 @@ Explanation mispaired_quote(const Failure& failure) {
 }
 
 Explanation foreign_token(const Failure& failure) {
-  if (!failure.found.is(Kind::foreign, Kind::unclosed)) return std::nullopt;
-  return explain_foreign(failure.found);
+  const auto& found = failure.found;
+  // The dash of what was meant as `:-`.
+  if (found.is(Kind::colon) && found.next().is(Kind::foreign) && found.next().glued())
+    return explain_foreign(found.next());
+  if (!found.is(Kind::foreign, Kind::unclosed)) return std::nullopt;
+  return explain_foreign(found);
+}
+
+/// The paper's `B_s φ` and `Bₛ φ`.
+Explanation bare_modality(const Failure& failure) {
+  const auto& before = failure.found.previous();
+  if (!before.is(Kind::variable) || !is_leaf(failure.found) || failure.found.starts_line) return std::nullopt;
+  const auto subscript = before.text.substr(1);
+  if (std::string_view("BDIK").find(before.text.front()) == std::string_view::npos ||
+      !(subscript.empty() || subscript.starts_with('_') || plain_twin(first_character(subscript).code))) {
+    return std::nullopt;
+  }
+  return Diagnostic{
+      before.span(), "a modality takes brackets, and no subscript",
+      fmt::format("write `{0}(p)` for the agent's own, or `{0}(r, p)` for that of r", before.text.front())};
+}
+
+Explanation unnamed_rule(const Failure& failure) {
+  const auto& start = failure.start;
+  if (failure.place != Place::body || !(start.is_word("trigger") || start.is_word("tropism"))) return std::nullopt;
+  const auto& next = start.next();
+  if (!next.is(Kind::open_square, Kind::colon) && !(is_functor(next) && is_applied(next))) return std::nullopt;
+  return Diagnostic{next.span(), fmt::format("this {} needs a name", start.text),
+                    fmt::format("the form is `{}`", construct_of(start)->shape)};
 }
 
 Explanation misplaced_item(const Failure& failure) {
@@ -136,12 +167,11 @@ Explanation missing_term(const Failure& failure) {
   if (failure.wanted != wanted::term || &failure.found == &failure.start) return std::nullopt;
   const auto& found = failure.found;
   const auto& before = found.previous();
-  if (found.is(Kind::stop) && !ends_item(found)) {
-    return unexpected(failure, found.next().is(Kind::number) ? "a number starts with a digit, as in `0.5`"
-                                                             : "a built-in action has no dot: write `I(print(...))`");
-  }
-  if (found.is(Kind::plus))
-    return unexpected(failure, "leave out the `+`: the effect `p` adds p, and `not p` removes it");
+  if (found.is(Kind::stop) && !ends_item(found) && found.next().is(Kind::number))
+    return unexpected(failure, "a number starts with a digit, as in `0.5`");
+  if (found.is(Kind::arrow) && before.is(Kind::close_square))
+    return unexpected(failure, "delete the `->`: the effects follow `[Agent, Act]` at once");
+  if (found.is(Kind::plus)) return unexpected(failure, std::string(for_plus));
   if (found.is(Kind::open_brace) && !is_leaf(before)) {
     return unexpected(failure, "group with `( )`, and write a list in `[ ]`");
   }
@@ -170,6 +200,8 @@ Explanation wrong_sequel(const Failure& failure) {
   const auto& found = failure.found;
   const auto& before = found.previous();
   if (!is_after_term(failure) || &found == &failure.start || found.starts_line) return std::nullopt;
+  if (failure.place == Place::expression && found.is(Kind::stop) && found.next().is(Kind::end))
+    return unexpected(failure, "leave out the full stop");
   if (found.is_word("is")) return unexpected(failure, "write `=`: arithmetic is evaluated wherever it stands");
   if (found.is_word("and")) return unexpected(failure, "write `&`");
   if (found.is_word("or")) return unexpected(failure, "write `|`");
@@ -211,9 +243,7 @@ Explanation stray_sign(const Failure& failure) {
   if (found.is(Kind::stop)) {
     return Diagnostic{found.span(), "this full stop ends nothing", "delete it; there is none after a `}`"};
   }
-  if (found.is(Kind::plus) && failure.place == Place::body) {
-    return unexpected(failure, "to react to a belief, write `trigger name: condition -> effects.`");
-  }
+  if (found.is(Kind::plus) && failure.place == Place::body) return unexpected(failure, std::string(for_plus));
   return std::nullopt;
 }
 
@@ -221,9 +251,9 @@ Explanation stray_sign(const Failure& failure) {
 
 Diagnostic explain(const Failure& failure) {
   // The more a cause explains, the earlier it comes.
-  for (const auto cause :
-       {mispaired_quote, foreign_token, misplaced_item, misspelt_keyword, misspelt_clause, unbalanced_bracket,
-        misused_word, missing_term, comma_for_operator, wrong_sequel, missing_stop, missing_comma, stray_sign}) {
+  for (const auto cause : {mispaired_quote, explain_agentspeak, foreign_token, bare_modality, unnamed_rule,
+                           misplaced_item, misspelt_keyword, misspelt_clause, unbalanced_bracket, misused_word,
+                           missing_term, comma_for_operator, wrong_sequel, missing_stop, missing_comma, stray_sign}) {
     if (auto explanation = cause(failure)) return std::move(*explanation);
   }
   return unexpected(failure, shape(failure.place, failure.start));

@@ -18,6 +18,8 @@ constexpr std::string_view for_not = "write `not p` for what does not hold, or `
 constexpr std::string_view for_rule =
     "a knowledge rule is `head :- condition.`, and a trigger is `trigger name: condition -> effects.`";
 constexpr std::string_view for_act = "an agent's act is written `DONE(Agent, Act)` or `[Agent, Act]`";
+constexpr std::string_view for_equivalence = "write `(a -> b) & (b -> a)`";
+constexpr std::string_view for_consequence = "write `entails(Formula)`, which takes the beliefs as its premises";
 constexpr std::string_view for_minus = "write the plain hyphen `-`";
 
 constexpr auto known = std::to_array<ForeignSign>({
@@ -39,6 +41,19 @@ constexpr auto known = std::to_array<ForeignSign>({
     {"=>", "write `->` for a branch, or `>=` to compare"},
     {"→", "write `->`"},
     {"⇒", "write `->`"},
+    {"⟶", "write `->`"},
+    {"⟹", "write `->`"},
+    {"⊃", "write `->`"},
+    {"↔", for_equivalence},
+    {"⇔", for_equivalence},
+    {"≡", for_equivalence},
+    {"⊢", for_consequence},
+    {"⊨", for_consequence},
+    {"⊤", "write `true`"},
+    {"⊥", "write `not true`"},
+    {"∼", "write `~`"},
+    {"^", "the complement of p is `~p`; there is no operator for powers"},
+    {"。", "write the plain full stop `.`"},
     {"&&", "write `&`"},
     {"∧", "write `&`"},
     {"||", "write `|`"},
@@ -63,6 +78,7 @@ constexpr auto known = std::to_array<ForeignSign>({
     {"–", for_minus},
     {"—", for_minus},
     {"×", "write `*`"},
+    {"·", "write `*`"},
     {"÷", "write `/` or `div`"},
     {"%", "write `mod` for a remainder, or `//` to start a comment"},
     {"#", "write `//` to start a comment; other text goes in quotes"},
@@ -82,7 +98,7 @@ Diagnostic explain_foreign(const Token& token) {
     return {opening, first.code == '"' ? "unclosed string" : "unclosed quoted atom",
             fmt::format("add the closing {} on the same line; a line break is written `\\n`", token.text.front())};
   }
-  if (std::u32string_view(U"“”„‘’").find(first.code) != std::u32string_view::npos) {
+  if (is_curly_quote(first.code)) {
     return {opening, fmt::format("curly quote {}", cited(token.text.substr(0, first.length))),
             "write straight quotes: \"a string\" or 'an atom'"};
   }
@@ -91,10 +107,12 @@ Diagnostic explain_foreign(const Token& token) {
       return {token.span(), fmt::format("`{}` is not part of Tropism", sign.text), std::string(sign.hint)};
     }
   }
-  const auto code = fmt::format("U+{:04X}", static_cast<std::uint32_t>(first.code));
+  const auto code = code_point(first.code);
   if (is_invisible(first.code)) return {opening, "unexpected invisible character " + code, "delete it"};
+  const auto twin = plain_twin(first.code);
   return {opening, fmt::format("unexpected character {} ({})", cited(token.text), code),
-          "delete it, or put the text in quotes: 'an atom' or \"a string\""};
+          (twin ? "write the plain " + cited(*twin) : "delete it") +
+              ", or put the text in quotes: 'an atom' or \"a string\""};
 }
 
 }  // namespace tropism::syntax

@@ -58,9 +58,7 @@ class Collector {
 
   void unusual_space(std::string_view text) {
     if (std::exchange(line_has_unusual_space_, true)) return;
-    const auto code = static_cast<std::uint32_t>(first_character(text).code);
-    const bool no_break = code == 0xA0 || code == 0x202F;
-    diagnostics_.error({file_, begin_, end_}, fmt::format("{} space U+{:04X}", no_break ? "no-break" : "unusual", code),
+    diagnostics_.error({file_, begin_, end_}, describe_space(first_character(text).code),
                        "retype the spaces on this line; such ones come with text copied from a web page or a PDF");
   }
 

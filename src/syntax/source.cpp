@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "syntax/text_file.hpp"
+#include "syntax/encoding.hpp"
 #include "syntax/unicode.hpp"
 
 namespace tropism {
@@ -28,23 +28,10 @@ std::string as_valid_text(std::string_view name) {
   return text;
 }
 
-std::string in_plain_form(std::string_view text) {
-  text = without_byte_order_mark(text);
-  std::string plain;
-  plain.reserve(text.size());
-  for (auto at = text.find('\r'); at != std::string_view::npos; at = text.find('\r')) {
-    plain += text.substr(0, at);
-    text.remove_prefix(at + 1);
-    if (!text.starts_with('\n')) plain += '\n';
-  }
-  plain += text;
-  return plain;
-}
-
 }  // namespace
 
 std::uint32_t Sources::add(SourceFile file) {
-  file.text = in_plain_form(file.text);
+  file.text = syntax::in_plain_form(file.text);
   file.name = as_valid_text(file.name);
   const std::string_view all = file.text;
 

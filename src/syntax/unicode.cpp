@@ -1,9 +1,11 @@
 #include "syntax/unicode.hpp"
 
+#include <fmt/core.h>
 #include <utf8proc.h>
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <cstdlib>
 #include <memory>
 #include <new>
@@ -24,6 +26,14 @@ bool has_too_many_marks(std::string_view text) {
     text.remove_prefix(character.length);
   }
   return false;
+}
+
+std::string mapped(std::string_view text, utf8proc_option_t options) {
+  utf8proc_uint8_t* result = nullptr;
+  const auto length = utf8proc_map(bytes(text), std::ssize(text), &result, options);
+  if (length < 0) throw std::bad_alloc();
+  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(result, &std::free);
+  return {result, result + length};
 }
 
 }  // namespace
@@ -52,6 +62,29 @@ bool is_unusual_space(char32_t code) {
   return code >= 0x80 && (category(code) == UTF8PROC_CATEGORY_ZS || code == U'\u200B' || code == U'\uFEFF');
 }
 
+bool is_curly_quote(char32_t code) { return code >= U'‘' && code <= U'‟'; }
+
+bool is_dash(char32_t code) { return code >= 0x80 && (category(code) == UTF8PROC_CATEGORY_PD || code == U'−'); }
+
+std::string code_point(char32_t code) { return fmt::format("U+{:04X}", static_cast<std::uint32_t>(code)); }
+
+std::string describe_space(char32_t code) {
+  std::string_view kind = "unusual";
+  if (code == U'\u00A0' || code == U'\u202F') kind = "no-break";
+  if (code == U'\u200B' || code == U'\uFEFF') kind = "zero-width";
+  return fmt::format("{} space {}", kind, code_point(code));
+}
+
+std::optional<std::string> plain_twin(char32_t code) {
+  if (code < 0x80) return std::nullopt;
+  if (is_dash(code)) return "-";
+  std::string text;
+  append_character(text, code);
+  // NOLINTNEXTLINE(*EnumCastOutOfRange): the options are flags
+  text = mapped(text, static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE | UTF8PROC_COMPAT));
+  return std::ranges::all_of(text, is_ascii) ? std::optional(text) : std::nullopt;
+}
+
 std::size_t display_width(char32_t code) {
   return static_cast<std::size_t>(utf8proc_charwidth(static_cast<utf8proc_int32_t>(code)));
 }
@@ -59,11 +92,7 @@ std::size_t display_width(char32_t code) {
 std::optional<std::string> normalised(std::string_view text) {
   if (std::ranges::all_of(text, is_ascii)) return std::string(text);
   if (has_too_many_marks(text)) return std::nullopt;
-  utf8proc_uint8_t* result = nullptr;
-  const auto length = utf8proc_map(bytes(text), std::ssize(text), &result, UTF8PROC_COMPOSE);
-  if (length < 0) throw std::bad_alloc();
-  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(result, &std::free);
-  return std::string(result, result + length);
+  return mapped(text, UTF8PROC_COMPOSE);
 }
 
 }  // namespace tropism::syntax

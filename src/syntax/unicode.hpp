@@ -24,6 +24,15 @@ void append_character(std::string& text, char32_t code);
 bool is_invisible(char32_t code);
 /// A space of any width, none included, that is not in ASCII.
 bool is_unusual_space(char32_t code);
+bool is_curly_quote(char32_t code);
+/// A dash, hyphen or minus sign that is not in ASCII.
+bool is_dash(char32_t code);
+/// As `U+00A0`.
+std::string code_point(char32_t code);
+/// An unusual one, as `no-break space U+00A0`.
+std::string describe_space(char32_t code);
+/// The ASCII that one character stands for, as `1` for `₁` and `(` for `（`; or nothing.
+std::optional<std::string> plain_twin(char32_t code);
 /// In cells of a terminal.
 std::size_t display_width(char32_t code);
 

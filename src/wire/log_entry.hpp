@@ -43,12 +43,16 @@ class JsonEntryReader {
   JsonEntryReader& operator=(const JsonEntryReader&) = delete;
   ~JsonEntryReader();
 
-  /// Fills a cleared entry from one line. False if that is an event which we do not know. Throws Malformed.
-  bool read(std::string_view line, LogEntry& entry);
+  /// Fills a cleared entry from the object that begins the text. False if that is an event which we do not know. Throws
+  /// Malformed.
+  bool read(std::string_view text, LogEntry& entry);
+  /// Of that object, with the white space after it.
+  [[nodiscard]] std::size_t length() const { return length_; }
 
  private:
   struct Parser;
   std::unique_ptr<Parser> parser_;
+  std::size_t length_ = 0;
 };
 
 /// A line for each receiver.

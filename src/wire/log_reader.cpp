@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "syntax/encoding.hpp"
+#include "syntax/unicode.hpp"
 #include "wire/envelope.hpp"
 #include "wire/string_encoding.hpp"
 
@@ -9,6 +13,36 @@ namespace tropism::wire {
 namespace {
 
 constexpr auto none = std::string_view::npos;
+constexpr std::string_view white_space = " \t\r\n";
+/// With the signs of an array, so that one is streamed as lines are.
+constexpr std::string_view between_objects = " \t\r\n[,]";
+
+/// A name may hold a dash or an apostrophe. A keyword may not, and no word begins with one or has a space inside.
+void check_word(const Token& word, bool is_keyword) {
+  for (std::string_view rest = word.text; !rest.empty();) {
+    const syntax::Character character = syntax::first_character(rest);
+    const std::size_t at = word.text.size() - rest.size();
+    const bool counts = character.valid && (is_keyword || at == 0 || syntax::is_unusual_space(character.code));
+    if (const auto why = counts ? syntax::explain_stray(rest) : std::nullopt)
+      throw Malformed(*why, word.offset + at, false);
+    rest.remove_prefix(character.length);
+  }
+}
+
+/// Any byte may stand in a word, so a message that was pasted from a document would be misread in silence.
+void check_words(std::string_view message) {
+  if (std::ranges::none_of(message, [](char byte) { return static_cast<unsigned char>(byte) >= 0x80; })) return;
+  // Where a string with a backslash ends depends on the syntax.
+  Tokens tokens(message.substr(0, message.find('\\')), Syntax::fipa);
+  try {
+    for (std::size_t index = 0; !tokens.at_end(); ++index) {
+      const Token token = tokens.next();
+      if (token.type == Token::Type::word) check_word(token, index == 1 || token.text.starts_with(':'));
+    }
+  } catch (const Malformed& mistake) {
+    if (!mistake.cut_short) throw;
+  }
+}
 
 }  // namespace
 
@@ -43,9 +77,8 @@ LogForm LogReader::detect(const std::string& path) {
   while (text_->ahead().size() < database.size() && text_->read_more()) continue;
   const std::string_view start = text_->ahead();
   if (start.starts_with(database)) return LogForm::run;
-  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF"))
-    text_->fail(0, "this is UTF-16; save it as UTF-8");
-  if (!skip_to_entry()) return LogForm::unknown;
+  if (const auto why = syntax::explain_wide(start)) text_->fail(0, *why);
+  if (!skip_to_entry(white_space)) return LogForm::unknown;
   if (text_->ahead().starts_with('{') || text_->ahead().starts_with('[')) return LogForm::jsonl;
   if (text_->ahead().starts_with("POST ")) return LogForm::http;
   const std::string extension = lower_case(std::filesystem::path(path).extension().string());
@@ -53,8 +86,8 @@ LogForm LogReader::detect(const std::string& path) {
   return extension == ".acl" || extension == ".fipa" ? LogForm::fipa : LogForm::unknown;
 }
 
-/// Past white space, Lisp's comments and the byte order marks of files that were joined. False at the end.
-bool LogReader::skip_to_entry() {
+/// Past separators, Lisp's comments and the byte order marks of files that were joined. False at the end.
+bool LogReader::skip_to_entry(std::string_view separators) {
   constexpr std::string_view mark = "\xEF\xBB\xBF";
   while (text_->ahead().size() >= mark.size() || text_->read_more() || !text_->ahead().empty()) {
     const std::string_view ahead = text_->ahead();
@@ -62,10 +95,9 @@ bool LogReader::skip_to_entry() {
       text_->take(mark.size());
       --text_->column;
     } else if (ahead.front() == ';') {
-      const std::size_t end = text_->find("\n");
-      text_->take(std::min(end, text_->ahead().size()));
-    } else if (std::string_view(" \t\r\n").find(ahead.front()) != none) {
-      text_->take(1);
+      text_->skip_line();
+    } else if (separators.find(ahead.front()) != none) {
+      text_->take(ahead.find_first_not_of(separators));
     } else {
       return true;
     }
@@ -82,7 +114,7 @@ const LogEntry* LogReader::next() {
     entry_.line = merge_->origin().position + 1;
     return &entry_;
   }
-  while (skip_to_entry()) {
+  while (skip_to_entry(form_ == LogForm::jsonl ? between_objects : white_space)) {
     if (!read_entry()) continue;
     if (entry_.seq == 0) entry_.seq = last_seq_ + (entry_.kind == EventKind::sent ? 1 : 0);
     last_seq_ = entry_.seq;
@@ -95,7 +127,7 @@ bool LogReader::read_entry() try {
   clear(entry_);
   entry_.line = text_->line;
   entry_.column = text_->column;
-  if (form_ == LogForm::jsonl) return read_line();
+  if (form_ == LogForm::jsonl) return read_object();
   form_ == LogForm::http ? read_post() : read_expression();
   if (terms_.wants_sweep()) terms_.sweep();
   restore(terms_, entry_);
@@ -104,25 +136,37 @@ bool LogReader::read_entry() try {
   text_->fail(mistake.offset, mistake.what());
 }
 
-bool LogReader::read_line() {
-  const std::size_t end = text_->find("\n");
-  const bool is_known = json_.read(text_->ahead().substr(0, end), entry_);
-  text_->take_line(end == none ? text_->ahead().size() : end + 1);
-  return is_known;
-}
-
-void LogReader::read_expression() {
-  const Syntax syntax = form_ == LogForm::fipa ? Syntax::fipa : form_ == LogForm::kqml ? Syntax::kqml : Syntax::unknown;
+/// Reads again with more text for as long as that might help.
+template <class Read>
+auto LogReader::with_enough_text(Read read) {
   while (true) {
     try {
-      ReadMessage read = read_message(text_->ahead(), syntax, text_->is_all());
-      entry_.message = std::move(read.message);
-      return text_->take(read.length);
+      return read(text_->ahead());
     } catch (const Malformed& mistake) {
       if (!mistake.cut_short || text_->is_all()) throw;
       text_->read_more();
     }
   }
+}
+
+bool LogReader::read_object() {
+  const bool is_known = with_enough_text([&](std::string_view text) { return json_.read(text, entry_); });
+  text_->take(json_.length());
+  return is_known;
+}
+
+void LogReader::read_expression() try {
+  const Syntax syntax = form_ == LogForm::fipa ? Syntax::fipa : form_ == LogForm::kqml ? Syntax::kqml : Syntax::unknown;
+  ReadMessage read =
+      with_enough_text([&](std::string_view text) { return read_message(text, syntax, text_->is_all()); });
+  check_words(text_->ahead().substr(0, read.length));
+  entry_.message = std::move(read.message);
+  text_->take(read.length);
+} catch (const Malformed& mistake) {
+  // A stray character is the likelier cause. It may be the one at which the reader stopped.
+  constexpr std::size_t longest_character = 4;
+  check_words(text_->ahead().substr(0, mistake.offset + longest_character));
+  throw;
 }
 
 void LogReader::read_post() {

@@ -30,9 +30,11 @@ class LogReader {
 
  private:
   LogForm detect(const std::string& path);
-  bool skip_to_entry();
+  bool skip_to_entry(std::string_view separators);
   bool read_entry();
-  bool read_line();
+  template <class Read>
+  auto with_enough_text(Read read);
+  bool read_object();
   void read_expression();
   void read_post();
 

@@ -55,20 +55,31 @@ std::size_t LogText::find(std::string_view text) {
 }
 
 void LogText::take(std::size_t length) {
-  for (const char byte : ahead().substr(0, length)) {
-    if (byte == '\n') {
-      take_line(0);
-    } else if (!syntax::is_continuation(byte)) {
-      ++column;
-    }
+  constexpr auto none = std::string_view::npos;
+  const std::string_view text = ahead().substr(0, length);
+  if (text.empty()) return;
+  begin_ += text.size();
+  // A line ends at a CR, and at an LF that does not follow one.
+  std::size_t last_line = 0;
+  for (std::size_t at = text.find('\r'); at != none; at = text.find('\r', at + 1)) {
+    ++line;
+    last_line = at + 1;
   }
-  begin_ += length;
+  for (std::size_t at = text.find('\n'); at != none; at = text.find('\n', at + 1)) {
+    if ((at == 0 ? last_taken_ : text[at - 1]) != '\r') ++line;
+    last_line = std::max(last_line, at + 1);
+  }
+  last_taken_ = text.back();
+  if (last_line > 0) column = 1;
+  for (const char byte : text.substr(last_line)) column += syntax::is_continuation(byte) ? 0 : 1;
 }
 
-void LogText::take_line(std::size_t length) {
-  begin_ += length;
-  ++line;
-  column = 1;
+void LogText::skip_line() {
+  while (!ahead().empty() || read_more()) {
+    const std::size_t end = ahead().find_first_of("\r\n");
+    take(end);
+    if (end != std::string_view::npos) return;
+  }
 }
 
 void LogText::fail(std::size_t offset, std::string_view why) {

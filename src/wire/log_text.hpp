@@ -26,8 +26,8 @@ class LogText {
   /// Reads until it has the text ahead, and gives its offset; or npos.
   std::size_t find(std::string_view text);
   void take(std::size_t length);
-  /// Moves on without counting columns.
-  void take_line(std::size_t length);
+  /// Up to its end.
+  void skip_line();
   /// Throws InputError, placed at the offset into what is ahead.
   [[noreturn]] void fail(std::size_t offset, std::string_view why);
 
@@ -40,6 +40,7 @@ class LogText {
   std::string buffer_;
   std::size_t begin_ = 0;
   std::size_t end_ = 0;
+  char last_taken_ = 0;
   bool is_all_ = false;
 };
 

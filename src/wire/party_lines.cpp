@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <boost/json/parse.hpp>
+#include <boost/json/parser.hpp>
 #include <boost/json/serialize.hpp>
 
 #include "syntax/text_file.hpp"
 #include "wire/json_lines.hpp"
+#include "wire/json_mistake.hpp"
 
 namespace tropism {
 namespace {
@@ -95,8 +98,11 @@ Input read_message(std::string_view json) {
     return {.fault = fmt::format("a message may have at most {} bytes", max_message_bytes)};
   json = without_byte_order_mark(json);
   json::error_code error;
-  const json::value value = json::parse(json, error);
-  if (error) return {.fault = "this is not JSON: " + error.message()};
+  std::array<unsigned char, 1024> stack;  // NOLINT(*-member-init): written before it is read
+  json::parser parser({}, {}, stack.data(), stack.size());
+  const std::size_t taken = parser.write(json.data(), json.size(), error);
+  if (error) return {.fault = "this is not JSON: " + wire::explain_json(json, taken, error.message())};
+  const json::value value = parser.release();
   if (!value.is_object()) return {.fault = "a message is one JSON object"};
   return MessageReader(value.get_object()).read();
 }

@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "wire/dates.hpp"
+#include "wire/json_mistake.hpp"
 #include "wire/log_entry.hpp"
 #include "wire/tokens.hpp"
 
@@ -192,6 +193,7 @@ Syntax syntax_of(const Line& line) {
 json::parse_options options() {
   json::parse_options result;
   result.max_depth = max_json_depth;
+  result.allow_trailing_commas = true;
   return result;
 }
 
@@ -206,14 +208,21 @@ struct JsonEntryReader::Parser {
 JsonEntryReader::JsonEntryReader() : parser_(std::make_unique<Parser>()) {}
 JsonEntryReader::~JsonEntryReader() = default;
 
-bool JsonEntryReader::read(std::string_view line, LogEntry& entry) {
+bool JsonEntryReader::read(std::string_view text, LogEntry& entry) {
   parser_->parser.reset(&parser_->memory);
   parser_->memory.release();
   json::error_code error;
-  const std::size_t taken = parser_->parser.write(line.data(), line.size(), error);
-  if (error) throw Malformed("this line is not one JSON object: " + error.message(), taken, false);
+  length_ = parser_->parser.write_some(text.data(), text.size(), error);
+  if (error) {
+    // A number or an escape that is cut in two may be blamed from its start.
+    constexpr std::size_t longest_escape = 12;
+    const bool is_open = error == json::error::incomplete;
+    throw Malformed("this line is not one JSON object: " +
+                        (is_open ? "it is never closed" : explain_json(text, length_, error.message())),
+                    is_open ? 0 : length_, is_open || text.size() - length_ <= longest_escape);
+  }
   const json::value value = parser_->parser.release();
-  if (!value.is_object()) refuse("each line must be one JSON object");
+  if (!value.is_object()) refuse("each message must be one JSON object");
   Line fields(entry);
   fields.read(value.get_object());
   Message& message = entry.message;

@@ -100,7 +100,7 @@ class MessageReader {
 
   std::string text(const Token& first) {
     std::string value = bytes(first);
-    if (!is_utf8(value)) tokens_.fail(first, "this is not UTF-8");
+    if (!is_utf8(value)) tokens_.fail(first, "this is not UTF-8; it may be Latin-1, so save it as UTF-8");
     return value;
   }
 
