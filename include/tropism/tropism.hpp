@@ -73,6 +73,10 @@ class Setup {
   Setup& async_action(std::string_view name, std::size_t arity, std::function<void(const Action&)> callback);
   Setup& predicate(std::string_view name, std::size_t arity, std::function<void(Question&)> callback);
   Setup& select(Select callback);
+  /// The engine throws and closes when the whole process, or the store, grows past this; 0 is no limit. By default that
+  /// is three quarters of what there is room for.
+  Setup& max_memory(std::uint64_t megabytes);
+  Setup& max_disk(std::uint64_t megabytes);
 
   // A resumed run keeps these four as they were.
   Setup& set(std::string_view parameter, const Value& value);
@@ -96,6 +100,8 @@ class Setup {
   std::vector<std::string> settings_;
   bool has_real_clock_ = false;
   std::filesystem::path database_;
+  std::optional<std::uint64_t> max_memory_;
+  std::optional<std::uint64_t> max_disk_;
 };
 
 /// A running system. Its functions throw Error. One thread at a time may drive it, except where they say "any thread".

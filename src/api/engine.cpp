@@ -73,6 +73,16 @@ Setup& Setup::seed(std::uint64_t number) {
   return *this;
 }
 
+Setup& Setup::max_memory(std::uint64_t megabytes) {
+  max_memory_ = megabytes;
+  return *this;
+}
+
+Setup& Setup::max_disk(std::uint64_t megabytes) {
+  max_disk_ = megabytes;
+  return *this;
+}
+
 Setup& Setup::real_clock() {
   has_real_clock_ = true;
   return *this;

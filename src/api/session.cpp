@@ -138,6 +138,7 @@ void Session::open() {
     inbox_ = std::make_shared<Inbox>(exchange);
     return Links{};
   };
+  options_.allowance = {.memory = setup_.max_memory_, .disk = setup_.max_disk_};
   run_->begin(options_);
   // Not before now: an initial state has no round with which answers could be journalled.
   world().callouts.embedder = this;

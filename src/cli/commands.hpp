@@ -28,6 +28,8 @@ struct Options {
   bool quiet = false;
   bool trace = false;
   std::optional<std::uint64_t> max_rounds;
+  std::optional<std::uint64_t> max_memory;
+  std::optional<std::uint64_t> max_disk;
   std::vector<std::string> attachments;
   std::optional<std::int64_t> idle_exit;
   std::optional<std::string> listen;
@@ -56,7 +58,6 @@ struct Options {
   bool no_reduction = false;
   bool unfair = false;
   std::optional<std::uint64_t> max_states;
-  std::optional<std::uint64_t> max_memory;
   std::optional<std::uint64_t> max_mail;
 
   // prove

@@ -155,11 +155,19 @@ Exit status:
             ->type_name("PATH");
     command.add_flag("--no-db", options_.no_database, "Store nothing")->excludes(database);
   }
+  CLI::Option* add_max_memory(CLI::App& command) {
+    return add_number(command, "--max-memory", options_.max_memory,
+                      "Stop at so much memory; by default 3/4 of what there is, and 0 is no limit")
+        ->type_name("MB");
+  }
   void add_output(CLI::App& command) {
     add_format(command);
     command.add_flag("-q,--quiet", options_.quiet, "Print no transcript");
     command.add_flag("--trace", options_.trace, "Show every step of every cycle, on stderr");
     add_number(command, "--max-rounds", options_.max_rounds, "Stop after so many more rounds; the run can be resumed");
+    add_max_memory(command);
+    add_number(command, "--max-disk", options_.max_disk, "The same for the store, and for a file that takes the output")
+        ->type_name("MB");
   }
   void add_outside(CLI::App& command) {
     command
@@ -263,6 +271,7 @@ Exit status:
                          "  tropism test examples\n  tropism test shop.mas auction.mas --seed 7");
     test.add_option("PATH", options_.paths, "A system, or a folder to search for .mas files")->required();
     add_seed(test);
+    add_max_memory(test);
     add_number(test, "--max-rounds", options_.max_rounds,
                fmt::format("Fail a system that needs more rounds; by default {}", usual_test_rounds));
     add_number(test, "--timeout", options_.timeout,
@@ -336,6 +345,7 @@ Exit status:
             ->check([](const std::string& file) { return std::string(file.empty() ? "give a file" : ""); })
             ->type_name("FILE");
     add_settings(replay)->needs(with);
+    add_max_memory(replay);
     replay.add_flag("--step", options_.step, "Wait after each event")->excludes(verify, with);
     const auto choose = [this](const std::string& name) {
       options_.format = name == "jsonl" ? Format::jsonl : Format::text;

@@ -112,15 +112,15 @@ std::uint64_t draw(Archive& archive, const Selection& selection, View view) {
   return sequence.steps.size();
 }
 
-Comparison compare(Archive& archive, const Selection& selection, const Options& options) {
-  if (options.file.empty()) return tropism::verify(archive, selection);
+Comparison compare(Archive& archive, const Selection& selection, const Options& options, Watchdog& watchdog) {
+  if (options.file.empty()) return tropism::verify(archive, selection, watchdog);
   std::vector<std::string> settings = archive.text().settings;
   settings.insert(settings.end(), options.settings.begin(), options.settings.end());
   std::unique_ptr<Program> changed = load_program(options.file, settings, archive.text().settings.size());
   if (changed->families.empty())
     throw InputError(
         fmt::format("{} declares no agent; give the system's file, which imports the changed one", options.file));
-  return what_if(archive, std::move(changed), selection);
+  return what_if(archive, std::move(changed), selection, watchdog);
 }
 
 }  // namespace
@@ -136,7 +136,9 @@ Exit replay(const Options& given) {
   const Style style{options.format, archive.layout(), takes_colour(STDOUT_FILENO)};
   write_diagnostics(pruning_note(archive));
   if (options.verify || !options.file.empty()) {
-    const Comparison comparison = compare(archive, selection, options);
+    Terminal terminal(options);
+    Watchdog watchdog(terminal.allowance(options), nullptr);
+    const Comparison comparison = compare(archive, selection, options, watchdog);
     write_results(comparison_text(comparison, options.file, style));
     return comparison.difference || comparison.cut_off_at != 0 ? found_fault : all_well;
   }

@@ -8,6 +8,7 @@
 #include "cli/attachments.hpp"
 #include "cli/joining.hpp"
 #include "cli/terminal.hpp"
+#include "host/runaway.hpp"
 #include "report/summary.hpp"
 #include "report/text.hpp"
 #include "report/trace.hpp"
@@ -23,7 +24,7 @@ const Bell& alarm_bell() {
   return bell;
 }
 
-/// The first signal stops the run at the end of its round. A second one kills it, which loses nothing that was printed.
+/// The first signal stops the run in good order. A second one kills it, which loses nothing that was printed.
 void catch_signals() {
   alarm_bell();
   struct sigaction action{};
@@ -42,6 +43,7 @@ Exit drive(std::unique_ptr<Run> run, Terminal& terminal, const Options& options,
   how.max_rounds = options.max_rounds;
   how.interrupted = &interrupted;
   how.alarm = &alarm_bell();
+  how.allowance = terminal.allowance(options);
   how.observer = trace ? &*trace : nullptr;
   if (options.idle_exit) how.idle_exit = std::chrono::milliseconds(*options.idle_exit);
   Stop stop = Stop::finished;
@@ -57,10 +59,25 @@ Exit drive(std::unique_ptr<Run> run, Terminal& terminal, const Options& options,
   }
   terminal.clear_progress();
   write_diagnostics(summary(*run, stop));
-  const bool faulted = run->system().world().recorder.tally.has_faults();
+  const Exit judged = run->system().world().recorder.tally.has_faults() ? found_fault : all_well;
+  const Exit status = run->overgrowth().empty() ? judged : store_failed;
   // The process is about to end, which frees a million agents faster than their destructors could.
   [[maybe_unused]] static const Run* volatile const left_to_exit = run.release();
-  return faulted ? found_fault : all_well;
+  return status;
+}
+
+/// Running the rounds since the last snapshot again takes as long, and as much memory, as it did. Null after a signal.
+std::unique_ptr<Run> take_up(const Options& options, Terminal& terminal) {
+  Watchdog watchdog(terminal.allowance(options), &interrupted);
+  const std::filesystem::path path = database_of(options);
+  try {
+    return watchdog.guard([&] { return std::make_unique<Run>(path, terminal); });
+  } catch (const Halted&) {
+    if (const Excess* excess = watchdog.excess()) throw Outgrown(excess->text({}));
+    write_diagnostics(
+        fmt::format("Stopped before anything new was run.\nTo go on: tropism resume {}\n", shell_word(path.string())));
+    return nullptr;
+  }
 }
 
 }  // namespace
@@ -91,7 +108,8 @@ Exit resume(const Options& options) {
   catch_signals();
   Terminal terminal(options);
   std::unique_ptr<Courier> courier;
-  auto run = std::make_unique<Run>(database_of(options), terminal);
+  std::unique_ptr<Run> run = take_up(options, terminal);
+  if (!run) return all_well;
   const World& world = run->system().world();
   courier = courier_of(world.program, options, run->path(), terminal);
   // A run with outside parties ends only for want of input, so it can take more.

@@ -78,7 +78,15 @@ bool Terminal::release(const Output& output) {
   return write_results(output.results);
 }
 
-void Terminal::report(std::string_view line) { write_diagnostics(fmt::format("tropism: {}\n", safe(line))); }
+void Terminal::report(std::string_view line) {
+  write_diagnostics(fmt::format("{}tropism: {}\n", shows_progress_ ? "\r\x1b[K" : "", safe(line)));
+}
+
+Allowance Terminal::allowance(const Options& options) {
+  return {options.max_memory, options.max_disk, {STDOUT_FILENO, STDERR_FILENO}, [this](std::string_view line) {
+            report(line);
+          }};
+}
 
 void Terminal::progress(const World& world) {
   const auto now = std::chrono::steady_clock::now();

@@ -7,6 +7,7 @@
 
 #include "cli/commands.hpp"
 #include "host/console.hpp"
+#include "host/watchdog.hpp"
 
 namespace tropism::cli {
 
@@ -47,6 +48,8 @@ class Terminal final : public Console {
   void report(std::string_view line) override;
   void progress(const World& world) override;
   void clear_progress();
+  /// What the options allow a run, whose growth is announced here.
+  Allowance allowance(const Options& options);
 
   Style style;
 

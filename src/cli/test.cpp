@@ -53,7 +53,9 @@ Report run_system(const fs::path& file, const Options& options) {
   FaultPrinter printer(layout);
   Run run(std::move(program), std::nullopt, layout, printer);
   const std::uint64_t rounds = options.max_rounds.value_or(usual_test_rounds);
-  if (run.drive({.max_rounds = rounds}) != Stop::finished)
+  const Stop stop = run.drive({.max_rounds = rounds, .allowance = {.memory = options.max_memory}});
+  if (!run.overgrowth().empty()) return {Verdict::failed, "needs too much memory", safe_lines(run.overgrowth())};
+  if (stop != Stop::finished)
     return {Verdict::failed, fmt::format("did not end in {}; --max-rounds allows more", counted(rounds, "round")), ""};
   const Tally& tally = run.system().world().recorder.tally;
   const std::string headline = fmt::format("{}, {}", counted(expects, "expect"), tally_text(tally));

@@ -5,6 +5,8 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <set>
 
+#include "host/runaway.hpp"
+
 namespace tropism {
 namespace {
 
@@ -81,12 +83,22 @@ class Comparer final : Sink {
         stored_(archive, {.from_event = std::max(start.events, archive.horizon().events), .conversation = {}}),
         events_(start.events) {}
 
-  Comparison run(Program& program) {
+  Comparison run(Program& program, Watchdog& watchdog) {
+    System system(program, *this);
+    try {
+      return watchdog.guard([&] { return run(program, system); });
+    } catch (const Halted& halted) {
+      const Excess& excess = *watchdog.excess();
+      throw Outgrown(excess.text(likely_cause(system.world(), excess.kind, halted.agent)));
+    }
+  }
+
+ private:
+  Comparison run(Program& program, System& system) {
     const Progress& progress = archive_.progress();
     // A change may well need more rounds, but one that never ends must not hang the comparison.
     const std::uint64_t most_rounds =
         progress.stage == Stage::finished || archive_.takes_inputs() ? (10 * progress.round) + 10'000 : progress.round;
-    System system(program, *this);
     if (start_.stage != Stage::created) {
       restore(system, archive_, start_.round);
     } else if (progress.stage != Stage::created) {
@@ -112,7 +124,6 @@ class Comparer final : Sink {
     return result_;
   }
 
- private:
   static constexpr std::uint64_t few = 5;
 
   /// A digest of one conversation's events on each side; 0 where it has none.
@@ -195,10 +206,10 @@ class Comparer final : Sink {
 
 }  // namespace
 
-Comparison verify(Archive& archive, const Selection& selection) {
+Comparison verify(Archive& archive, const Selection& selection, Watchdog& watchdog) {
   const Progress start =
       starting_point(archive, selection.from == 0 ? std::nullopt : std::optional(selection.from - 1));
-  Comparison result = Comparer(archive, selection, start, false).run(*compile_program(archive.text()));
+  Comparison result = Comparer(archive, selection, start, false).run(*compile_program(archive.text()), watchdog);
   if (selection.is_everything()) {
     for (const Progress& snapshot : archive.snapshots()) archive.snapshot_at(snapshot.round);
     archive.for_each_side(false, [](const Side& /*side*/) {});
@@ -206,10 +217,10 @@ Comparison verify(Archive& archive, const Selection& selection) {
   return result;
 }
 
-Comparison what_if(Archive& archive, std::unique_ptr<Program> changed, const Selection& selection) {
+Comparison what_if(Archive& archive, std::unique_ptr<Program> changed, const Selection& selection, Watchdog& watchdog) {
   if (has_lost_inputs(archive))
     throw InputError("this run was pruned, so its first inputs are gone, and a changed program cannot be run on it");
-  return Comparer(archive, selection, {}, true).run(*changed);
+  return Comparer(archive, selection, {}, true).run(*changed, watchdog);
 }
 
 }  // namespace tropism

@@ -9,6 +9,8 @@
 
 namespace tropism {
 
+class Watchdog;
+
 /// The first event at which two runs part. A side that has none had ended.
 struct Difference {
   std::uint64_t position = 0;
@@ -44,8 +46,8 @@ struct Comparison {
 
 /// Runs the stored program again. If all is selected, it also checks every stored part against its checksum.
 /// Like `what_if`, it throws InputError if a selection matches nothing, which would otherwise pass.
-Comparison verify(Archive& archive, const Selection& selection);
+Comparison verify(Archive& archive, const Selection& selection, Watchdog& watchdog);
 
-Comparison what_if(Archive& archive, std::unique_ptr<Program> changed, const Selection& selection);
+Comparison what_if(Archive& archive, std::unique_ptr<Program> changed, const Selection& selection, Watchdog& watchdog);
 
 }  // namespace tropism

@@ -123,6 +123,7 @@ void Gateway::run_round(std::int64_t time, std::vector<Submission> submissions, 
   for (std::size_t index = 0; index < receipts.size(); ++index) {
     Input& input = arrivals.inputs[index];
     const bool is_on_record = receipts[index].is_on_record();
+    rejected_in_a_row_ = receipts[index].is_accepted() ? 0 : rejected_in_a_row_ + 1;
     mailroom_.settle(input, std::move(receipts[index]), std::move(submissions[index].done));
     if (is_on_record) on_record.push_back(std::move(input));
   }

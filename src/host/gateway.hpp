@@ -35,6 +35,8 @@ class Gateway {
   [[nodiscard]] bool is_over() const { return node_ ? node_->is_over() : has_run_dry(); }
   /// The run is paused for a party or a node that does not read.
   [[nodiscard]] bool is_stalled() const { return mailroom_.is_stalled() || (node_ && node_->is_held_back()); }
+  /// The latest inputs have all been rejected, and are too many to be slips.
+  [[nodiscard]] bool is_pestered() const { return rejected_in_a_row_ > most_slips; }
   /// Nothing has happened for as long as the user would wait. Nothing, for a node that must wait for the others.
   std::optional<Stop> give_up();
   /// Takes no more inputs.
@@ -51,6 +53,8 @@ class Gateway {
   std::int64_t horizon = INT64_MAX;
 
  private:
+  static constexpr std::uint64_t most_slips = 20;
+
   [[nodiscard]] bool may_take(std::int64_t time) const;
   [[nodiscard]] bool has_run_dry() const;
   bool follow_cluster();
@@ -70,6 +74,7 @@ class Gateway {
   std::uint64_t taken_in_round_ = 0;
   std::int64_t taken_at_ = 0;
   std::uint64_t looked_at_cycle_ = 0;
+  std::uint64_t rejected_in_a_row_ = 0;
   std::vector<InputRow> rows_;
 };
 

@@ -1,6 +1,7 @@
 #include "host/run.hpp"
 
 #include "host/rerun.hpp"
+#include "host/runaway.hpp"
 
 namespace tropism {
 namespace {
@@ -14,26 +15,54 @@ constexpr auto answer_age = std::chrono::milliseconds(2);
 constexpr std::uint64_t cycles_between_looks = 64;
 /// Without a store, text only has to be worth a system call.
 constexpr std::size_t release_bytes = std::size_t{64} << 10U;
+/// Of the text of a round that is abandoned, and not stored. It may be what filled the memory.
+constexpr std::size_t most_last_words = std::size_t{1} << 20U;
 
-bool is_interrupted(const RunOptions& options) {
-  return options.interrupted != nullptr && options.interrupted->load(std::memory_order_relaxed);
-}
+/// How long nothing has happened in a run with inputs. Its functions give a reason to stop, once that is as long as the
+/// user would wait.
+class Quiet {
+ public:
+  Quiet(Gateway& gateway, const System& system, const RunOptions& options)
+      : gateway_(gateway), system_(system), options_(options) {}
 
-/// Returns a reason to stop instead, once the run has been quiet for as long as the user would wait.
-std::optional<Stop> wait_for_news(Gateway& gateway, const RunOptions& options, SteadyClock::time_point& quiet_since) {
-  std::int64_t most = -1;
-  if (options.idle_exit && gateway.exchange().take_errand_news()) {
-    quiet_since = SteadyClock::now();
-    most = std::max<std::int64_t>(options.idle_exit->count(), 1);
-  } else if (options.idle_exit) {
-    most = options.idle_exit->count() -
-           std::chrono::duration_cast<std::chrono::milliseconds>(SteadyClock::now() - quiet_since).count();
-    if (const std::optional<Stop> stop = most <= 0 ? gateway.give_up() : std::nullopt) return stop;
-    if (most <= 0) most = gateway.has_news() ? 0 : commit_age.count();
+  /// A party that only ever has its messages rejected does not keep the run alive.
+  void note_activity() {
+    if (std::exchange(cycles_, system_.cycles()) != system_.cycles() || !gateway_.is_pestered())
+      since_ = SteadyClock::now();
   }
-  gateway.wait(most, options.alarm);
-  return std::nullopt;
-}
+
+  /// After a round, as rejections may come so fast that the run never waits.
+  std::optional<Stop> amid_rejections() {
+    if (!gateway_.is_pestered() || !options_.idle_exit || !system_.world().next_round.empty()) return std::nullopt;
+    note_activity();
+    return left(*options_.idle_exit) <= 0 ? gateway_.give_up() : std::nullopt;
+  }
+
+  std::optional<Stop> wait_for_news() {
+    std::int64_t most = -1;
+    if (options_.idle_exit && gateway_.exchange().take_errand_news()) {
+      since_ = SteadyClock::now();
+      most = std::max<std::int64_t>(options_.idle_exit->count(), 1);
+    } else if (options_.idle_exit) {
+      most = left(*options_.idle_exit);
+      if (const std::optional<Stop> stop = most <= 0 ? gateway_.give_up() : std::nullopt) return stop;
+      if (most <= 0) most = gateway_.has_news() ? 0 : commit_age.count();
+    }
+    gateway_.wait(most, options_.alarm);
+    return std::nullopt;
+  }
+
+ private:
+  [[nodiscard]] std::int64_t left(std::chrono::milliseconds patience) const {
+    return (patience - std::chrono::duration_cast<std::chrono::milliseconds>(SteadyClock::now() - since_)).count();
+  }
+
+  Gateway& gateway_;
+  const System& system_;
+  const RunOptions& options_;
+  SteadyClock::time_point since_ = SteadyClock::now();
+  std::uint64_t cycles_ = 0;
+};
 
 }  // namespace
 
@@ -64,6 +93,8 @@ Run::Run(const std::filesystem::path& path, Console& console) : console_(console
   encoder_ = std::make_unique<Encoder>(archive.words(), archive.progress().events);
   std::tie(program_, system_) = rerun.hand_over(*this);
   system_->assume_sides_reported();
+  committed_rounds_ = system_->world().round;
+  committed_tally_ = system_->world().recorder.tally;
 }
 
 Run::~Run() = default;
@@ -73,6 +104,44 @@ void Run::record(const Event& event) {
   console_.show(event);
 }
 
+template <class Work>
+bool Run::attempt(Work work) {
+  try {
+    watchdog_->guard(work);
+  } catch (const Halted& halted) {
+    abandon(watchdog_->excess(), halted.agent);
+  } catch (const std::bad_alloc&) {
+    const Excess exhausted;
+    abandon(&exhausted, {});
+  }
+  return !is_abandoned_;
+}
+
+/// As after a crash, the store keeps what was committed, and nobody has heard of anything else.
+void Run::abandon(const Excess* excess, std::string_view running) {
+  is_abandoned_ = true;
+  Output& pending = console_.pending;
+  const std::size_t unreleased = std::max(pending.results.size(), encoder_ ? encoder_->bytes() : 0);
+  if (!encoder_) {
+    for (std::string* text : {&pending.results, &pending.diagnostics})
+      text->resize(text->rfind('\n', most_last_words) + 1);
+    console_.release(pending);
+  }
+  std::exchange(pending, {});
+  encoder_.reset();
+  if (writer_) writer_->drain();
+  if (gateway_) gateway_->close();
+  for (const auto& link : links_) link->close();
+  // The gateway stays, as an embedder's threads may yet call on its exchange.
+  writer_.reset();
+  links_.clear();
+  lock_.reset();
+  if (excess != nullptr) overgrowth_ = excess->text(likely_cause(system_->world(), excess->kind, running, unreleased));
+  if (path_.empty()) return;
+  system_->world().round = committed_rounds_;
+  system_->world().recorder.tally = committed_tally_;
+}
+
 Stop Run::drive(const RunOptions& options) {
   if (stage_ == Stage::finished && !options.open_links && options.courier == nullptr) {
     // It may have died after its last commit. Closing a journal makes the run one file again.
@@ -80,14 +149,27 @@ Stop Run::drive(const RunOptions& options) {
     lock_.reset();
     return Stop::finished;
   }
-  begin(options);
-  const Stop stop = gateway_ ? run_live(options) : run_rounds(options);
-  end(stop, options);
+  const bool is_closed = !options.open_links && options.courier == nullptr;
+  watchdog_ = std::make_unique<Watchdog>(options.allowance, options.interrupted, path_, is_closed);
+  Stop stop = Stop::interrupted;
+  const bool is_whole = attempt([&] {
+    prepare(options);
+    stop = gateway_ ? run_live(options) : run_rounds(options);
+    end(stop, options);
+  });
+  if (const Excess* excess = watchdog_->excess(); is_whole && excess != nullptr && stop == Stop::interrupted)
+    overgrowth_ = excess->text(likely_cause(system_->world(), excess->kind, {}));
+  watchdog_.reset();
   if (options.courier != nullptr) options.courier->leave(options.interrupted);
-  return stop;
+  return is_whole ? stop : Stop::interrupted;
 }
 
 void Run::begin(const RunOptions& options) {
+  watchdog_ = std::make_unique<Watchdog>(options.allowance, nullptr, path_);
+  if (!attempt([&] { prepare(options); })) throw Outgrown(overgrowth_);
+}
+
+void Run::prepare(const RunOptions& options) {
   wants_sides = encoder_ != nullptr;
   wants_messages = wants_sides || console_.wants_messages;
   if (encoder_) writer_ = std::make_unique<Writer>(path_, console_, options.most_waiting_commits, options.log_pages);
@@ -106,9 +188,18 @@ void Run::begin(const RunOptions& options) {
 
 bool Run::step(const RunOptions& options) {
   wants_messages = wants_sides || console_.wants_messages;
-  if (!gateway_->step()) return false;
-  commit_if_due(options);
-  return true;
+  bool has_run = false;
+  if (const Excess* excess = watchdog_->excess()) {
+    commit(false);
+    abandon(excess, {});
+  } else {
+    attempt([&] {
+      has_run = gateway_->step();
+      if (has_run) commit_if_due(options);
+    });
+  }
+  if (is_abandoned_) throw Outgrown(overgrowth_);
+  return has_run;
 }
 
 void Run::flush(const RunOptions& options) {
@@ -120,7 +211,7 @@ void Run::flush(const RunOptions& options) {
 
 void Run::end(Stop stop, const RunOptions& options) {
   // The last snapshot comes before the `expect`s, as every snapshot stands between two rounds.
-  if (encoder_ && (options.always_snapshot || is_snapshot_due(0))) commit(true);
+  if (encoder_ && watchdog_->excess() == nullptr && (options.always_snapshot || is_snapshot_due(0))) commit(true);
   if (stop == Stop::finished) {
     gateway_ ? gateway_->finish() : system_->finish();
     stage_ = Stage::finished;
@@ -142,10 +233,15 @@ void Run::close_links() {
   gateway_.reset();
 }
 
+inline bool Run::must_stop(const RunOptions& options) const {
+  return watchdog_->excess() != nullptr ||
+         (options.interrupted != nullptr && options.interrupted->load(std::memory_order_relaxed));
+}
+
 Stop Run::run_rounds(const RunOptions& options) {
   for (std::uint64_t left = options.max_rounds.value_or(UINT64_MAX); system_->has_work(); --left) {
     if (left == 0) return Stop::out_of_rounds;
-    if (is_interrupted(options)) return Stop::interrupted;
+    if (must_stop(options)) return Stop::interrupted;
     system_->round();
     if (!commit_if_due(options)) return Stop::interrupted;
   }
@@ -156,22 +252,24 @@ Stop Run::run_live(const RunOptions& options) {
   const World& world = system_->world();
   const std::uint64_t first_round = world.round;
   std::uint64_t quiet_round = world.round;
-  for (auto quiet_since = SteadyClock::now(); !is_interrupted(options);) {
+  Quiet quiet(*gateway_, *system_, options);
+  while (!must_stop(options)) {
     if (world.round - first_round >= options.max_rounds.value_or(UINT64_MAX)) return Stop::out_of_rounds;
     if (gateway_->step()) {
       if (!commit_if_due(options)) break;
+      if (const std::optional<Stop> stop = quiet.amid_rejections()) return *stop;
       continue;
     }
     gateway_->collect_acknowledgements();
     const bool has_run = std::exchange(quiet_round, world.round) != world.round;
     if (has_run || gateway_->has_news()) {
       if (!commit(encoder_ && is_snapshot_due(options.snapshot_cycles))) break;
-      quiet_since = SteadyClock::now();
+      quiet.note_activity();
       // This node may have been the last to come to rest.
       continue;
     }
     if (gateway_->is_over()) return Stop::finished;
-    if (const std::optional<Stop> stop = wait_for_news(*gateway_, options, quiet_since)) return *stop;
+    if (const std::optional<Stop> stop = quiet.wait_for_news()) return *stop;
     if (writer_) writer_->check();
   }
   return Stop::interrupted;
@@ -188,6 +286,7 @@ inline bool Run::commit_if_due(const RunOptions& options) {
     return true;
   if (!commit(encoder_ && (options.always_snapshot || is_snapshot_due(options.snapshot_cycles)))) return false;
   console_.progress(system_->world());
+  watchdog_->note_progress(system_->world().round, system_->world().recorder.tally.messages());
   return true;
 }
 
@@ -212,13 +311,18 @@ bool Run::commit(bool with_snapshot) {
   Batch batch = encoder_->take();
   if (gateway_) gateway_->hand_over(batch, console_.pending);
   batch.progress = {stage_, world.round, world.clock.now, encoder_->events(), world.recorder.tally.messages()};
-  if (with_snapshot) {
-    batch.snapshot = {batch.progress, system_->save()};
-    snapshot_at_ = system_->cycles();
-    snapshot_bytes_ = batch.snapshot->state.size();
-  }
+  if (with_snapshot) add_snapshot(batch);
   writer_->submit(std::move(batch), std::exchange(console_.pending, {}));
+  committed_rounds_ = world.round;
+  committed_tally_ = world.recorder.tally;
   return !writer_->has_lost_reader();
+}
+
+void Run::add_snapshot(Batch& batch) try {
+  batch.snapshot = {batch.progress, system_->save()};
+  snapshot_at_ = system_->cycles();
+  snapshot_bytes_ = batch.snapshot->state.size();
+} catch (const Halted&) {  // NOLINT(bugprone-empty-catch): without it, a resume only starts further back
 }
 
 }  // namespace tropism

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "host/gateway.hpp"
+#include "host/watchdog.hpp"
 #include "host/writer.hpp"
 
 namespace tropism {
@@ -13,7 +14,7 @@ namespace tropism {
 struct RunOptions {
   /// Counted from where this run or resume starts.
   std::optional<std::uint64_t> max_rounds;
-  /// Set, by a signal handler say, to stop at the end of the round.
+  /// Set, by a signal handler say, to stop at the end of the round, or to abandon one that is slow to end.
   const std::atomic<bool>* interrupted = nullptr;
   /// Rung along with that, for a run that may be waiting for input.
   const Bell* alarm = nullptr;
@@ -32,6 +33,7 @@ struct RunOptions {
   Courier* courier = nullptr;
   /// Ends a run with inputs in which nothing has happened for so long.
   std::optional<std::chrono::milliseconds> idle_exit{};
+  Allowance allowance{};
 };
 
 class Run final : Sink {
@@ -45,12 +47,12 @@ class Run final : Sink {
   Run& operator=(const Run&) = delete;
   ~Run();
 
-  /// All that it has done is committed and released when it returns. Call it once.
+  /// All that it has done is committed and released when it returns, unless it has abandoned a round. Call it once.
   Stop drive(const RunOptions& options);
 
   // In place of `drive`, for one who drives a run with inputs a round at a time.
   void begin(const RunOptions& options);
-  /// Runs a round, if anything is to be done now.
+  /// Runs a round, if anything is to be done now. Throws Outgrown, after which the run is good for nothing more.
   bool step(const RunOptions& options);
   /// Returns when all so far is committed and released.
   void flush(const RunOptions& options);
@@ -62,6 +64,10 @@ class Run final : Sink {
   [[nodiscard]] Stage stage() const { return stage_; }
   [[nodiscard]] Layout layout() const { return layout_; }
   [[nodiscard]] System& system() { return *system_; }
+  /// It stopped within a round. If it is stored, its count of rounds and its tally are then those of the last commit.
+  [[nodiscard]] bool is_abandoned() const { return is_abandoned_; }
+  /// If it was stopped for its size, the message that says so.
+  [[nodiscard]] const std::string& overgrowth() const { return overgrowth_; }
 
  private:
   void record(const Event& event) override;
@@ -69,6 +75,12 @@ class Run final : Sink {
   void notify(const Notice& notice) override {
     if (gateway_) gateway_->notify(notice);
   }
+  /// Returns false if the work was halted or ran out of memory, and the run is abandoned.
+  template <class Work>
+  bool attempt(Work work);
+  void prepare(const RunOptions& options);
+  void abandon(const Excess* excess, std::string_view running);
+  [[nodiscard]] bool must_stop(const RunOptions& options) const;
   Stop run_rounds(const RunOptions& options);
   Stop run_live(const RunOptions& options);
   /// Commits if enough has gathered, or has waited for long enough. Returns false as `commit` does.
@@ -77,6 +89,7 @@ class Run final : Sink {
   [[nodiscard]] bool is_snapshot_due(std::uint64_t least_cycles) const;
   /// Returns false if nobody reads the output any more.
   bool commit(bool with_snapshot);
+  void add_snapshot(Batch& batch);
 
   Console& console_;
   std::filesystem::path path_;
@@ -90,7 +103,12 @@ class Run final : Sink {
   std::unique_ptr<Gateway> gateway_;
   Links links_;
   std::unique_ptr<Writer> writer_;
+  std::unique_ptr<Watchdog> watchdog_;
+  bool is_abandoned_ = false;
+  std::string overgrowth_;
   std::chrono::steady_clock::time_point committed_;
+  std::uint64_t committed_rounds_ = 0;
+  Tally committed_tally_;
   std::uint64_t looked_at_ = 0;
   std::uint64_t snapshot_at_ = 0;
   std::uint64_t snapshot_bytes_ = 0;

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "mind/normal_form.hpp"
+#include "mind/remake.hpp"
 #include "mind/solver.hpp"
 #include "term/arithmetic.hpp"
 #include "term/print.hpp"
@@ -28,20 +29,10 @@ class Blanks {
 
   Term open(Term term) {
     if (term.kind() != Kind::compound) return term;
+    if (term.sense() != Sense::blank) return remake(bindings_, term, [this](Term part) { return open(part); });
     bindings_.spend();
-    if (term.sense() == Sense::blank) {
-      const auto known = std::ranges::find(variables_, term, &std::pair<Term, Term>::first);
-      return known != variables_.end() ? known->second
-                                       : variables_.emplace_back(term, bindings_.fresh_variable()).second;
-    }
-    std::vector<Term> parts;
-    if (term.sense() != Sense::cons) {
-      for (const Term arg : term.args()) parts.push_back(open(arg));
-      return bindings_.make(term.functor(), parts);
-    }
-    for (; term.sense() == Sense::cons; term = term.arg(1)) parts.push_back(open(term.arg(0)));
-    for (term = open(term); !parts.empty(); parts.pop_back()) term = bindings_.make(Sense::cons, {parts.back(), term});
-    return term;
+    const auto known = std::ranges::find(variables_, term, &std::pair<Term, Term>::first);
+    return known != variables_.end() ? known->second : variables_.emplace_back(term, bindings_.fresh_variable()).second;
   }
 
  private:

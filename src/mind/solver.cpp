@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "mind/halt.hpp"
 #include "mind/normal_form.hpp"
 #include "mind/setting.hpp"
 #include "term/arithmetic.hpp"
@@ -130,6 +131,7 @@ bool Solver::run(const Goal* goal, Term* frame, std::size_t base) {
 }
 
 const Goal* Solver::retry(Term*& frame) {
+  heed_halt();
   const Choice choice = choices_.back();
   choices_.pop_back();
   bindings_.undo(choice.mark);
@@ -290,6 +292,7 @@ Term* Solver::callee_frame(const Goal* goal, Term* frame, std::size_t size) {
 }
 
 void Solver::descend() {
+  heed_halt();
   if (++depth_ > max_call_depth) {
     throw LimitError(fmt::format("knowledge rules recurse more than {} deep, the limit on depth", max_call_depth));
   }
@@ -395,6 +398,7 @@ void Solver::resume(const Suspension& suspension, std::span<const Term> scratch,
 
 void Solver::exhaust(const Goal* goal, Term* frame, Reader& reader, Explorer& explorer, const Suspension* suspension,
                      const Fact* fact) {
+  heed_halt();
   const Setting<Reader*> reading(reader_, &reader);
   const Setting<Explorer*> exploring(explorer_, &explorer);
   const Search search(*this);

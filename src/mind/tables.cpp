@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "mind/remake.hpp"
 #include "mind/setting.hpp"
 #include "mind/solver.hpp"
 
@@ -50,16 +51,7 @@ Term Freezer::renew_variables(Term term) {
     return variables_[number];
   }
   if (term.kind() != Kind::compound) return term;
-  bindings_.spend();
-  std::vector<Term> parts;
-  if (term.sense() != Sense::cons) {
-    for (const Term arg : term.args()) parts.push_back(renew_variables(arg));
-    return bindings_.make(term.functor(), parts);
-  }
-  for (; term.sense() == Sense::cons; term = term.arg(1)) parts.push_back(renew_variables(term.arg(0)));
-  for (term = renew_variables(term); !parts.empty(); parts.pop_back())
-    term = bindings_.make(Sense::cons, {parts.back(), term});
-  return term;
+  return remake(bindings_, term, [this](Term part) { return renew_variables(part); });
 }
 
 Table& Tables::table_for(Term asked) {

@@ -127,12 +127,13 @@ std::string tally_text(const Tally& tally) {
 
 std::string summary(Run& run, Stop stop) {
   const World& world = run.system().world();
-  std::string text =
+  std::string text = run.overgrowth().empty() ? std::string() : "tropism: " + safe_lines(run.overgrowth());
+  text +=
       fmt::format("{} after {}{}: {}, {}.\n", stop == Stop::finished ? "Finished" : "Stopped",
                   counted(world.round, "round"), world.clock.now == 0 ? "" : ", at " + duration_text(world.clock.now),
                   population(world), tally_text(world.recorder.tally));
   if (stop == Stop::finished) text += hanging(world);
-  text += held(world);
+  text += run.is_abandoned() ? "A round that was under way has been abandoned.\n" : held(world);
   if (run.path().empty())
     return stop == Stop::finished ? text : text + "Nothing was stored, so the run cannot be resumed.\n";
   text += fmt::format("Stored in {}\n", safe(run.path().string()));

@@ -27,31 +27,11 @@ void Interpreter::read_one() {
   const std::unique_ptr<Mail> mail = agent_->mailbox.pop();
   if (!mail) return;
   if (world_.observer != nullptr) world_.observer->reading(*agent_, *mail);
-  Move move;
-  switch (mail->kind) {
-    case Mail::Kind::message:
-      if (world_.has_real_clock) move = conversations_.time_out_early(*agent_, *mail);
-      if (move) process_message(move, Occasion::received, timeout_, move.from);
-      move = conversations_.receive(*agent_, *mail);
-      if (move) process_message(move, Occasion::received, mail->performative, mail->content);
-      break;
-    case Mail::Kind::timeout:
-      move = conversations_.time_out(*agent_, *mail);
-      if (move) process_message(move, Occasion::received, timeout_, move.from);
-      break;
-    case Mail::Kind::broken:
-      move = conversations_.break_off(*agent_, *mail);
-      if (move) process_ending(move);
-      break;
-    case Mail::Kind::admitted:
-      conversations_.begin_admitted(*agent_, *mail);
-      break;
-    case Mail::Kind::waited:
-      if (mail->wait && mail->wait->phase == Intention::Phase::running) conclude(*mail->wait, true);
-      break;
+  if (mail->kind == Mail::Kind::message) {
+    read_message(*mail);
+  } else {
+    read_notice(*mail);
   }
-  if (move && move.conversation->unended == 0 && move.conversation->step != nullptr)
-    conclude(*move.conversation->step, move.conversation->succeeded);
   settle();
 }
 
@@ -100,6 +80,39 @@ bool Interpreter::filter(Instance& instance) {
   instance.unlink();
   instance.desire->waiting.push_back(instance);
   return false;
+}
+
+void Interpreter::read_message(const Mail& message) {
+  if (world_.has_real_clock) {
+    if (const Move late = conversations_.time_out_early(*agent_, message))
+      process_message(late, Occasion::received, timeout_, late.from);
+  }
+  if (const Move move = conversations_.receive(*agent_, message)) {
+    process_message(move, Occasion::received, message.performative, message.content);
+    conclude_if_ended(*move.conversation);
+  }
+}
+
+/// Mail from the runtime itself, which the paper does not have.
+void Interpreter::read_notice(const Mail& notice) {
+  Move move;
+  if (notice.kind == Mail::Kind::timeout) {
+    move = conversations_.time_out(*agent_, notice);
+    if (move) process_message(move, Occasion::received, timeout_, move.from);
+  } else if (notice.kind == Mail::Kind::broken) {
+    move = conversations_.break_off(*agent_, notice);
+    if (move) process_ending(move);
+  } else if (notice.kind == Mail::Kind::admitted) {
+    conversations_.begin_admitted(*agent_, notice);
+  } else if (notice.wait && notice.wait->phase == Intention::Phase::running) {
+    conclude(*notice.wait, true);
+  }
+  if (move) conclude_if_ended(*move.conversation);
+}
+
+/// A conversation that is a step of an action lets that go on.
+void Interpreter::conclude_if_ended(const Conversation& conversation) {
+  if (conversation.unended == 0 && conversation.step != nullptr) conclude(*conversation.step, conversation.succeeded);
 }
 
 void Interpreter::fire(const Instance& instance) {

@@ -1,6 +1,7 @@
 // Carries out a rule's effects. Between two effects, each cell of the frame is ground or unbound.
 #include <algorithm>
 
+#include "mind/halt.hpp"
 #include "runtime/interpreter.hpp"
 
 namespace tropism {
@@ -8,6 +9,7 @@ namespace tropism {
 using Op = Effect::Op;
 
 Interpreter::Ending Interpreter::perform(Activation& activation) {
+  heed_halt();
   if (const Spaces reads = activation.rule.outline->reads; !agent_->mirrored.has(reads)) [[unlikely]] {
     world_.mirrors.extend(*agent_, reads);
   }
@@ -110,6 +112,7 @@ void Interpreter::collect(const Effect& each, Activation& activation) {
 }
 
 bool Interpreter::take_solution(Activation& activation) {
+  heed_halt();
   for (;;) {
     const PendingBinding binding = activation.pending.back();
     activation.pending.pop_back();

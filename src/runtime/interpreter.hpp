@@ -69,6 +69,9 @@ class Interpreter {
   bool trigger_all();
   bool execute_one();
   bool filter(Instance& instance);
+  void read_message(const Mail& message);
+  void read_notice(const Mail& notice);
+  void conclude_if_ended(const Conversation& conversation);
   void fire(const Instance& instance);
   void settle() {
     revision_.drop_achieved();

@@ -6,6 +6,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "mind/agenda.hpp"
+#include "mind/halt.hpp"
 #include "runtime/cluster.hpp"
 #include "runtime/ledger.hpp"
 #include "runtime/part.hpp"
@@ -26,7 +27,10 @@ class Saver : Packer {
       term(agent->name);
       term(agent->number);
     });
-    for (const auto& agent : world.agents) whole(*agent);
+    for (const auto& agent : world.agents) {
+      heed_halt();
+      whole(*agent);
+    }
     // The snapshots of most programs end here.
     for (const auto& agent : world.agents) {
       if (agent->draws == 0) continue;
@@ -127,6 +131,7 @@ class Saver : Packer {
 
   void beliefs(const Agent& agent) {
     for (const Link* link = agent.facts.all(Space::belief); link != nullptr; link = link->next) {
+      heed_halt();
       number(link->fact->rank);
       term(link->fact->term);
       number(link->fact->detail);

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "compile/settings.hpp"
+#include "mind/halt.hpp"
 #include "runtime/cluster.hpp"
 #include "runtime/deadlock.hpp"
 #include "runtime/ledger.hpp"
@@ -28,12 +28,14 @@ System::System(Program& program, Sink& sink, Observer* observer) : world_(progra
 void System::start() {
   for (const auto& [rules, names, first_number] : world_.program.families) {
     for (std::size_t index = 0; index < names.size(); ++index) {
+      heed_halt();
       world_.add_agent(*rules, names[index], world_.terms.integer(first_number + static_cast<std::int64_t>(index)));
     }
   }
   if (world_.mirrors.ledger) world_.mirrors.ledger->publish();
   // All exist by now, for an initial state that addresses `allother`.
   for (const auto& agent : world_.agents) {
+    heed_halt();
     if (!agent->is_remote) interpreter_.initialise(*agent);
   }
 }
@@ -85,36 +87,6 @@ void System::meet_deadlines() {
     advance_clock();
 }
 
-void System::follow_schedule(const Input& step) {
-  const auto agent = std::ranges::find(world_.agents, step.agent, &Agent::label);
-  std::size_t place = 0;
-  const bool reads =
-      std::from_chars(step.content.data(), step.content.data() + step.content.size(), place).ec == std::errc{};
-  if (agent != world_.agents.end()) step_alone(**agent, reads ? std::optional(place) : std::nullopt);
-  deliver();
-}
-
-void System::step_alone(Agent& agent, std::optional<std::size_t> mail) {
-  Mailbox unread;
-  std::unique_ptr<Mail> chosen;
-  for (std::size_t place = 0; std::unique_ptr<Mail> each = agent.mailbox.pop(); ++place) {
-    if (place == mail)
-      chosen = std::move(each);
-    else
-      unread.push(std::move(each));
-  }
-  agent.has_work = false;
-  if (!agent.stopped) {
-    if (chosen) agent.mailbox.push(std::move(chosen));
-    step(agent);
-    if (!std::exchange(world_.stopping, {}).empty()) interpreter_.stop(agent);
-  } else if (chosen && chosen->kind == Mail::Kind::message) {
-    turn_away_lost(*chosen);
-  }
-  while (std::unique_ptr<Mail> each = unread.pop()) agent.mailbox.push(std::move(each));
-  world_.next_round.clear();
-}
-
 void System::run_cycles() {
   this_round_.swap(world_.next_round);
   world_.next_round.clear();
@@ -133,12 +105,16 @@ void System::run_cycles() {
   if (world_.terms.wants_sweep()) sweep();
 }
 
-void System::step(Agent& agent) {
+void System::step(Agent& agent) try {
+  heed_halt();
   agent.has_work = false;
   if (agent.is_suspended) return;
   if (world_.observer != nullptr) world_.observer->cycle_began(agent);
   if (interpreter_.cycle(agent) && !agent.stopping) world_.wake(agent);
   if (world_.observer != nullptr) world_.observer->cycle_ended(agent);
+} catch (Halted& halted) {
+  halted.agent = agent.label;
+  throw;
 }
 
 void System::advance_clock() {
@@ -233,6 +209,7 @@ void System::test(const Rule& expectation) {
   };
   bool any = false;
   const auto test_agent = [&](Agent& agent) {
+    heed_halt();
     const std::optional<bool> met = meets(agent, expectation);
     any = any || met.has_value();
     if (met == false) unmet(agent.label, "does not hold");
