@@ -36,7 +36,7 @@ bool LogText::read_more() {
   if (kept > max_entry_size) fail(0, fmt::format("this is longer than {} MB, or never ends", max_entry_size >> 20U));
   buffer_.erase(0, std::exchange(begin_, 0));
   end_ = kept;
-  buffer_.resize(kept + std::max(kept, usual_read));
+  buffer_.resize(std::min(kept + std::max(kept, usual_read), max_entry_size + 1));
   // A long entry is parsed again each time, so the window must double even if a pipe gives little.
   const std::size_t enough = kept < usual_read ? kept + 1 : buffer_.size();
   while (end_ < enough && !is_all_) {

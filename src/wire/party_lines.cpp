@@ -25,7 +25,7 @@ class MessageReader {
   Input read() && {
     if (const json::value* id = find("id")) {
       input_.id = json::serialize(*id);
-      if ((!id->is_string() && !id->is_number()) || input_.id.size() > longest_name) {
+      if (id->is_string() ? id->get_string().size() > longest_name : !id->is_number()) {
         input_.id.clear();
         fail(fmt::format("\"id\" must be a number, or a string of at most {} bytes", longest_name));
       }
