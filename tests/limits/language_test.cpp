@@ -1,26 +1,26 @@
-// Each limit in docs/language.md from both sides, and files that are not programs at all.
+// The limits on programs in docs/limits.md from both sides, and files that are not programs at all.
 #include <fmt/core.h>
 
 #include <random>
 #include <string>
 #include <vector>
 
+#include "limits/capped.hpp"
 #include "support/catch.hpp"
 #include "support/paths.hpp"
-#include "support/process.hpp"
 #include "support/text.hpp"
 
 namespace tropism::test {
 namespace {
 
 void check_runs(const std::string& source) {
-  const Outcome outcome = run_source(source);
+  const Outcome outcome = Capped(source).run();
   INFO(outcome.out.substr(0, 2000) << outcome.err.substr(0, 2000));
   CHECK(outcome.status == 0);
 }
 
 void check_refused(const std::string& source, const std::string& fragment) {
-  const Outcome outcome = run_source(source);
+  const Outcome outcome = Capped(source).run();
   CHECK(outcome.status == 2);
   CHECK(outcome.out.empty());
   const std::string message = outcome.err.substr(0, outcome.err.find('\n'));
@@ -30,7 +30,7 @@ void check_refused(const std::string& source, const std::string& fragment) {
 
 /// Adds an agent that speaks last, to show that the run went on.
 void check_rule_error(const std::string& source, const std::string& fragment) {
-  const Outcome outcome = run_source(source + " agent witness { I(go). action go: I(wait(1s)) & I(print(alive)). }");
+  const Outcome outcome = Capped(source + " agent witness { I(go). action go: I(wait(1s)) & I(print(alive)). }").run();
   CHECK(outcome.status == 1);
   const std::vector<Event> errors = outcome.events("error");
   REQUIRE(errors.size() == 1);
@@ -152,11 +152,11 @@ TEST_CASE("a chain of extensions is at most 200 long", "[limits]") {
 }
 
 TEST_CASE("imports nest 200 deep", "[limits]") {
-  const TemporaryFolder folder;
-  for (int i = 1; i <= 210; ++i) folder.write(fmt::format("{}.mas", i), fmt::format("import \"{}.mas\".", i - 1));
-  folder.write("0.mas", "agent a { }");
-  CHECK(run_tropism({"check", "190.mas"}, folder.path()).status == 0);
-  const Outcome refused = run_tropism({"check", "210.mas"}, folder.path());
+  const Capped files("");
+  for (int i = 1; i <= 210; ++i) files.folder.write(fmt::format("{}.mas", i), fmt::format("import \"{}.mas\".", i - 1));
+  files.folder.write("0.mas", "agent a { }");
+  CHECK(files.tropism({"check", "190.mas"}).status == 0);
+  const Outcome refused = files.tropism({"check", "210.mas"});
   CHECK(refused.status == 2);
   CHECK_THAT(refused.err, contains("200"));
 }
@@ -179,6 +179,49 @@ TEST_CASE("a written list with variables has at most 1000 parts", "[limits]") {
 TEST_CASE("a name has at most 100 combining marks in a row", "[limits]") {
   check_runs(believing("x" + repeat("\u0301", 100)));
   check_refused(believing("x" + repeat("\u0301", 101)), "combining marks");
+}
+
+TEST_CASE("an integer has 64 bits", "[limits]") {
+  check_solved("", "9223372036854775806 + 1 = 9223372036854775807");
+  check_refused(believing("9223372036854775808"), "large");
+  check_rule_error(solving("big(9223372036854775807).", "big(N) & N + 1 > 0"), "");
+}
+
+TEST_CASE("a string has at most 128 million bytes", "[limits]") {
+  const auto doubling = [](int times) {
+    return fmt::format(
+        R"(agent a {{ I(grow({}, "x")). action grow(N, S): N > 0 & join([S, S], "", T) -> I(grow(N - 1, T)) | else -> grown. }})",
+        times);
+  };
+  check_runs(doubling(26) + " expect a: grown.");
+  check_rule_error(doubling(27), "larger");
+}
+
+TEST_CASE("more than 20 million agents are refused", "[limits]") {
+  check_refused("agent a(N) for N in 1..20000001 { }", "at most 20000000 agents");
+}
+
+TEST_CASE("20 million agents run, and can spawn no more", "[.large]") {
+  Capped crowd(
+      "plan p { } agent a(N) for N in 1..19999998 { } agent b { I(spawn(c, p)). I(spawn(d, p)). } "
+      "expect b: DONE(spawn(c, p)) & not DONE(spawn(d, p)).");
+  crowd.megabytes = 20'000;
+  const Outcome outcome = crowd.run();
+  CHECK(outcome.status == 0);
+  CHECK_THAT(outcome.err, contains("20,000,000 agents"));
+}
+
+TEST_CASE("a source file that never ends is refused", "[limits]") {
+  const Outcome outcome = Capped("").tropism({"check", "/dev/zero"});
+  CHECK(outcome.status == 2);
+  CHECK_THAT(outcome.err, contains("at most 256 MB"));
+}
+
+TEST_CASE("a source file has at most 256 MiB", "[.large]") {
+  std::string source = "agent a { } //";
+  source.resize(std::size_t{256} << 20U, 'x');
+  check_runs(source);
+  CHECK_THAT(Capped(source + "x").run().err, contains("at most 256 MB"));
 }
 
 TEST_CASE("text that is not UTF-8 is refused at its place", "[limits]") {
