@@ -62,5 +62,7 @@ class Bus {
 
 /// Throws InputError if this build has no client, or a file that the server's settings name is of no use.
 std::unique_ptr<Bus> connect(const Server& server, const Secrets& secrets, const std::string& name);
+/// After the last bus: waits for the client's threads, which must not outlive OpenSSL at the end of the process.
+void release_client();
 
 }  // namespace tropism

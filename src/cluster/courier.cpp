@@ -47,6 +47,7 @@ void Courier::close() {
   changed_.notify_all();
   if (thread_.joinable()) thread_.join();
   bus_.reset();
+  release_client();
 }
 
 /// The identity in it keeps two runs of one name apart.

@@ -313,6 +313,8 @@ std::unique_ptr<Bus> connect(const Server& server, const Secrets& secrets, const
   return std::make_unique<NatsBus>(server, secrets, name);
 }
 
+void release_client() { nats_CloseAndWait(patience); }
+
 }  // namespace tropism
 #else
 
@@ -320,5 +322,7 @@ std::unique_ptr<tropism::Bus> tropism::connect(const Server& /*server*/, const S
                                                const std::string& /*name*/) {
   throw InputError("this build has no NATS client; install libnats-dev, and build it again");
 }
+
+void tropism::release_client() {}
 
 #endif

@@ -36,7 +36,8 @@ TEST_CASE("a run that runs out of room stops with status 3, and resumes once the
   std::string printed = scene.tropism(scene.run({"--max-rounds", "10"})).out;
   for (const rlim_t kilobytes : {0U, 4U, 20U, 150U, 1000U, 5000U}) {
     CAPTURE(kilobytes);
-    const Outcome outcome = with_file_limit(scene, Scene::resume(), kilobytes * 1000);
+    // With no room at all, ThreadSanitizer itself cannot start.
+    const Outcome outcome = with_file_limit(scene, Scene::resume(), (kilobytes * 1000) + 1);
     CHECK(outcome.status == 3);
     CHECK_THAT(outcome.err, contains("tropism: cannot write run.db: disk I/O error (File too large)\n"));
     CHECK_THAT(outcome.err, contains("Once that is put right: tropism resume run.db"));
