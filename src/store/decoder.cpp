@@ -1,10 +1,10 @@
 #include "store/decoder.hpp"
 
 #include <algorithm>
-#include <boost/json/monotonic_resource.hpp>
 #include <boost/json/parser.hpp>
 #include <optional>
 
+#include "store/json_arena.hpp"
 #include "term/print.hpp"
 
 namespace tropism {
@@ -42,10 +42,8 @@ struct Decoder::Parsed {
   }
 
   const Words& words;
-  // Enough for a usual block, so that parsing one allocates nothing.
-  using Room = std::array<unsigned char, std::size_t{2} << 20U>;
-  std::unique_ptr<Room> room = std::make_unique_for_overwrite<Room>();
-  json::monotonic_resource memory{room->data(), room->size()};
+  // Enough for a usual block.
+  JsonArena<std::size_t{2} << 20U> memory;
   json::parser parser;
   std::optional<json::value> rows;
   std::string conversation;
@@ -58,8 +56,7 @@ Decoder::~Decoder() = default;
 
 std::size_t Decoder::open(std::string_view json) {
   parsed_->rows.reset();
-  parsed_->memory.release();
-  parsed_->parser.reset(&parsed_->memory);
+  parsed_->parser.reset(parsed_->memory.renew());
   parsed_->parser.write(json.data(), json.size());
   return parsed_->rows.emplace(parsed_->parser.release()).as_array().size();
 }

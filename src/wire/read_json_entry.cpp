@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <boost/algorithm/hex.hpp>
-#include <boost/json/monotonic_resource.hpp>
 #include <boost/json/parser.hpp>
 #include <boost/json/serialize.hpp>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <charconv>
 #include <cmath>
 
+#include "store/json_arena.hpp"
 #include "wire/dates.hpp"
 #include "wire/json_mistake.hpp"
 #include "wire/log_entry.hpp"
@@ -200,8 +200,7 @@ json::parse_options options() {
 }  // namespace
 
 struct JsonEntryReader::Parser {
-  std::array<unsigned char, 4096> room{};
-  json::monotonic_resource memory{room.data(), room.size()};
+  JsonArena<4096> memory;
   json::parser parser{{}, options()};
 };
 
@@ -209,8 +208,7 @@ JsonEntryReader::JsonEntryReader() : parser_(std::make_unique<Parser>()) {}
 JsonEntryReader::~JsonEntryReader() = default;
 
 bool JsonEntryReader::read(std::string_view text, LogEntry& entry) {
-  parser_->parser.reset(&parser_->memory);
-  parser_->memory.release();
+  parser_->parser.reset(parser_->memory.renew());
   json::error_code error;
   length_ = parser_->parser.write_some(text.data(), text.size(), error);
   if (error) {

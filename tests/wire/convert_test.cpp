@@ -65,6 +65,16 @@ TEST_CASE("convert reads FIPA-97 and KQML, and a missing field is null", "[wire]
     CHECK(events[3].at(name).is_null());
 }
 
+TEST_CASE("convert reads any number of long lines of JSON", "[wire]") {
+  const std::string content(10'000, 'x');
+  std::string log;
+  for (int line = 0; line < 80; ++line)
+    log += R"({"sender":"a","receiver":"b","performative":"inform","content":")" + content + "\"}\n";
+  const auto events = convert("log", log).events();
+  REQUIRE(events.size() == 80);
+  CHECK(field(events.back(), "content") == content);
+}
+
 TEST_CASE("convert asks for --from only where the two readings differ", "[wire]") {
   constexpr std::string_view text = R"((request :sender a :content "x\\y"))";
   CHECK_THAT(convert("log", text).err, contains("log:1:1: FIPA and KQML read this message differently"));
