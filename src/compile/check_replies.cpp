@@ -6,20 +6,6 @@
 namespace tropism {
 namespace {
 
-std::set<const State*> reachable(const State& from) {
-  std::set seen{&from};
-  for (std::vector pending{&from}; !pending.empty();) {
-    const State* state = pending.back();
-    pending.pop_back();
-    for (const auto* arcs : {&state->arcs, &state->timeouts}) {
-      for (const Arc& arc : *arcs) {
-        if (seen.insert(arc.next).second) pending.push_back(arc.next);
-      }
-    }
-  }
-  return seen;
-}
-
 /// One reply, against every arc that its rule's message could have taken.
 class ReplyCheck {
  public:
@@ -35,6 +21,7 @@ class ReplyCheck {
         for (const Arc& arc : state.arcs) {
           if (arc.performative == head.act) consider(*protocol, arc);
         }
+        if (possible_) return;
       }
     }
   }
@@ -61,10 +48,21 @@ class ReplyCheck {
     }
     if (may_open && named_ != nullptr && protocol.only_opens_with(intent_.act)) possible_ = true;
     if (protocol_ == nullptr || protocol_->is_no_protocol) protocol_ = &protocol;
-    const Role role = received_ ? other(arc.role) : arc.role;
-    for (const State* state : reachable(*arc.next)) {
-      if (may_open && protocol.is_no_protocol && state->ended && (delayed_ || state == arc.next)) possible_ = true;
+    const bool may_open_at_end = may_open && protocol.is_no_protocol;
+    if (may_open_at_end && arc.next->ended) possible_ = true;
+    search(*arc.next, received_ ? other(arc.role) : arc.role, may_open_at_end && delayed_);
+  }
+
+  /// Looks for the reply in all that can be reached, unless an earlier search has been there.
+  void search(const State& from, Role role, bool any_end_will_do) {
+    for (std::vector pending{&from}; !pending.empty() && !possible_;) {
+      const State* state = pending.back();
+      pending.pop_back();
+      if (!seen_.emplace(state, role).second) continue;
+      if (any_end_will_do && state->ended) possible_ = true;
+      for (const Arc& timeout : state->timeouts) pending.push_back(timeout.next);
       for (const Arc& next : state->arcs) {
+        pending.push_back(next.next);
         if (next.role != role) continue;
         possible_ = possible_ || next.performative == intent_.act;
         allowed_.emplace(next.performative.text());
@@ -80,6 +78,7 @@ class ReplyCheck {
   const Protocol* protocol_ = nullptr;
   bool possible_ = false;
   std::set<std::string> allowed_;
+  std::set<std::pair<const State*, Role>> seen_;
 };
 
 bool is_reply(const Head& head, const Intent& intent) {

@@ -1,5 +1,7 @@
 // Messages that demand a reply, and that no rule of their receiver reacts to.
 #include <algorithm>
+#include <boost/unordered/unordered_flat_set.hpp>
+#include <map>
 
 #include "term/print.hpp"
 #include "verify/arcs.hpp"
@@ -19,33 +21,38 @@ struct Way {
   [[nodiscard]] bool opens() const { return from == protocol->start().state; }
 };
 
-std::vector<Way> ways_of(const Language& language, Term performative) {
-  std::vector<Way> ways;
-  for (const Protocol* protocol : language.protocols) {
-    for (const State& state : protocol->states) {
-      for (const Arc& arc : state.arcs) {
-        if (arc.performative == performative) ways.push_back({protocol, &state, &arc});
+/// The arcs of one language, by performative.
+class Ways {
+ public:
+  explicit Ways(const Language& language) {
+    for (const Protocol* protocol : language.protocols) {
+      for (const State& state : protocol->states) {
+        for (const Arc& arc : state.arcs) ways_[arc.performative.text()].push_back({protocol, &state, &arc});
       }
     }
   }
-  return ways;
-}
 
-std::vector<Way> ways_of(const Language& language, const Rule& rule, const Intent& intent) {
+  const std::vector<Way>& of(Term performative) { return ways_[performative.text()]; }
+
+ private:
+  std::map<std::string_view, std::vector<Way>> ways_;
+};
+
+std::vector<Way> ways_of(const Language& language, Ways& all, const Rule& rule, const Intent& intent) {
   const bool opens = intent.target == Intent::Target::fresh ||
                      (intent.target == Intent::Target::implied && rule.kind == RuleKind::statement);
   const Protocol* named = opens && !intent.protocol ? &language.no_protocol() : intent.named;
-  std::vector<Way> ways = ways_of(language, intent.act);
+  std::vector<Way> ways = all.of(intent.act);
   std::erase_if(ways, [&](const Way& way) {
     return (named != nullptr && way.protocol != named) || (opens && !way.opens()) ||
            !may_match(way.arc->content, intent.content);
   });
   if (opens || !rule.head.is_message || intent.receivers != rule.head.agent) return ways;
-  const std::vector<Way> heard = ways_of(language, rule.head.act);
+  boost::unordered_flat_set<const State*> heard;
+  for (const Way& before : all.of(rule.head.act)) heard.insert(before.arc->next);
   std::vector<Way> replies = ways;
   std::erase_if(replies, [&](const Way& way) {
-    return !may_match(rule.head.protocol, way.protocol->name) ||
-           std::ranges::none_of(heard, [&](const Way& before) { return before.arc->next == way.from; });
+    return !may_match(rule.head.protocol, way.protocol->name) || !heard.contains(way.from);
   });
   return replies.empty() ? ways : replies;
 }
@@ -57,7 +64,7 @@ class Unanswered {
   void check(const Cast& sender, const Rule& rule, const Effect& effect, const Rows& sends) {
     const Language& language = *sender.rules->language;
     const Intent& intent = *effect.intent;
-    const std::vector<Way> ways = ways_of(language, rule, intent);
+    const std::vector<Way> ways = ways_of(language, ways_.try_emplace(&language, language).first->second, rule, intent);
     if (ways.empty() || !std::ranges::all_of(ways, [&](const Way& way) { return demands_reply(language, way); }))
       return;
     // A shipped plan is blamed on the agent that extends it, and only for what that agent sets going.
@@ -154,6 +161,7 @@ class Unanswered {
 
   Review& review_;
   Flow& flow_;
+  std::map<const Language*, Ways> ways_;
 };
 
 }  // namespace
