@@ -97,14 +97,16 @@ void Interpreter::address(Intention& intention, const Intent& intent, Term* fram
 /// The other agents that are still there, and that could understand the act.
 Term Interpreter::audience(const Intention& intention) {
   std::vector<Term> names;
-  const Language* known = nullptr;
-  bool understands = false;
-  for (const auto& other : world_.agents) {
-    if (const Language* language = other->rules.language; std::exchange(known, language) != language) {
-      understands = language->has_performative(intention.act.text()) &&
-                    (intention.protocol == nullptr || language->protocol(intention.protocol->name) != nullptr);
+  std::size_t start = 0;
+  for (const std::size_t end : world_.cohort_ends) {
+    const std::span cohort(world_.agents.data() + std::exchange(start, end), world_.agents.data() + end);
+    const Language& language = *cohort.front()->rules.language;
+    if (!language.has_performative(intention.act.text()) ||
+        (intention.protocol != nullptr && language.protocol(intention.protocol->name) == nullptr))
+      continue;
+    for (const auto& other : cohort) {
+      if (other.get() != agent_ && !other->stopped) names.push_back(other->name);
     }
-    if (understands && other.get() != agent_ && !other->stopped) names.push_back(other->name);
   }
   return world_.terms.list(names);
 }

@@ -43,6 +43,8 @@ struct World {
   }
 
   Agent& add_agent(const RuleSet& rules, Term name, Term number) {
+    if (agents.empty() || agents.back()->rules.language != rules.language) cohort_ends.emplace_back();
+    cohort_ends.back() = agents.size() + 1;
     Agent& agent =
         *agents.emplace_back(std::make_unique<Agent>(rules, name, number, static_cast<std::uint32_t>(agents.size())));
     directory.insert(key_of(name), &agent);
@@ -75,6 +77,8 @@ struct World {
   Numbering* numbering = nullptr;
   std::uint64_t round = 0;
   std::vector<std::unique_ptr<Agent>> agents;
+  /// Where each run of agents that speak the same language ends.
+  std::vector<std::size_t> cohort_ends;
   KeyMap<Agent*> directory;
   std::vector<std::uint32_t> next_round;
   std::vector<Agent*> stopping;
