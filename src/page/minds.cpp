@@ -6,6 +6,7 @@
 
 #include "host/evidence.hpp"
 #include "host/rerun.hpp"
+#include "page/mind_log.hpp"
 #include "page/parts.hpp"
 #include "page/timeline.hpp"
 #include "report/text.hpp"
@@ -21,25 +22,22 @@ constexpr std::uint64_t longest_stretch = 500'000;
 /// How long to wait, after the last event, for the last messages to be read.
 constexpr int more_rounds = 100;
 constexpr std::size_t longest_term = 4'000;
+/// Of a mind: beliefs, desires and intentions.
+constexpr std::uint32_t parts = 3;
 /// In the place of a cause that lies before the rerun.
 constexpr std::int64_t out_of_reach = -2;
 
 class Biographer final : public Chronicle {
  public:
-  Biographer(const Excerpt& excerpt, Timeline& timeline, NameTable& texts)
-      : logs(excerpt.agents.names().size()),
-        excerpt_(excerpt),
-        timeline_(timeline),
-        texts_(texts),
-        first_text_(texts.names().size()) {}
+  Biographer(const Excerpt& excerpt, Timeline& timeline) : excerpt_(excerpt), timeline_(timeline) {}
 
   /// Notes the minds as they are, and all changes from now on.
   void begin(Rerun& rerun) {
     rerun_ = &rerun;
     world = &rerun.system().world();
-    texts_.truncate(first_text_);
+    terms_.clear();
     readings.clear();
-    for (json::array& changes : logs) changes.clear();
+    logs_.assign(excerpt_.agents.names().size(), {});
     logged_ = 0;
     for (const auto& agent : world->agents) {
       for (const Link* link = agent->facts.all(Space::belief); link != nullptr; link = link->next)
@@ -71,10 +69,11 @@ class Biographer final : public Chronicle {
       timeline_.note_reading(id_of(mail));
       if (cycle_) cycle_ = now();
     }
-    const json::array* changes = log_of(agent);
-    if (changes == nullptr) return;
+    MindLog* own = log_of(agent);
+    if (own == nullptr || timeline_.row_of(id_of(mail)) == nullptr) return;
+    own->close_gap();
     reading_ = &readings[id_of(mail)];
-    reading_->first = changes->size();
+    *reading_ = {own->changes().size(), own->changes().size()};
   }
   void executing(const Agent& agent, const Intention& intention) override {
     Chronicle::executing(agent, intention);
@@ -91,36 +90,54 @@ class Biographer final : public Chronicle {
   void cycle_ended(Agent& agent) override {
     Chronicle::cycle_ended(agent);
     cycle_.reset();
-    if (reading_ != nullptr) std::exchange(reading_, nullptr)->second = log_of(agent)->size();
+    if (reading_ == nullptr) return;
+    MindLog& own = *log_of(agent);
+    own.keep();
+    std::exchange(reading_, nullptr)->second = own.changes().size();
   }
 
-  /// For each agent of the page.
-  std::vector<json::array> logs;
-  /// By MessageId, the part of the receiver's log that belongs to the cycle in which it read the message.
+  /// Gives each agent of this node its log, as two numbers for a change, and adds the terms that those have to `texts`.
+  void write_logs(json::array& logs, NameTable& texts) {
+    std::vector<std::int64_t> numbers(terms_.names().size(), none);
+    for (std::size_t agent = 0; agent < logs_.size(); ++agent) {
+      logs_[agent].close_gap();
+      json::array& written = logs[agent].as_array();
+      written.reserve(2 * logs_[agent].changes().size());
+      for (const auto [position, item, added] : logs_[agent].changes()) {
+        std::int64_t& text = numbers[item / parts];
+        if (text == none) text = texts.number(terms_.names()[item / parts]);
+        written.emplace_back(position);
+        written.emplace_back((((text * parts) + (item % parts)) * 2) + (added ? 1 : 0));
+      }
+    }
+  }
+
+  /// By MessageId, the changes in the receiver's log that belong to the cycle in which it read a message of the page.
   boost::unordered_flat_map<std::uint64_t, std::pair<std::size_t, std::size_t>> readings;
 
  private:
   std::int64_t now() { return timeline_.position_of(rerun_->events(), world->clock.now); }
 
-  json::array* log_of(const Agent& agent) {
+  MindLog* log_of(const Agent& agent) {
     const auto number = excerpt_.agents.find(agent.label);
-    return number ? &logs[*number] : nullptr;
+    return number ? &logs_[*number] : nullptr;
   }
 
   void log(const Agent& agent, std::int64_t position, Space space, Term term, bool added) {
-    json::array* changes = log_of(agent);
-    if (changes == nullptr) return;
-    const std::int64_t text = texts_.number(clipped(to_string(term), longest_term));
+    MindLog* own = log_of(agent);
+    if (own == nullptr) return;
+    const std::uint32_t text = terms_.number(clipped(to_string(term), longest_term));
     ++logged_;
-    changes->emplace_back(position);
-    changes->emplace_back((((text * 3) + static_cast<std::int64_t>(space)) * 2) + (added ? 1 : 0));
+    const auto next_row = std::ranges::lower_bound(excerpt_.rows, position, {}, &Row::position);
+    own->add({position, (text * parts) + static_cast<std::uint32_t>(space), added},
+             next_row == excerpt_.rows.end() ? INT64_MAX : next_row->position);
   }
 
   const Excerpt& excerpt_;
   Timeline& timeline_;
-  NameTable& texts_;
-  /// Those before it belong to other nodes.
-  std::size_t first_text_;
+  NameTable terms_;
+  /// For each agent of the page.
+  std::vector<MindLog> logs_;
   const Rerun* rerun_ = nullptr;
   /// All that a cycle changes is seen at each of its events, as `mind --at` has it.
   std::optional<std::int64_t> cycle_;
@@ -315,8 +332,8 @@ void add_rows(const Excerpt& excerpt, const Timeline& timeline, const Biographer
     const MessageId message = timeline.id_of(row);
     if (!is_foreign(message)) minds.causes[index] = graph.add(message);
     if (const auto reading = biographer.readings.find(message); reading != biographer.readings.end()) {
-      minds.readings[2 * index] = reading->second.first;
-      minds.readings[(2 * index) + 1] = reading->second.second - reading->second.first;
+      minds.readings[2 * index] = 2 * reading->second.first;
+      minds.readings[(2 * index) + 1] = 2 * (reading->second.second - reading->second.first);
     }
     if (const auto hold = biographer.holds.find(message); hold != biographer.holds.end())
       minds.holds[std::to_string(row.seq)] = hold->second;
@@ -341,15 +358,13 @@ void add_minds(Draft& draft, const std::function<void(const World&)>& then) {
     const Progress start =
         starting_point(*archive, reach.first_seq > lead ? std::optional(reach.first_seq - lead) : std::nullopt);
     minds.begin = std::max(minds.begin, timeline.position_of(start.events, start.time));
-    Biographer biographer(excerpt, timeline, minds.texts);
+    Biographer biographer(excerpt, timeline);
     Rerun rerun(*archive, start, &biographer);
     biographer.begin(rerun);
     minds.end = std::min(minds.end, run_through(draft, timeline, rerun, biographer));
     CauseGraph graph(*archive, start, biographer, timeline, minds);
     add_rows(excerpt, timeline, biographer, graph, minds);
-    for (std::size_t agent = 0; agent < minds.logs.size(); ++agent) {
-      if (!biographer.logs[agent].empty()) minds.logs[agent] = std::move(biographer.logs[agent]);
-    }
+    biographer.write_logs(minds.logs, minds.texts);
     then(rerun.system().world());
   }
   json::object& data = draft.data["minds"].emplace_object();

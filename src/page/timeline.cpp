@@ -13,12 +13,12 @@ std::uint64_t own_seq(const Row* row) { return row->origin.seq; }
 Timeline::Timeline(const wire::NodeRuns& runs, const Excerpt& excerpt)
     : runs_(runs), rows_(excerpt.rows), rows_of_(runs.nodes().size()), reaches_(runs.nodes().size()) {
   if (rows_.empty()) return;
+  for (const Row& row : rows_) rows_of_[row.origin.node].push_back(&row);
   if (!runs.is_cluster()) {
     const wire::Origin& first = rows_.front().origin;
     reaches_ = {{first.seq, first.position, rows_.back().origin.seq, rows_.back().origin.position}};
     return;
   }
-  for (const Row& row : rows_) rows_of_[row.origin.node].push_back(&row);
   // Hearsay comes in the order in which it was taken.
   for (auto& rows : rows_of_) std::ranges::stable_sort(rows, {}, own_seq);
   find_reaches();

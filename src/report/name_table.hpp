@@ -23,9 +23,9 @@ class NameTable {
     numbers_.emplace(names_.emplace_back(name), next);
     return next;
   }
-  /// Forgets all but the first so many.
-  void truncate(std::size_t size) {
-    for (; names_.size() > size; names_.pop_back()) numbers_.erase(names_.back());
+  void clear() {
+    numbers_.clear();
+    names_.clear();
   }
   [[nodiscard]] std::optional<std::uint32_t> find(std::string_view name) const {
     const auto found = numbers_.find(name);

@@ -52,6 +52,15 @@ TEST_CASE("view takes conversations, a range or a limit, and says what is left o
   CHECK(run.ask("view", {"--max-messages", "0"}).status == 2);
 }
 
+TEST_CASE("a page leaves out what came and went in a long gap between its events", "[view]") {
+  const StoredRun run(jobs_source(1000));
+  const auto page_up_to = [&](const char* last) { return run.ask("view", {"client:1", last, "-o", "-"}).out; };
+  CHECK(has(page_up_to("client:20"), "\"last(10)\""));
+  const std::string page = page_up_to("client:1000");
+  CHECK_FALSE(has(page, "\"last(500)\""));
+  for (const char* held : {"\"last(1)\"", "\"last(999)\"", "\"last(1000)\""}) CHECK(has(page, held));
+}
+
 TEST_CASE("replay draws the chosen part of a run", "[view]") {
   const StoredRun run(jobs_source(3));
   CHECK(run.ask("replay", {"client:2", "--to", "5", "--format", "mermaid"}).out ==
