@@ -196,13 +196,16 @@ std::string mermaid_label(std::string_view text) {
 }
 
 std::string dot_text(const Chart& chart) {
+  // Graphviz takes minutes to straighten and curve the arcs of a few hundred states.
+  constexpr std::size_t most_to_polish = 80;
+  const std::string_view haste = chart.nodes.size() > most_to_polish ? ", nslimit=1, splines=line" : "";
   const std::string out = fmt::format(R"(digraph {} {{
   graph [label=<<b>{}</b><br/> >, labelloc=t, fontname=Helvetica, fontsize=16, fontcolor="#1f2328", bgcolor=white,
-         pad=0.25, nodesep=0.35, ranksep=0.4];
+         pad=0.25, nodesep=0.35, ranksep=0.4{}];
   node [shape=box, style="rounded,filled", fontname=Helvetica, fontsize=12, fontcolor="#1f2328", margin="0.18,0.08"];
   edge [fontname=Helvetica, fontsize=11, arrowsize=0.7, penwidth=1.2];
 )",
-                                      dot_id(chart.name, 0), html(chart.name));
+                                      dot_id(chart.name, 0), html(chart.name), haste);
   return out + DotWriter(chart).statements() + "}\n";
 }
 
