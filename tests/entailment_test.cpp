@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 #include <random>
+#include <set>
 #include <vector>
 
 #include "support/catch.hpp"
@@ -61,15 +62,32 @@ Table table_of(const Members& members, unsigned subset) {
   return table;
 }
 
-std::vector<Theory::Handle> conflicts_by_table(const Members& members) {
-  std::vector<Theory::Handle> found;
+std::vector<Term> formulas_of(const Members& members) {
+  std::vector<Term> formulas;
+  for (const auto& [handle, sample] : members) formulas.push_back(sample.formula);
+  return formulas;
+}
+
+using Handles = std::set<Theory::Handle>;
+
+/// Brings the members that are in conflict up to date, by the theory's verdicts.
+const Handles& judged(Theory& theory, Handles& in_conflict) {
+  for (const auto& [handle, is_in_conflict] : theory.take_verdicts()) {
+    in_conflict.erase(handle);
+    if (is_in_conflict) in_conflict.insert(handle);
+  }
+  return in_conflict;
+}
+
+Handles conflicts_by_table(const Members& members) {
+  Handles found;
   for (const auto& [handle, sample] : members) {
     bool is_excluded = false;
     for (unsigned subset = 0; subset < 1U << members.size(); ++subset) {
       const Table table = table_of(members, subset);
       is_excluded = is_excluded || (table != 0 && (table & sample.table) == 0);
     }
-    if (is_excluded) found.push_back(handle);
+    if (is_excluded) found.insert(handle);
   }
   return found;
 }
@@ -96,10 +114,12 @@ TEST_CASE("a changing theory agrees with truth tables", "[logic]") {
     std::mt19937 random(seed);
     Theory theory;
     Members members;
+    Handles in_conflict;
     for (int step = 0; step < 20; ++step) {
       if (members.size() == 8 || (!members.empty() && random() % 4 == 0)) {
         const auto gone = std::next(members.begin(), static_cast<int>(random() % members.size()));
         theory.remove(gone->first);
+        in_conflict.erase(gone->first);
         members.erase(gone);
       } else {
         const Sample sample = random_formula(terms, random, random() % 4);
@@ -111,8 +131,9 @@ TEST_CASE("a changing theory agrees with truth tables", "[logic]") {
       const Table all = table_of(members, ~0U);
       if (random() % 2 == 0) REQUIRE(theory.is_consistent() == (all != 0));
       if (random() % 2 == 0) REQUIRE(theory.entails(asked.formula) == ((all & ~asked.table) == 0));
-      if (random() % 2 == 0) REQUIRE(theory.in_conflict() == conflicts_by_table(members));
+      if (random() % 2 == 0) REQUIRE(judged(theory, in_conflict) == conflicts_by_table(members));
       REQUIRE(entails(premise.formula, asked.formula) == ((premise.table & ~asked.table) == 0));
+      REQUIRE(entails(formulas_of(members), asked.formula) == ((all & ~asked.table) == 0));
     }
   }
 }
@@ -128,10 +149,11 @@ TEST_CASE("a formula that links many conflicts is not blamed for them", "[logic]
     any = terms.compound(Sense::disjunction, {atom, any});
   }
   const Theory::Handle link = theory.add(any);
-  CHECK(theory.in_conflict().size() == 120);
-  CHECK_FALSE(theory.is_in_conflict(link));
+  Handles in_conflict;
+  CHECK(judged(theory, in_conflict).size() == 120);
+  CHECK_FALSE(in_conflict.contains(link));
   theory.add(terms.complement(terms.atom("innocent")));
-  CHECK(theory.is_in_conflict(link));
+  CHECK(judged(theory, in_conflict).contains(link));
 }
 
 TEST_CASE("a question that is too hard meets the limit on work", "[logic]") {

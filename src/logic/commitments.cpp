@@ -36,7 +36,7 @@ bool is_premise(const Commitment& commitment) {
 }
 
 template <class Map>
-void erase_from(Map& map, Term key, std::uint64_t id) {
+void erase_from(Map& map, const typename Map::key_type& key, std::uint64_t id) {
   const auto found = map.find(key);
   if (found != map.end() && found->second.erase(id) > 0 && found->second.empty()) map.erase(found);
 }
@@ -137,23 +137,20 @@ void Commitments::await(const Commitment& made) {
 void Commitments::retract(const DialogueMove& move) {
   for (const Term holder : {move.sender, move.receiver}) {
     CommitmentStore& store = store_of(holder);
-    const auto found = store.by_subject_.find(move.content);
+    const auto found = store.by_subject_.find({move.sender, move.content});
     if (found == store.by_subject_.end()) continue;
-    for (const std::uint64_t id : CommitmentStore::Ids(found->second)) {
-      if (store.commitments_.at(id).move.sender == move.sender) remove(store, id, Change::retracted);
-    }
+    for (const std::uint64_t id : CommitmentStore::Ids(found->second)) remove(store, id, Change::retracted);
   }
 }
 
 /// A store is a set of moves, so to say a thing twice, or to several, commits once.
 std::uint64_t Commitments::add_if_new(Commitment made) {
   const CommitmentStore& store = store_of(made.holder());
-  if (const auto found = store.by_subject_.find(made.move.content); found != store.by_subject_.end()) {
+  if (const auto found = store.by_subject_.find({made.move.sender, made.move.content});
+      found != store.by_subject_.end()) {
     for (const std::uint64_t id : found->second) {
       const DialogueMove& old = store.commitments_.at(id).move;
-      if (old.sender == made.move.sender && old.performative == made.move.performative &&
-          old.content == made.move.content)
-        return id;
+      if (old.performative == made.move.performative && old.content == made.move.content) return id;
     }
   }
   made.id = ++last_id;
@@ -175,7 +172,8 @@ void Commitments::add(Commitment made) {
   const bool is_claim = made.kind == Commitment::Kind::claim;
   const Term premise = conclusion_of(made);
   (is_claim ? store.claims_ : store.awaited_).add(premise, made.id);
-  for (const Term subject : {content, subject_of(content)}) store.by_subject_[subject].insert(made.id);
+  for (const Term subject : {content, subject_of(content)})
+    store.by_subject_[{made.move.sender, subject}].insert(made.id);
   if (is_premise(made)) {
     std::vector<Term> parts = is_argument(content) ? elements_of(content.arg(0)) : std::vector<Term>{};
     // Joined in pairs, so that a long support does not make a deep term.
@@ -198,7 +196,7 @@ void Commitments::remove(CommitmentStore& store, std::uint64_t id, Change why) {
   charge(store, gone, false);
   (gone.kind == Commitment::Kind::claim ? store.claims_ : store.awaited_).remove(conclusion_of(gone), id);
   for (const Term subject : {gone.move.content, subject_of(gone.move.content)})
-    erase_from(store.by_subject_, subject, id);
+    erase_from(store.by_subject_, {gone.move.sender, subject}, id);
   if (!is_premise(gone)) return;
   const Theory::Handle handle = store.handles_.at(id);
   store.premises_.remove(handle);

@@ -77,8 +77,8 @@ class CommitmentStore {
   };
 
   std::map<std::uint64_t, Commitment> commitments_;
-  /// By content, and by an argument's conclusion too.
-  boost::unordered_flat_map<Term, Ids, FormulaHash> by_subject_;
+  /// By sender and content, and by an argument's conclusion too.
+  boost::unordered_flat_map<std::pair<Term, Term>, Ids, FormulaHash> by_subject_;
   Index claims_;
   Index awaited_;
   Theory premises_;

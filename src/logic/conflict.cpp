@@ -26,7 +26,6 @@ bool touches(const Valuation& repair, Signed claim) {
 std::optional<Valuation> beyond_repair(std::span<const Signed> claims, std::span<const Valuation> repairs) {
   return solve([&](Constraints& constraints) {
     constraints.require(constraints.encode(!claims.front(), {}));
-    for (const Signed claim : claims) constraints.encode(claim, {});  // So that each atom gets a value.
     for (const Valuation& repair : repairs) {
       Constraints::Node fails = constraints.encode(!claims.front(), repair);
       for (const Signed other : claims.subspan(1)) {
@@ -57,12 +56,16 @@ Valuation repair_of(Valuation values, const Valuation& model, std::span<const Si
 
 }  // namespace
 
-bool first_is_in_conflict(std::span<const Signed> claims) {
+bool first_is_in_conflict(std::span<const Signed> claims, std::vector<Valuation>& repairs) {
+  if (!repairs.empty() && !beyond_repair(claims, repairs)) return false;
+  repairs.clear();
   if (satisfy(claims)) return false;
   if (satisfy(claims.subspan(1))) return true;
-  for (std::vector<Valuation> repairs; repairs.size() < max_repairs;) {
-    const auto values = beyond_repair(claims, repairs);
+  while (repairs.size() < max_repairs) {
+    std::optional<Valuation> values = beyond_repair(claims, repairs);
     if (!values) return false;
+    for (const Signed claim : claims)
+      for_each_literal(claim, [&](Signed literal) { values->emplace(literal.formula, false); });
     std::vector<Signed> kept{claims.front()};
     std::ranges::copy_if(claims, std::back_inserter(kept),
                          [&](Signed claim) { return evaluate(claim, *values) == Truth::yes; });

@@ -43,11 +43,8 @@ void Theory::remove(Handle handle) {
   if (conflicting_.contains(key)) {
     Entries affected{key};
     linked({entry.formula}, affected);
-    for (const Handle other : affected) {
-      if (conflicting_.erase(other) == 0) continue;
-      unjudged_.insert(other);
-      changed_.insert(other);
-    }
+    std::ranges::copy_if(affected, std::inserter(shaken_, shaken_.end()),
+                         [&](Handle other) { return conflicting_.contains(other); });
   }
   for_each_literal({entry.formula}, [&](Signed literal) {
     const auto found = occurrences_.find(literal);
@@ -55,9 +52,7 @@ void Theory::remove(Handle handle) {
   });
   entry_of_formula_.erase(entry.formula);
   entries_.erase(key);
-  unchecked_.erase(key);
-  unjudged_.erase(key);
-  changed_.erase(key);
+  for (Entries* set : {&unchecked_, &conflicting_, &unjudged_, &shaken_, &changed_}) set->erase(key);
   known_inconsistent_ = false;
 }
 
@@ -137,6 +132,7 @@ Occurrences Theory::occurrences_besides(Handle key) const {
 }
 
 void Theory::set_conflicting(Handle key) {
+  entries_.at(key).repairs.clear();
   conflicting_.insert(key);
   changed_.insert(key);
 }
@@ -173,7 +169,7 @@ void Theory::judge_with_linked(Handle key) {
     for (const Signed claim : doubtful) {
       if (!has_new_conflict && !is_new(claim)) break;
       std::iter_swap(claims.begin(), std::ranges::find(claims, claim));
-      if (!first_is_in_conflict(claims)) continue;
+      if (!first_is_in_conflict(claims, entries_.at(key_of_claim(claim)).repairs)) continue;
       set_conflicting(key_of_claim(claim));
       has_new_conflict = true;
     }
@@ -181,7 +177,19 @@ void Theory::judge_with_linked(Handle key) {
   for (const Handle judged : group) unjudged_.erase(judged);
 }
 
+/// A removal makes no new conflict, so one that is plainly still there needs no look at the rest.
+void Theory::confirm_shaken() {
+  for (; !shaken_.empty(); shaken_.erase(shaken_.begin())) {
+    const Handle key = *shaken_.begin();
+    if (is_plainly_in_conflict(key)) continue;
+    conflicting_.erase(key);
+    unjudged_.insert(key);
+    changed_.insert(key);
+  }
+}
+
 void Theory::find_conflicts() {
+  confirm_shaken();
   const auto is_unopposed = [&](Signed literal) { return occurrences_.contains(!literal) ? Truth::open : Truth::yes; };
   while (!unjudged_.empty()) {
     const Handle key = *unjudged_.begin();
@@ -207,25 +215,28 @@ std::vector<std::pair<Theory::Handle, bool>> Theory::take_verdicts() {
   return verdicts;
 }
 
-bool Theory::is_in_conflict(Handle handle) {
-  find_conflicts();
-  return conflicting_.contains(entry_of_member_.at(handle));
-}
-
-std::vector<Theory::Handle> Theory::in_conflict() {
-  find_conflicts();
-  std::vector<Handle> handles;
-  for (const Handle key : conflicting_) std::ranges::copy(entries_.at(key).members, std::back_inserter(handles));
-  std::ranges::sort(handles);
-  return handles;
-}
-
 void Theory::mark(Terms& terms) const {
-  for (const auto& [key, entry] : entries_) terms.mark(entry.formula);
+  for (const auto& [key, entry] : entries_) {
+    terms.mark(entry.formula);
+    // These may come from formulas that have gone since.
+    for (const Signed literal : entry.looked_up) terms.mark(literal.formula);
+    for (const Valuation& repair : entry.repairs) {
+      for (const auto& [atom, value] : repair) terms.mark(atom);
+    }
+  }
 }
 
 bool entails(Term premise, Term conclusion) {
   return premise == conclusion || !satisfy(std::array{Signed{premise}, Signed{conclusion, false}});
+}
+
+bool entails(std::span<const Term> premises, Term conclusion) {
+  std::vector<Signed> claims{{conclusion, false}};
+  for (const Term premise : premises) claims.push_back({premise});
+  if (const std::optional<bool> is_possible = is_plainly_satisfiable(claims)) return !*is_possible;
+  Theory theory;
+  for (const Term premise : premises) theory.add(premise);
+  return theory.entails(conclusion);
 }
 
 }  // namespace tropism

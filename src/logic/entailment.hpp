@@ -26,11 +26,8 @@ class Theory {
   /// An inconsistent theory entails everything.
   bool entails(Term formula);
   bool is_consistent();
-  /// Whether the member lies in some minimal inconsistent subset.
-  bool is_in_conflict(Handle handle);
-  /// All such members, oldest first.
-  std::vector<Handle> in_conflict();
-  /// `is_in_conflict` for each member for which that may have changed since the last call, oldest first.
+  /// Whether a member lies in some minimal inconsistent subset: for each of which that may have changed since the last
+  /// call, oldest first.
   std::vector<std::pair<Handle, bool>> take_verdicts();
 
   /// An owner that keeps the theory across a sweep must call this.
@@ -46,6 +43,8 @@ class Theory {
     /// If not 0, it is in no conflict until an entry from this handle on has one of the literals `looked_up`.
     Handle cleared_at = 0;
     std::vector<Signed> looked_up{};
+    /// What last showed, with the solver, that it is in no conflict.
+    std::vector<Valuation> repairs{};
   };
   using Entries = std::set<Handle>;
 
@@ -57,6 +56,7 @@ class Theory {
   bool is_plainly_clear(Handle key);
   void judge_with_linked(Handle key);
   void set_conflicting(Handle key);
+  void confirm_shaken();
   void find_conflicts();
 
   Handle next_ = 0;
@@ -70,10 +70,14 @@ class Theory {
   /// Each minimal inconsistent subset is all in `conflicting_`, or has a member in `unjudged_`.
   Entries conflicting_;
   Entries unjudged_;
+  /// Those of `conflicting_` whose conflict may have gone with a removal.
+  Entries shaken_;
   /// The entries for `take_verdicts`.
   Entries changed_;
 };
 
 bool entails(Term premise, Term conclusion);
+/// For one question, where no theory is kept.
+bool entails(std::span<const Term> premises, Term conclusion);
 
 }  // namespace tropism

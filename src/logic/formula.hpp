@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include "term/hash.hpp"
 #include "term/term.hpp"
 
 namespace tropism {
@@ -22,6 +23,7 @@ struct Signed {
 struct FormulaHash {
   std::size_t operator()(Term term) const { return key_of(term); }
   std::size_t operator()(Signed claim) const { return key_of(claim.formula) + (claim.positive ? 1 : 0); }
+  std::size_t operator()(std::pair<Term, Term> pair) const { return mix(key_of(pair.first), key_of(pair.second)); }
 };
 
 /// A formula, with its outer negations moved inwards.

@@ -163,7 +163,8 @@ bool is_irrefutable(Term formula, const Occurrences& occurrences) {
   }
   if (is_too_many()) return false;
   drop_harmless(claims);
-  return claims.empty() || claims.front() != Signed{formula} || !first_is_in_conflict(claims);
+  std::vector<Valuation> repairs;
+  return claims.empty() || claims.front() != Signed{formula} || !first_is_in_conflict(claims, repairs);
 }
 
 void drop_harmless(std::vector<Signed>& claims) {

@@ -107,9 +107,27 @@ void force(Signed claim, Valuation& values) {
   if (kind == Junction::Kind::both || evaluate(left, values) == Truth::no) force(right, values);
 }
 
+bool any_is_false(std::span<const Signed> claims, const Valuation& values) {
+  return std::ranges::any_of(claims, [&](Signed claim) { return evaluate(claim, values) == Truth::no; });
+}
+
+/// Whether the claims can be true together, if what they force and one guess show it. `open` gets the guessed atoms.
+std::optional<bool> settle(std::span<const Signed> claims, Valuation& values, std::vector<Term>& open) {
+  for (const Signed claim : claims) force(claim, values);
+  for (const Signed claim : std::views::reverse(claims)) force(claim, values);
+  if (any_is_false(claims, values)) return false;
+  // Each atom that is still open gets the value that its first occurrence asks for.
+  for (const Signed claim : claims) {
+    for_each_literal(claim, [&](Signed literal) {
+      if (values.emplace(literal.formula, literal.positive).second) open.push_back(literal.formula);
+    });
+  }
+  return any_is_false(claims, values) ? std::nullopt : std::optional(true);
+}
+
 /// Tries each value of the open atoms in turn, which for a few is quicker than a call to the solver.
 bool try_all(std::span<const Signed> claims, std::span<const Term> open, Valuation& values) {
-  if (std::ranges::any_of(claims, [&](Signed claim) { return evaluate(claim, values) == Truth::no; })) return false;
+  if (any_is_false(claims, values)) return false;
   if (open.empty()) return true;
   for (const bool value : {true, false}) {
     values[open.front()] = value;
@@ -151,22 +169,18 @@ std::optional<Valuation> solve(const std::function<void(Constraints&)>& state) {
   return model;
 }
 
+std::optional<bool> is_plainly_satisfiable(std::span<const Signed> claims) {
+  Valuation values;
+  values.reserve(claims.size());
+  std::vector<Term> open;
+  return settle(claims, values, open);
+}
+
 std::optional<Valuation> satisfy(std::span<const Signed> claims) {
   Valuation values;
-  const auto any_is_false = [&] {
-    return std::ranges::any_of(claims, [&](Signed claim) { return evaluate(claim, values) == Truth::no; });
-  };
-  for (const Signed claim : claims) force(claim, values);
-  for (const Signed claim : std::views::reverse(claims)) force(claim, values);
-  if (any_is_false()) return std::nullopt;
-  // A guess: each atom that is still open gets the value that its first occurrence asks for.
   std::vector<Term> open;
-  for (const Signed claim : claims) {
-    for_each_literal(claim, [&](Signed literal) {
-      if (values.emplace(literal.formula, literal.positive).second) open.push_back(literal.formula);
-    });
-  }
-  if (!any_is_false()) return values;
+  if (const std::optional<bool> is_possible = settle(claims, values, open))
+    return *is_possible ? std::optional(std::move(values)) : std::nullopt;
   if (constexpr std::size_t few = 6; open.size() <= few) {
     for (const Term atom : open) values.erase(atom);
     return try_all(claims, open, values) ? std::optional(std::move(values)) : std::nullopt;

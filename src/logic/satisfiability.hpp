@@ -33,6 +33,9 @@ std::optional<Valuation> solve(const std::function<void(Constraints&)>& state);
 /// Values for all the atoms, which make many of the claims true.
 Valuation guess(std::span<const Signed> claims);
 
+/// Whether the claims can be true together, if their literals show that. It takes time in proportion to them.
+std::optional<bool> is_plainly_satisfiable(std::span<const Signed> claims);
+
 /// The same as `solve` for plain claims. The solver is asked only if their literals do not settle it.
 std::optional<Valuation> satisfy(std::span<const Signed> claims);
 

@@ -40,21 +40,21 @@ bool Solver::is_premise(Term literal) {
 
 bool Solver::is_consequence(Term conclusion) {
   if (junction_of({conclusion}).kind == Junction::Kind::literal && is_premise(conclusion)) return true;
-  Theory theory;
+  std::vector<Term> premises;
   boost::unordered_flat_set<Term, FormulaHash> atoms;
   const auto look_up = [&](Signed occurrence) {
     bindings_.spend();
     if (!atoms.insert(occurrence.formula).second) return;
     for (const Term literal : {occurrence.formula, terms_.complement(occurrence.formula)}) {
-      if (is_premise(literal)) theory.add(literal);
+      if (is_premise(literal)) premises.push_back(literal);
     }
   };
   for (const Term stored : stored_formulas()) {
-    theory.add(stored);
+    premises.push_back(stored);
     for_each_literal({stored}, look_up);
   }
   for_each_literal({conclusion}, look_up);
-  return theory.entails(conclusion);
+  return tropism::entails(premises, conclusion);
 }
 
 }  // namespace tropism
