@@ -94,3 +94,8 @@ target_include_directories(tropism PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(tropism PRIVATE tropism_engine CLI11::CLI11)
 target_compile_definitions(tropism PRIVATE TROPISM_VERSION="${PROJECT_VERSION}")
 set_target_properties(tropism PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# Here, as `./dev bench` builds no tests.
+add_executable(tropism_bench_api EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tests/bench/api/main.cpp)
+target_link_libraries(tropism_bench_api PRIVATE tropism::tropism)
+set_target_properties(tropism_bench_api PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

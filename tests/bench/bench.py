@@ -7,6 +7,7 @@ from pathlib import Path
 import audit
 import classes
 import cluster
+import commands
 import growth
 import output
 import outside
@@ -17,7 +18,7 @@ from tropism import Tropism
 
 PARTS = {"rates": rates.report, "growth": growth.report, "output": output.report, "outside": outside.report,
          "cluster": cluster.report, "audit": audit.report, "classes": classes.report,
-         "verifying": verifying.report, "viewing": viewing.report}
+         "verifying": verifying.report, "viewing": viewing.report, "commands": commands.report}
 
 
 def main() -> None:

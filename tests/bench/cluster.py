@@ -2,11 +2,14 @@
 import shutil
 import socket
 import subprocess
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 
 from tropism import HERE, Cost, Sizes, Tropism, heading, row
 
+Case = tuple[str, Path, list[str], Sizes, str, int, int, str]
 CROWD = ["client(_)=a", "_=b"]
 TICKS = """param waits = 1.
 agent sleeper(N) for N in 1..2 {
@@ -30,24 +33,32 @@ def run_nodes(tropism: Tropism, port: int, program: Path, places: list[str], siz
     return Cost(max(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
 
 
-def report(tropism: Tropism) -> None:
+@contextmanager
+def nats_server(folder: Path) -> Iterator[int]:
+    """Gives its port."""
     server = shutil.which("nats-server") or "/usr/sbin/nats-server"
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    request = HERE / "request.mas"
-    cases = [("crowd, 2 nodes", request, CROWD, {"clients": 1000, "servers": 10}, "dialogues", 500, 3000, "message"),
-             ("contract_net, 3 nodes", HERE / "contract_net.mas", ["manager(_)=a", "bidder(1)=b", "_=c"], {}, "tasks",
-              500, 3020, "message"),
-             ("request, one dialogue at a time", request, CROWD, {}, "dialogues", 2000, 3, "message"),
-             ("the virtual clock", tropism.source(TICKS), ["sleeper(1)=a", "_=b"], {}, "waits", 2000, 1, "jump")]
-    heading("Durable, between nodes", "Rate", "Time", "At a tenth of the size", "Memory of a node")
-    with subprocess.Popen([server, "-js", "--addr=127.0.0.1", f"--port={port}", f"--store_dir={tropism.folder}"],
+    with subprocess.Popen([server, "-js", "--addr=127.0.0.1", f"--port={port}", f"--store_dir={folder}"],
                           stderr=subprocess.DEVNULL) as process:
         try:
-            for name, program, places, sizes, scaled, size, each, unit in cases:
-                tenth, full = (min(run_nodes(tropism, port, program, places, sizes | {scaled: count})
-                                   for _ in range(tropism.runs)) for count in (size // 10, size))
-                row(name, f"{size * each / full.seconds:,.0f} {unit}s/s", f"{full.seconds:.2f} s",
-                    f"{tenth.seconds:.2f} s", f"{full.megabytes:.0f} MB")
+            yield port
         finally:
             process.terminate()
+
+
+def report(tropism: Tropism) -> None:
+    request = HERE / "request.mas"
+    cases: list[Case] = [
+        ("crowd, 2 nodes", request, CROWD, {"clients": 1000, "servers": 10}, "dialogues", 500, 3000, "message"),
+        ("contract_net, 3 nodes", HERE / "contract_net.mas", ["manager(_)=a", "bidder(1)=b", "_=c"], {}, "tasks",
+         500, 3020, "message"),
+        ("request, one dialogue at a time", request, CROWD, {}, "dialogues", 2000, 3, "message"),
+        ("the virtual clock", tropism.source(TICKS), ["sleeper(1)=a", "_=b"], {}, "waits", 2000, 1, "jump")]
+    heading("Durable, between nodes", "Rate", "Time", "At a tenth of the size", "Memory of a node")
+    with nats_server(tropism.folder) as port:
+        for name, program, places, sizes, scaled, size, each, unit in cases:
+            tenth, full = (min(run_nodes(tropism, port, program, places, sizes | {scaled: count})
+                               for _ in range(tropism.runs)) for count in (size // 10, size))
+            row(name, f"{size * each / full.seconds:,.0f} {unit}s/s", f"{full.seconds:.2f} s",
+                f"{tenth.seconds:.2f} s", f"{full.megabytes:.0f} MB")
