@@ -4,7 +4,8 @@ if(TROPISM_HAS_PIC)
   add_compile_options(-fno-semantic-interposition -ftls-model=initial-exec)
 endif()
 
-# One library to a folder. Each sees only the headers of those it links, so a folder cannot reach one below it.
+# One library to a folder. Each sees only the headers of those it links, and of those that they link.
+# docs/architecture.md has the same graph.
 function(add_layer name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_library(tropism_${name} STATIC ${sources})
@@ -20,18 +21,18 @@ add_layer(syntax tropism_term)
 add_layer(protocol tropism_term)
 add_layer(classes tropism_syntax)
 add_layer(compile tropism_classes tropism_protocol)
-add_layer(logic tropism_compile PkgConfig::tropism_z3)
-add_layer(mind tropism_logic)
+add_layer(logic tropism_protocol PkgConfig::tropism_z3)
+add_layer(mind tropism_compile tropism_logic)
 add_layer(runtime tropism_mind)
 add_layer(store tropism_runtime SQLite::SQLite3 Boost::json)
 add_layer(wire tropism_store pugixml::pugixml)
 add_layer(link tropism_wire Threads::Threads)
 add_layer(cluster tropism_link)
-add_layer(host tropism_cluster tropism_link)
-add_layer(explore tropism_host)
-add_layer(verify tropism_explore)
-add_layer(prove tropism_logic)
-add_layer(report tropism_prove tropism_verify spdlog::spdlog)
+add_layer(host tropism_cluster)
+add_layer(explore tropism_store)
+add_layer(verify tropism_wire)
+add_layer(prove tropism_compile PkgConfig::tropism_z3)
+add_layer(report tropism_host tropism_verify spdlog::spdlog)
 add_layer(page tropism_report)
 
 if(tropism_nats_FOUND)
@@ -65,7 +66,7 @@ embed(compile shipped ${PROJECT_SOURCE_DIR} acl/*.acl plans/*.plan)
 embed(page files ${CMAKE_CURRENT_SOURCE_DIR}/page/web *.html *.css *.js)
 
 add_library(tropism_engine INTERFACE)
-target_link_libraries(tropism_engine INTERFACE tropism_page)
+target_link_libraries(tropism_engine INTERFACE tropism_page tropism_explore tropism_prove)
 
 # The public library. It is shared, so its users need neither our dependencies nor our link-time optimisation.
 file(GLOB sources CONFIGURE_DEPENDS api/*.cpp)
@@ -80,7 +81,7 @@ add_library(tropism::tropism ALIAS tropism_api)
 target_include_directories(tropism_api PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                            PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_features(tropism_api PUBLIC cxx_std_20)
-target_link_libraries(tropism_api PRIVATE tropism_engine)
+target_link_libraries(tropism_api PRIVATE tropism_report)
 set_target_properties(tropism_api PROPERTIES OUTPUT_NAME tropism EXPORT_NAME tropism VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} CXX_VISIBILITY_PRESET default)
 
