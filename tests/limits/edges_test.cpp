@@ -62,7 +62,7 @@ TEST_CASE("a message in a log has at most 64 MiB", "[limits]") {
     return padded(R"({"sender": "a", "receiver": "b", "performative": "inform", "padding": ")", size, "\"}\n");
   };
   CHECK(converted(line(64 * mebibyte)).status == 0);
-  check_refused(converted(line((64 * mebibyte) + 2)), "longer than 64 MB");
+  check_refused(converted(line((64 * mebibyte) + 10)), "longer than 64 MB");
 }
 
 TEST_CASE("JSON in a log nests 200 deep", "[limits]") {

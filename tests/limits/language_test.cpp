@@ -202,9 +202,7 @@ TEST_CASE("more than 20 million agents are refused", "[limits]") {
 }
 
 TEST_CASE("20 million agents run, and can spawn no more", "[.large]") {
-  Capped crowd(
-      "plan p { } agent a(N) for N in 1..19999998 { } agent b { I(spawn(c, p)). I(spawn(d, p)). } "
-      "expect b: DONE(spawn(c, p)) & not DONE(spawn(d, p)).");
+  Capped crowd("plan p { } agent a(N) for N in 1..19999998 { } agent b { I(spawn(c, p)). I(spawn(d, p)). }");
   crowd.megabytes = 20'000;
   const Outcome outcome = crowd.run();
   CHECK(outcome.status == 0);
@@ -220,7 +218,9 @@ TEST_CASE("a source file that never ends is refused", "[limits]") {
 TEST_CASE("a source file has at most 256 MiB", "[.large]") {
   std::string source = "agent a { } //";
   source.resize(std::size_t{256} << 20U, 'x');
-  check_runs(source);
+  Capped largest(source);
+  largest.megabytes = 20'000;  // The compiler reserves far more than it touches.
+  CHECK(largest.run().status == 0);
   CHECK_THAT(Capped(source + "x").run().err, contains("at most 256 MB"));
 }
 

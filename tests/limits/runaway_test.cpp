@@ -55,7 +55,7 @@ Outcome interrupted(const Capped& run, const Arguments& arguments, int signal) {
 
 }  // namespace
 
-TEST_CASE("a run that fills the memory is announced, then stopped with its cause", "[limits][runaway]") {
+TEST_CASE("a run that fills the memory is stopped, with its cause", "[limits][runaway]") {
   const auto [source, cause] = GENERATE(table<std::string_view, std::string>(
       {{hoarder, "a has ... beliefs, such as p/1"},
        {"plan cell { I(spawn(?name, cell)). I(spawn(?name, cell)). } agent eve extends cell { }",
@@ -70,16 +70,16 @@ TEST_CASE("a run that fills the memory is announced, then stopped with its cause
        {"agent a { each (between(1, 2000, X) -> p(X)). trigger t: p(X) & p(Y) & p(Z) -> q(X, Y, Z). }",
         "a rule of a has very many solutions..."}}));
   INFO(source);
-  const Outcome outcome = Capped(source).run(with_little_memory({"--quiet"}));
-  check_outgrown(outcome, cause, "--max-memory");
-  CHECK_THAT(outcome.err, contains("; it will be stopped at "));
+  check_outgrown(Capped(source).run(with_little_memory({"--quiet"})), cause, "--max-memory");
 }
 
-TEST_CASE("by default a run stops short of its rlimit", "[limits][runaway]") {
+TEST_CASE("by default a run announces its growth, and stops short of its rlimit", "[limits][runaway]") {
   if (is_sanitized) return;
   Capped run(hoarder);
   run.megabytes = 900;
-  check_outgrown(run.run(), "a has ... beliefs, such as p/1", "--max-memory");
+  const Outcome outcome = run.run();
+  check_outgrown(outcome, "a has ... beliefs, such as p/1", "--max-memory");
+  CHECK_THAT(outcome.err, contains("; it will be stopped at about "));
 }
 
 TEST_CASE("a run that was stopped for its memory goes on with more, as if it never had been", "[limits][runaway]") {
@@ -100,7 +100,7 @@ TEST_CASE("a run that was stopped for its memory goes on with more, as if it nev
   CHECK(first.out + again.out + rest.out == run.tropism({"replay"}).out);
 }
 
-TEST_CASE("a run that fills the disk is announced, then stopped, and can go on", "[limits][runaway]") {
+TEST_CASE("a run that fills the disk is stopped, and can go on", "[limits][runaway]") {
   const Capped run(printer);
   const Outcome stored = run.tropism({"run", "main.mas", "--quiet", "--max-disk", "10"});
   check_outgrown(stored, "there have been ... `print` events, and a is still at work", "--max-disk");
