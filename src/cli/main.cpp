@@ -268,7 +268,7 @@ Exit status:
 
   void add_test() {
     CLI::App& test = add("test", cli::test, "Run systems for their expects, and store nothing",
-                         "  tropism test examples\n  tropism test shop.mas auction.mas --seed 7");
+                         "  tropism test examples/*.mas\n  tropism test shop.mas auction.mas --seed 7");
     test.add_option("PATH", options_.paths, "A system, or a folder to search for .mas files")->required();
     add_seed(test);
     add_max_memory(test);

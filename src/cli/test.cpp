@@ -49,6 +49,7 @@ Report run_system(const fs::path& file, const Options& options) {
   std::unique_ptr<Program> program = load_program(file, options.settings);
   if (program->families.empty()) return {Verdict::skipped, "declares no agent", ""};
   const std::size_t expects = program->expectations.size();
+  const std::string_view silence = program->has_externals() ? "; its external agents were silent" : "";
   const Layout layout = layout_of(*program);
   FaultPrinter printer(layout);
   Run run(std::move(program), std::nullopt, layout, printer);
@@ -58,7 +59,7 @@ Report run_system(const fs::path& file, const Options& options) {
   if (stop != Stop::finished)
     return {Verdict::failed, fmt::format("did not end in {}; --max-rounds allows more", counted(rounds, "round")), ""};
   const Tally& tally = run.system().world().recorder.tally;
-  const std::string headline = fmt::format("{}, {}", counted(expects, "expect"), tally_text(tally));
+  const std::string headline = fmt::format("{}, {}{}", counted(expects, "expect"), tally_text(tally), silence);
   if (!tally.has_faults()) return {Verdict::passed, headline, ""};
   return {Verdict::failed, headline, summary(run, Stop::finished)};
 }
