@@ -18,6 +18,12 @@ constexpr std::size_t release_bytes = std::size_t{64} << 10U;
 /// Of the text of a round that is abandoned, and not stored. It may be what filled the memory.
 constexpr std::size_t most_last_words = std::size_t{1} << 20U;
 
+/// Its rounds may then each take long, though they have few cycles, and would all be lost if one were abandoned.
+bool may_be_slow(const System& system) {
+  constexpr std::int64_t much = 100'000;
+  return system.weight() > much || max_work - system.world().bindings.work_left() > much;
+}
+
 /// How long nothing has happened in a run with inputs. Its functions give a reason to stop, once that is as long as the
 /// user would wait.
 class Quiet {
@@ -280,7 +286,8 @@ inline bool Run::commit_if_due(const RunOptions& options) {
   // A trace is let out round by round, to keep it in step with the transcript.
   const bool is_full = std::max(encoder_ ? encoder_->bytes() : 0, console_.pending.results.size()) >= commit_bytes ||
                        !console_.pending.diagnostics.empty();
-  if (!is_full && !gateway_ && system_->cycles() - looked_at_ < cycles_between_looks) return true;
+  if (!is_full && !gateway_ && system_->cycles() - looked_at_ < cycles_between_looks && !may_be_slow(*system_))
+    return true;
   looked_at_ = system_->cycles();
   if (!is_full && SteadyClock::now() - committed_ < (gateway_ && gateway_->has_news() ? answer_age : commit_age))
     return true;
