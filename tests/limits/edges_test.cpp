@@ -5,6 +5,9 @@
 #include <tropism/tropism.hpp>
 
 #include "limits/capped.hpp"
+#include "link/exchange.hpp"
+#include "store/archive.hpp"
+#include "store/journal.hpp"
 #include "support/catch.hpp"
 #include "support/http.hpp"
 #include "support/text.hpp"
@@ -151,6 +154,40 @@ TEST_CASE("a poll gives at most 1000 events", "[limits]") {
   CHECK(page(1001).ends_with(" 1000"));
 }
 
+TEST_CASE("a run with no store keeps the last 100000 events of a party", "[.large]") {
+  const auto [events, status] = GENERATE(std::pair(100'000, 200), std::pair(300'000, 410));
+  const Served site{Capped(fmt::format(
+      "external shop speaks fipa. agent a speaks fipa {{ each (between(1, {}, N) -> I(inform(shop, N))). }}", events))};
+  Caller caller(site.port);
+  REQUIRE(caller.get(fmt::format("/messages?after={}", events - 1)).status == 200);
+  CHECK(caller.get("/messages?after=0").status == status);
+  CHECK(caller.get(fmt::format("/messages?after={}", events - 100'000)).status == 200);
+}
+
+// A run takes them too soon for a caller to fill the queue at will.
+TEST_CASE("at most 4096 messages wait for the run", "[limits]") {
+  Exchange exchange({}, {}, {});
+  std::vector<Receipt::Status> refusals;
+  const auto submit = [&] {
+    exchange.submit({{}, [&](const Receipt& receipt) { refusals.push_back(receipt.status); }});
+  };
+  for (int count = 0; count < 4096; ++count) submit();
+  CHECK(refusals.empty());
+  submit();
+  CHECK(refusals == std::vector{Receipt::Status::busy});
+}
+
+TEST_CASE("a snapshot of over 999 MB is left out", "[.large]") {
+  const Capped run("agent a { }");
+  REQUIRE(run.tropism({"run", "main.mas", "--db", "run.db"}).status == 0);
+  const auto path = run.folder.path() / "run.db";
+  const std::size_t before = Archive(path).snapshots().size();
+  Journal(path).add(Snapshot{{.round = 100}, repeat("xxx", 333'000'000) + 'x'});
+  CHECK(Archive(path).snapshots().size() == before);
+  Journal(path).add(Snapshot{{.round = 100}, repeat("xxx", 333'000'000)});
+  CHECK(Archive(path).snapshots().size() == before + 1);
+}
+
 TEST_CASE("a file of tokens has at most 1 MiB", "[limits]") {
   const Capped run(listener);
   const Arguments options{"--listen", "0", "--token-file", "tokens", "--max-rounds", "0"};
@@ -197,6 +234,38 @@ TEST_CASE("a weakest precondition has at most 20000 parts", "[limits]") {
   };
   CHECK(doubling(12).status == 0);
   check_refused(doubling(13), "write an assertion here");
+}
+
+TEST_CASE("a page cuts a term of over 4000 bytes", "[limits]") {
+  // The terms have 3,998 and 4,003 bytes.
+  const auto [last, is_whole] = GENERATE(std::pair(820, true), std::pair(821, false));
+  const Capped run(
+      fmt::format("agent a speaks fipa {{ findall(N, between(1, {}, N), L) -> note(L). I(inform(b, p)). }} "
+                  "agent b speaks fipa {{ }}",
+                  last));
+  REQUIRE(run.tropism({"run", "main.mas"}).status == 0);
+  const std::string page = run.tropism({"view", "-o", "-"}).out;
+  REQUIRE(page.find("note([1, 2, ") != std::string::npos);
+  CHECK((page.find(fmt::format(", {}])", last)) != std::string::npos) == is_whole);
+}
+
+TEST_CASE("a page follows minds through 500000 messages", "[.large]") {
+  const Capped run(
+      "agent a speaks fipa { I(inform(b, 1)). "
+      "tropism next: [self, inform(b, N)] N < 600000 -> I(inform(b, N + 1)). } agent b speaks fipa { }");
+  REQUIRE(run.tropism({"run", "main.mas", "--quiet"}).status == 0);
+  CHECK_THAT(run.tropism({"view", "a:1", "a:499000"}).err, contains("Wrote") && !contains("left out"));
+  CHECK_THAT(run.tropism({"view", "a:1", "a:510000"}).err, contains("left out after message 500"));
+}
+
+TEST_CASE("a value nests as deep as a term", "[limits]") {
+  const auto nested = [](int depth) {
+    Value value = 0;
+    for (; depth > 0; --depth) value = Value::list({value});
+    return value;
+  };
+  CHECK(nested(1000).to_string().size() == 2001);
+  CHECK_THROWS_WITH(nested(1100), contains("nested at most"));
 }
 
 TEST_CASE("select sees the oldest 100 intentions", "[limits]") {

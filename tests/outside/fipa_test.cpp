@@ -49,7 +49,7 @@ class MockPlatform {
       const std::scoped_lock lock(mutex_);
       ++posts;
       if (answer == 200) messages_.push_back(wire::unpack(request.header("content-type"), request.body).message);
-      respond({.status = answer});
+      respond({.status = answer, .body = std::string(answer_bytes, ' ')});
     });
     link_ = server_.start();
   }
@@ -61,6 +61,7 @@ class MockPlatform {
   }
 
   std::atomic<unsigned> status = 200;
+  std::atomic<std::size_t> answer_bytes = 0;
   std::atomic<int> posts = 0;
 
  private:
@@ -309,6 +310,21 @@ TEST_CASE("a failed delivery breaks the thread before the run is taken for idle"
     CHECK(outcome.events("broken").size() == 1);
     CHECK_THAT(outcome.err, contains(reason));
   }
+}
+
+TEST_CASE("a post may have 100 receivers", "[fipa]") {
+  Platforms both("external far speaks fipa. agent ann speaks fipa { }");
+  both.start();
+  CHECK(both.post("(inform :content p :receiver (set" + repeat(" ann", 100) + "))") == 200);
+  CHECK(both.post("(inform :content p :receiver (set" + repeat(" ann", 101) + "))") == 413);
+}
+
+TEST_CASE("a platform's answer has at most 64 KiB", "[fipa]") {
+  const std::size_t beyond = GENERATE(0U, 1U);
+  Platforms both(calling);
+  both.far.answer_bytes = (std::size_t{64} << 10U) + beyond;
+  both.start({"run", "main.mas", "--idle-exit", "100ms"});
+  CHECK((both.run->wait().err.find("could not deliver") != std::string::npos) == (beyond > 0));
 }
 
 TEST_CASE("a bad URL or FIPA option is refused", "[fipa]") {
