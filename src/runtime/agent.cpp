@@ -94,7 +94,10 @@ void Agent::mark(Terms& terms, std::uint64_t visit) {
     for (const Intention& intention : *list) marker.intention(intention);
   }
   for (const Lease& lease : expiring) terms.mark(lease.belief);
-  for (const Mail* mail = mailbox.first(); mail != nullptr; mail = mail->next) terms.mark(mail->content);
+  for (const Mail* mail = mailbox.first(); mail != nullptr; mail = mail->next) {
+    terms.mark(mail->performative);
+    terms.mark(mail->content);
+  }
 }
 
 void print_conversation(std::string& out, const Agent& initiator, std::uint64_t number) {

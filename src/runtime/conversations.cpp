@@ -14,6 +14,13 @@ namespace {
 
 constexpr std::string_view not_live = "the conversation is no longer live, and nothing is allowed";
 
+/// The live conversation that the mail is about. Mail from a damaged snapshot or parcel may name a thread that it
+/// lacks.
+Conversation* conversation_for(const Agent& agent, const Mail& mail) {
+  Conversation* found = agent.conversation(mail.conversation());
+  return found != nullptr && found->local_thread(mail.thread) < found->threads.size() ? found : nullptr;
+}
+
 }  // namespace
 
 Conversation* Conversations::continued(const Context& context, Term performative, Term receivers,
@@ -164,7 +171,7 @@ Move Conversations::send(Agent& agent, const Intention& intention, Term receiver
 
 Move Conversations::receive(Agent& agent, const Mail& message) {
   if (message.opens) return receive_opening(agent, message);
-  Conversation* conversation = agent.conversation(message.conversation());
+  Conversation* conversation = conversation_for(agent, message);
   if (conversation == nullptr) {
     world_.recorder.refused(EventKind::late, message, not_live);
     return {};
@@ -233,7 +240,7 @@ Move Conversations::interrupt(EventKind kind, Agent& agent, Conversation& conver
 }
 
 Move Conversations::time_out(Agent& agent, const Mail& notice) {
-  Conversation* conversation = agent.conversation(notice.conversation());
+  Conversation* conversation = conversation_for(agent, notice);
   if (conversation == nullptr) return {};
   Thread& thread = conversation->threads[conversation->local_thread(notice.thread)];
   // The thread may have moved on while the notice lay in the mailbox.
@@ -244,7 +251,7 @@ Move Conversations::time_out(Agent& agent, const Mail& notice) {
 }
 
 Move Conversations::time_out_early(Agent& agent, const Mail& message) {
-  Conversation* conversation = message.opens ? nullptr : agent.conversation(message.conversation());
+  Conversation* conversation = message.opens ? nullptr : conversation_for(agent, message);
   if (conversation == nullptr) return {};
   Thread& thread = conversation->threads[conversation->local_thread(message.thread)];
   const auto fits = [&](Standing from) {
@@ -264,7 +271,7 @@ void Conversations::abort(Agent& agent, Conversation& conversation, Thread& thre
 }
 
 Move Conversations::break_off(Agent& agent, const Mail& notice) {
-  Conversation* conversation = agent.conversation(notice.conversation());
+  Conversation* conversation = conversation_for(agent, notice);
   if (conversation == nullptr) return {};
   Thread& thread = conversation->threads[conversation->local_thread(notice.thread)];
   return thread.has_ended()
@@ -323,7 +330,8 @@ bool Conversations::forget_now(Agent& agent) {
 void Conversations::forget(Agent& agent, Conversation& conversation) {
   const Ref<Conversation> last_hold(&conversation, false);
   conversation.live = false;
-  agent.conversations.erase(agent.conversations.find(conversation.key));
+  agent.conversations.erase(
+      agent.conversations.find(conversation.key, [&](const Conversation* each) { return each == &conversation; }));
   Mirrors::hide(agent, conversation.mirror);
   if (agent.mirrored.has(Space::state)) {
     for (Thread& thread : conversation.threads) Mirrors::hide(agent, thread.mirror);

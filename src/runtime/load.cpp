@@ -23,6 +23,27 @@ void index_rule(const Rule& rule, std::map<Place, const Rule*>& rules) {
   }
 }
 
+/// Whether the runtime can carry out the act as one of this kind.
+bool fits(ActKind kind, Term act) {
+  if (kind == ActKind::speech) return act.kind() == Kind::atom;
+  if (kind == ActKind::spawn) return act.arity() == 2;
+  if (kind == ActKind::wait) return act.arity() > 0 && act.arg(0).is_number() && act.arg(0).real() >= 0;
+  return kind != ActKind::print || act.arity() > 0;
+}
+
+/// How many loops of `each` are open before an effect.
+std::ptrdiff_t loops_around(const Rule& rule, std::uint32_t effect) {
+  return std::ranges::count_if(std::span(rule.effects).first(effect), [&](const Effect& each) {
+    return each.op == Effect::Op::next_solution && each.target > effect;
+  });
+}
+
+bool has_begun(const Conversation& conversation) {
+  return std::ranges::any_of(conversation.threads, [&](const Thread& thread) {
+    return thread.standing.state != conversation.protocol->start().state;
+  });
+}
+
 class Loader : Unpacker {
  public:
   Loader(std::string_view bytes, World& world, Interpreter& interpreter)
@@ -44,7 +65,9 @@ class Loader : Unpacker {
     repeat([&] {
       const RuleSet& rules = *at(rule_sets, place());
       const Term name = ground();
-      world_.add_agent(rules, name, term());
+      const Term member = term();
+      require(world_.find(name) == nullptr && (!member || member.is_ground()));
+      world_.add_agent(rules, name, member);
     });
     for (const auto& agent : world_.agents) whole(*agent);
     while (!at_end()) {
@@ -70,7 +93,7 @@ class Loader : Unpacker {
   void link_up() {
     for (Intention* intention : held_) {
       Claim* claim = world_.arbiter.find(*intention->conversation);
-      require(claim != nullptr);
+      require(claim != nullptr && claim->conversation == intention->conversation);
       claim->parked.emplace_back(intention);
     }
     std::ranges::sort(timers_, {}, &Timer::serial);
@@ -92,6 +115,13 @@ class Loader : Unpacker {
     const auto value = static_cast<std::int64_t>(number());
     require(value >= 0);
     return value;
+  }
+  /// A count that the run goes on with, so it must not wrap.
+  std::uint64_t counter() { return static_cast<std::uint64_t>(time()); }
+  Term atom() {
+    const Term name = ground();
+    require(name.kind() == Kind::atom);
+    return name;
   }
   Agent* agent_or_none() {
     const std::uint32_t index = below(world_.agents.size() + 1);
@@ -126,7 +156,7 @@ class Loader : Unpacker {
       const std::uint64_t turn = number();
       const std::uint64_t thread = number();
       require(id <= all.last_id &&
-              all.restore(id, {turn, sender.name, ground(), ground(), ground(), sender.rules.language, thread}));
+              all.restore(id, {turn, sender.name, ground(), atom(), ground(), sender.rules.language, thread}));
     });
     repeat([&] {
       const std::uint64_t thread = number();
@@ -138,7 +168,8 @@ class Loader : Unpacker {
   void claim() {
     const Agent& initiator = some_agent();
     Conversation* conversation = initiator.conversation(conversation_key(initiator.label_hash, number()));
-    require(conversation != nullptr && world_.arbiter.find(*conversation) == nullptr);
+    require(conversation != nullptr && conversation->protocol->exclusive && conversation->role == Role::initiator &&
+            (conversation->unended > 0 || !has_begun(*conversation)) && world_.arbiter.find(*conversation) == nullptr);
     Claim& made = world_.arbiter.claim(*conversation);
     made.stage = static_cast<Claim::Stage>(below(3));
     made.was_parked = flag();
@@ -153,8 +184,8 @@ class Loader : Unpacker {
     if (!desires_.empty()) desires_ = {};
     if (!intentions_.empty()) intentions_ = {};
     world_.solver.enter(agent);
-    agent.clock = number();
-    agent.conversation_count = number();
+    agent.clock = counter();
+    agent.conversation_count = counter();
     if (flag()) world_.wake(agent);
     agent.stopped = flag();
     while (const std::uint64_t age = number()) {
@@ -162,18 +193,16 @@ class Loader : Unpacker {
       belief.detail = number();
     }
     std::vector<Conversation*> live;
-    repeat([&] {
-      live.push_back(conversation());
-      require(live.back() != nullptr && live.back()->initiator != nullptr && !live.back()->live);
-      interpreter_.conversations().enter(agent, *live.back());
-      if (live.back()->unended == 0) live.back()->next_ended = std::exchange(agent.ended, live.back());
-    });
+    repeat([&] { live.push_back(&live_conversation()); });
     desires();
     for (Conversation* each : live) while_live(*each);
     repeat([&] { agent.expiring.push_back({ground(), number()}); });
     repeat([&] { intention(); });
     instances();
     while (flag()) agent.mailbox.push(mail());
+    for (const auto& each : conversations_)
+      require(each->live ||
+              std::ranges::none_of(each->threads, [](const Thread& thread) { return thread.timer != nullptr; }));
     // A desire must know what it waits for. It is dropped only when the run tests it, which may be due.
     const auto test = [&](Desire& desire) {
       const bool faulted = std::exchange(desire.faulted, true);
@@ -183,6 +212,18 @@ class Loader : Unpacker {
     };
     for (Fact* goal : agent.goals_of_others()) test(world_.revision.attach(new Desire(agent, goal->term, 0), *goal));
     agent.for_each_desire(test);
+  }
+
+  Conversation& live_conversation() {
+    Conversation* made = conversation();
+    require(made != nullptr && made->initiator != nullptr && !made->live);
+    if (made->role == Role::initiator) {
+      require(made->initiator == agent_ && (world_.is_scheduled || made->number <= agent_->conversation_count) &&
+              agent_->conversation(conversation_key(agent_->label_hash, made->number)) == nullptr);
+    }
+    interpreter_.conversations().enter(*agent_, *made);
+    if (made->unended == 0 && has_begun(*made)) made->next_ended = std::exchange(agent_->ended, made);
+    return *made;
   }
 
   void desires() {
@@ -202,8 +243,7 @@ class Loader : Unpacker {
         *conversations_.emplace_back(new Conversation(protocol, flag() ? Role::participant : Role::initiator));
     made.initiator = agent_or_none();
     if (made.initiator == nullptr) {
-      made.name = ground();
-      require(made.name.kind() == Kind::atom);
+      made.name = atom();
       return &made;
     }
     made.number = number();
@@ -213,7 +253,9 @@ class Loader : Unpacker {
   }
 
   void thread(Conversation& conversation) {
-    Thread& thread = conversation.add_thread(ground());
+    const Term peer = ground();
+    require(conversation.thread_with(peer) == Conversation::no_thread);
+    Thread& thread = conversation.add_thread(peer);
     const auto& states = conversation.protocol->states;
     thread.peer_agent = world_.find(thread.peer);
     thread.standing.term = ground();
@@ -238,6 +280,7 @@ class Loader : Unpacker {
       thread.timer->thread = thread.number;
     }
     if (!thread.has_ended()) return;
+    require(!thread.timer);
     --conversation.unended;
     conversation.succeeded = conversation.succeeded || state->outcome == Outcome::success;
   }
@@ -258,7 +301,7 @@ class Loader : Unpacker {
       const Term message = ground();
       Mirrors::show_message(*agent_, conversation, message, number());
     });
-    repeat([&] { conversation.listeners.push_back({nested(), context(), number()}); });
+    repeat([&] { conversation.listeners.push_back({nested(true), context(), number()}); });
   }
 
   Ref<Pursuit> pursuit() {
@@ -308,8 +351,9 @@ class Loader : Unpacker {
     return cells;
   }
 
-  Nested nested() {
+  Nested nested(bool waits_for_message) {
     const Rule& waiting = rule();
+    require(waiting.kind == RuleKind::nested && waiting.head.is_message == waits_for_message);
     return {&waiting, frame(waiting, waiting.kept_slots)};
   }
 
@@ -321,7 +365,7 @@ class Loader : Unpacker {
     const auto step = std::ranges::find_if(action.effects, [&](const Effect& effect) {
       return effect.op == Effect::Op::intend && effect.span.begin == offset;
     });
-    require(step != action.effects.end());
+    require(action.kind == RuleKind::action && step != action.effects.end());
     made->next_effect = static_cast<std::uint32_t>(step - action.effects.begin()) + 1;
     while (const std::uint32_t kind = below(4)) {
       if (kind == 3) {
@@ -330,6 +374,8 @@ class Loader : Unpacker {
         made->pending.push_back({kind == 1 ? PendingBinding::end_of_loop : PendingBinding::end_of_solution, {}});
       }
     }
+    require(std::ranges::count(made->pending, PendingBinding::end_of_loop, &PendingBinding::slot) ==
+            loops_around(action, made->next_effect - 1));
     return made;
   }
 
@@ -344,30 +390,36 @@ class Loader : Unpacker {
     }
     if (const std::uint64_t parent = number()) {
       made->parent = at(intentions_, parent);
-      require(made->parent->pause != nullptr);
+      require(made->parent->pause != nullptr && made->parent->step == nullptr);
       made->parent->step = made.get();
       made->depth = made->parent->depth + 1;
     }
     made->act = ground();
-    if (kind == ActKind::speech) {
-      made->receivers = ground();
-      made->content = ground();
-      if (const Term name = term()) made->protocol = &protocol_of(*agent_, name);
-      made->conversation = conversation();
-      require(made->conversation != nullptr);
-      made->opens = flag();
-      if (made->phase == Intention::Phase::running) made->conversation->step = made.get();
-    }
-    repeat([&] { made->nested.push_back(nested()); });
+    require(fits(kind, made->act));
+    if (kind == ActKind::speech) speech(*made);
+    repeat([&] { made->nested.push_back(nested(kind == ActKind::speech)); });
     made->timer = timer();
     if (made->timer) made->timer->wait = made.get();
     if (flag()) made->pause = pause();
-    if (made->phase == Intention::Phase::running) intentions_[made->id] = made.get();
-    if (made->phase == Intention::Phase::running && (kind == ActKind::declared || kind == ActKind::variable) &&
-        world_.program.embedding.binds_action(made->act.functor()))
-      world_.callouts.begin(*agent_, *made);
-    agent_->is_suspended = agent_->is_suspended || (made->phase == Intention::Phase::running && kind == ActKind::spawn);
+    const bool is_running = made->phase == Intention::Phase::running;
+    const bool is_action = is_running && (kind == ActKind::declared || kind == ActKind::variable);
+    require((!made->timer || (is_running && kind == ActKind::wait)) && (!made->pause || is_action));
+    if (is_running) intentions_[made->id] = made.get();
+    if (is_action && world_.program.embedding.binds_action(made->act.functor())) world_.callouts.begin(*agent_, *made);
+    agent_->is_suspended = agent_->is_suspended || (is_running && kind == ActKind::spawn);
     interpreter_.enlist(*agent_, std::move(made));
+  }
+
+  void speech(Intention& act) {
+    act.receivers = ground();
+    act.content = ground();
+    if (const Term name = term()) act.protocol = &protocol_of(*agent_, name);
+    act.conversation = conversation();
+    act.opens = flag();
+    require(act.conversation != nullptr && (!act.opens || act.conversation->role == Role::initiator));
+    if (act.phase != Intention::Phase::running) return;
+    require(act.opens && act.conversation->step == nullptr);
+    act.conversation->step = &act;
   }
 
   void instances() {
@@ -404,7 +456,7 @@ class Loader : Unpacker {
     if (made->kind != Mail::Kind::message) return made;
     made->sender = &some_agent();
     made->protocol = &protocol_of(*made->sender, ground());
-    made->performative = ground();
+    made->performative = atom();
     made->content = ground();
     made->read = below(std::uint64_t{1} << 32U);
     made->opens = flag();

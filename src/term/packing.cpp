@@ -9,6 +9,14 @@ namespace {
 /// Stored runs hold these values. From `earlier` on, a code is the number of a term already written.
 enum Code : std::uint8_t { none, partial, integer, real, symbol, string, compound, elements, earlier };
 
+bool is_functor(Term term) { return term.kind() == Kind::atom && term.arity() > 0; }
+
+/// A few bytes can double a term again and again. The runtime's own wrappers go a little past the limits.
+Term within_limits(Term term) {
+  Unpacker::require(term.node()->depth < 2 * max_term_depth && term.node()->cells < 8 * max_term_cells);
+  return term;
+}
+
 }  // namespace
 
 const Packer::Seen* Packer::find(Term term) const {
@@ -95,13 +103,18 @@ Term Unpacker::ground() { return part(0); }
 
 Term Unpacker::part(std::uint32_t depth) {
   const Term value = term(depth + 1);
-  require(value.is_ground() && (value.kind() != Kind::atom || value.arity() == 0));
+  require(value.is_ground() && !is_functor(value));
   return value;
 }
 
 Term Unpacker::term(std::uint32_t depth) {
   require(depth < 2 * max_term_depth);
   const std::uint64_t code = number();
+  // A functor is no term by itself. Further in, `part` sees to that.
+  const auto in_place = [&](Term value) {
+    require(depth > 0 || !is_functor(value));
+    return value;
+  };
   switch (code) {
     case none:
       return {};
@@ -118,26 +131,27 @@ Term Unpacker::term(std::uint32_t depth) {
     }
     case symbol: {
       const std::uint32_t arity = below(max_arity + 1);
-      return seen_.emplace_back(terms_.symbol(text(), arity));
+      return in_place(seen_.emplace_back(terms_.symbol(text(), arity)));
     }
     case string:
       return seen_.emplace_back(terms_.string(text()));
     case compound: {
       const Term functor = term(depth + 1);
-      require(functor.is_ground() && functor.kind() == Kind::atom && functor.arity() > 0);
+      require(functor.is_ground() && is_functor(functor));
       std::vector<Term> args(functor.arity());
       for (Term& arg : args) arg = part(depth);
-      return seen_.emplace_back(terms_.intern(functor.functor(), args.data(), false));
+      return seen_.emplace_back(within_limits(terms_.intern(functor.functor(), args.data(), false)));
     }
     case elements: {
       std::uint32_t left = count();
       Term list = part(depth);
-      for (; left > 0; --left) list = seen_.emplace_back(terms_.wrap(terms_.symbol(Sense::cons), {part(depth), list}));
+      for (; left > 0; --left)
+        list = seen_.emplace_back(within_limits(terms_.wrap(terms_.symbol(Sense::cons), {part(depth), list})));
       return list;
     }
     default:
       require(code - earlier < seen_.size());
-      return seen_[code - earlier];
+      return in_place(seen_[code - earlier]);
   }
 }
 

@@ -90,7 +90,8 @@ void restore(Terms& terms, LogEntry& entry) {
   if (!seq) return;
   entry.seq = *seq;
   entry.state = take_parameter(message, "tropism-state").value_or("");
-  if (message.language != own_language) message.content = to_string(content_of(terms, message));
+  if (message.language != own_language || message.form == ContentForm::bytes)
+    message.content = to_string(content_of(terms, message));
   message.form = ContentForm::text;
   message.language.clear();
   message.syntax = Syntax::tropism;

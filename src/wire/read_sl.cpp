@@ -28,21 +28,27 @@ class SlReader {
       : terms_(terms), tokens_(text, setting.syntax), actor_(setting.actor) {}
 
   Term read() {
-    const Term term = expression(tokens_.next(), 0);
+    const Term term = expression(next(), 0);
     return tokens_.at_end() ? term : Term{};
   }
 
  private:
+  Token next() {
+    const Token token = tokens_.next();
+    if (token.type == Type::counted && !is_utf8(token.text)) tokens_.fail(token, "the count splits a character");
+    return token;
+  }
+
   Term expression(const Token& first, std::uint32_t depth) {
     if (first.type == Type::close || depth > max_depth) tokens_.fail(first, "no expression");
     if (first.is_string()) return terms_.string(tokens_.value(first));
     if (first.type == Type::word) return word(first);
-    Token token = tokens_.next();
+    Token token = next();
     const Token head = token;
     const bool has_functor = head.is_string() || (head.type == Type::word && !looks_like_number(head.text) &&
                                                   !head.text.starts_with(':') && !head.text.starts_with('?'));
     std::vector<Term> args;
-    for (token = has_functor ? tokens_.next() : token; token.type != Type::close; token = tokens_.next())
+    for (token = has_functor ? next() : token; token.type != Type::close; token = next())
       args.push_back(argument(token, depth + 1));
     return has_functor ? call(head, args) : terms_.list(args);
   }
@@ -50,10 +56,14 @@ class SlReader {
   Term argument(const Token& first, std::uint32_t depth) {
     if (first.type != Type::word || !first.text.starts_with(':') || tokens_.peek().type == Type::close)
       return expression(first, depth);
-    return terms_.compound(Sense::equal, {atom(first.text.substr(1)), expression(tokens_.next(), depth)});
+    return terms_.compound(Sense::equal, {atom(first.text.substr(1)), expression(next(), depth)});
   }
 
-  Term atom(std::string_view name) { return terms_.atom(syntax::normalised(name).value_or(std::string(name))); }
+  Term atom(std::string_view name) {
+    const std::optional<std::string> normal = syntax::normalised(name);
+    if (!normal) throw Malformed("no atom has such a name", 0, false);
+    return terms_.atom(*normal);
+  }
 
   Term word(const Token& token) {
     if (token.text.size() > 1 && token.text.starts_with('?'))
@@ -73,7 +83,7 @@ class SlReader {
     }
     if (args.empty()) return head.is_string() ? terms_.string(tokens_.value(head)) : atom(head.text);
     if (args.size() > max_arity) tokens_.fail(head, "too many arguments");
-    const std::string name = head.is_string() ? tokens_.value(head) : std::string(atom(head.text).text());
+    const std::string_view name = atom(tokens_.value(head)).text();
     if (name == "~" && args.size() == 1) return terms_.complement(args[0]);
     return terms_.compound(terms_.symbol(name, static_cast<std::uint32_t>(args.size())), args.data());
   }
@@ -97,7 +107,7 @@ class SlReader {
     if (name == "not") return terms_.complement(arg);
     if (name == "done") return terms_.compound(Sense::done, {without_actor(arg, actor_)});
     if (name == value_functor) return arg;
-    return name == atom_functor && is_text(arg) ? terms_.atom(arg.text()) : Term{};
+    return name == atom_functor && is_text(arg) ? atom(arg.text()) : Term{};
   }
 
   Term chain(Sense sense, const std::vector<Term>& args) {

@@ -55,7 +55,9 @@ void append_agents(std::string& out, std::string_view name, std::string_view col
                    const std::vector<AgentId>& agents) {
   if (agents.empty()) return;
   (key(out, name) += '(') += collection;
-  for (const AgentId& agent : agents) append_agent_id(out += ' ', agent);
+  for (const AgentId& agent : agents) {
+    if (!agent.name.empty()) append_agent_id(out += ' ', agent);
+  }
   out += ')';
 }
 
@@ -100,22 +102,22 @@ void append_fipa_field(std::string& out, const TextField& field, const std::stri
   }
 }
 
+/// A list would be taken for several agents, or for an agent-identifier.
+void append_kqml_name(std::string& out, std::string_view name) {
+  name.ends_with(')') ? append_string(out, name, Syntax::kqml) : append_value(out, name, Syntax::kqml);
+}
+
 void append_kqml_to(std::string& out, const Message& message, std::string_view receiver) {
   const auto add = [&](std::string_view name, std::string_view value) {
     if (!value.empty()) append_value(key(out, name), value, Syntax::kqml);
   };
   const bool is_plain = is_word(message.performative) && lower_case(message.performative) == message.performative;
   (out += '(') += is_plain ? message.performative : "tell";
-  add("sender", message.sender.name);
-  // A list would be taken for several receivers.
-  if (receiver.ends_with(')')) {
-    append_string(key(out, "receiver"), receiver, Syntax::kqml);
-  } else {
-    add("receiver", receiver);
-  }
+  if (!message.sender.name.empty()) append_kqml_name(key(out, "sender"), message.sender.name);
+  if (!receiver.empty()) append_kqml_name(key(out, "receiver"), receiver);
   if (!message.reply_to.empty()) {
     key(out, "reply-to") += "(set";
-    for (const AgentId& agent : message.reply_to) append_value(out += ' ', agent.name, Syntax::kqml);
+    for (const AgentId& agent : message.reply_to) append_kqml_name(out += ' ', agent.name);
     out += ')';
   }
   append_content(out, message, Syntax::kqml);
