@@ -28,3 +28,10 @@ if(TROPISM_INSTALL AND TROPISM_HAS_PIC)
                    -DCOMPILER=${CMAKE_CXX_COMPILER} -DFLAGS=${CMAKE_CXX_FLAGS}
                    -P ${CMAKE_CURRENT_SOURCE_DIR}/api/install_test.cmake)
 endif()
+
+# The preset `fuzz` builds this.
+file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.cpp fuzz/driver/*.cpp)
+list(FILTER fuzz_sources EXCLUDE REGEX "_test\\.cpp$")
+add_executable(tropism_fuzz EXCLUDE_FROM_ALL ${fuzz_sources} support/folder.cpp support/paths.cpp)
+target_include_directories(tropism_fuzz PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(tropism_fuzz PRIVATE tropism_verify -fsanitize=fuzzer)

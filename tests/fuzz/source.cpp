@@ -1,0 +1,76 @@
+#include <algorithm>
+#include <sstream>
+
+#include "fuzz/scene.hpp"
+#include "fuzz/seeds.hpp"
+#include "support/folder.hpp"
+#include "syntax/parse.hpp"
+#include "verify/warnings.hpp"
+
+namespace tropism::fuzz {
+namespace {
+
+/// A large family is lawful, and only slow.
+constexpr std::int64_t most_agents = 20;
+
+bool is_small(const ast::Expr& expr) {
+  return expr.form == ast::Form::integer ? expr.integer >= 0 && expr.integer <= most_agents
+                                         : std::ranges::all_of(expr.args, is_small);
+}
+
+/// Most inputs end here, without the cost of the shipped files.
+bool is_worth_compiling(std::string_view input) {
+  Sources sources;
+  Diagnostics diagnostics;
+  const ast::File file = parse_file(sources, sources.add({"fuzz.mas", std::string(input)}), diagnostics);
+  expect(diagnostics.render(sources, true).empty() == diagnostics.all().empty(), input);
+  return !diagnostics.failed() && std::ranges::all_of(file.agents, [&](const ast::Agent& agent) {
+    return !agent.range || (is_small(agent.range->low) && is_small(agent.range->high) &&
+                            std::ranges::all_of(file.parameters, is_small, &ast::Parameter::value));
+  });
+}
+
+void run(std::string_view input) {
+  if (!is_worth_compiling(input)) return;
+  std::unique_ptr<Program> program;
+  try {
+    program = compile_quickly(std::string(input));
+  } catch (const CompileError& mistakes) {
+    return expect(!mistakes.located().empty(), input);
+  }
+  const Diagnostics warnings = find_warnings(*program);
+  expect(warnings.locate(program->sources).size() == warnings.all().size(), input);
+
+  Trial first(*program);
+  first.system.start();
+  first.run(4);
+  first.system.sweep();
+  // A run that is saved and loaded goes on as if it had not been.
+  Trial second(*program);
+  second.system.load(first.system.save());
+  first.run(4);
+  second.run(4);
+  expect(first.system.world().recorder.tally.counts == second.system.world().recorder.tally.counts, input);
+  second.system.finish();
+}
+
+Seeds seeds() {
+  Seeds all;
+  for (const char* folder : {"examples", "tests/cases", "tests/language"}) {
+    for (const auto& file : files_in(folder, ".mas")) {
+      // Comments would take most of the mutations.
+      std::istringstream lines(test::read_file(file));
+      std::string& seed = all.emplace_back();
+      for (std::string line; std::getline(lines, line);) {
+        if (!line.starts_with("//")) (seed += line) += '\n';
+      }
+    }
+  }
+  return all;
+}
+
+}  // namespace
+
+const Target source_target{"source", run, seeds, "language", 2048};
+
+}  // namespace tropism::fuzz
