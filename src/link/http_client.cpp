@@ -94,14 +94,16 @@ class HttpClient::Connection {
   std::optional<PostFailure> exchange(Request& request) {
     beast::flat_buffer buffer;
     http::response_parser<http::string_body> answer;
-    answer.body_limit(longest_answer);
+    // Versions of Beast differ in what they do with a declared length that is past the limit.
+    answer.body_limit(UINT64_MAX);
     if (!await([&](auto done) { http::async_write(stream_, request, done); }) ||
         !await([&](auto done) { http::async_read_header(stream_, buffer, answer, done); })) {
       return fail(Kind::silent);
     }
+    answer.body_limit(longest_answer);
     // JADE gives its answer no length, and yet keeps the connection open.
-    const bool is_whole =
-        !answer.need_eof() && await([&](auto done) { http::async_read(stream_, buffer, answer, done); });
+    const bool is_whole = !answer.need_eof() && answer.content_length().value_or(0) <= longest_answer &&
+                          await([&](auto done) { http::async_read(stream_, buffer, answer, done); });
     if (!is_whole) stream_.close();
     const unsigned status = answer.get().result_int();
     if (status / 100 == 2) return std::nullopt;

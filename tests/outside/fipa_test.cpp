@@ -49,7 +49,7 @@ class MockPlatform {
       const std::scoped_lock lock(mutex_);
       ++posts;
       if (answer == 200) messages_.push_back(wire::unpack(request.header("content-type"), request.body).message);
-      respond({.status = answer, .body = std::string(answer_bytes, ' ')});
+      respond({.status = answer, .body = std::string(answer_bytes, 'x')});
     });
     link_ = server_.start();
   }
@@ -322,9 +322,12 @@ TEST_CASE("a post may have 100 receivers", "[fipa]") {
 TEST_CASE("a platform's answer has at most 64 KiB", "[fipa]") {
   const std::size_t beyond = GENERATE(0U, 1U);
   Platforms both(calling);
+  both.far.status = 400;
   both.far.answer_bytes = (std::size_t{64} << 10U) + beyond;
   both.start({"run", "main.mas", "--idle-exit", "100ms"});
-  CHECK((both.run->wait().err.find("could not deliver") != std::string::npos) == (beyond > 0));
+  const std::string err = both.run->wait().err;
+  CHECK_THAT(err, contains("status 400"));
+  CHECK((err.find("status 400 xxx") == std::string::npos) == (beyond > 0));
 }
 
 TEST_CASE("a bad URL or FIPA option is refused", "[fipa]") {
