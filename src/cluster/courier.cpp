@@ -15,6 +15,8 @@ constexpr auto heartbeat = 500ms;
 constexpr auto look_interval = 100ms;
 /// A script may start the server and the nodes at once.
 constexpr auto longest_first_wait = 3s;
+/// A server that has just started now and then refuses a good JWT.
+constexpr int most_refusals = 3;
 constexpr auto longest_farewell = 10s;
 /// Every node reads every status, and a status grows with the cluster.
 constexpr auto status_gap_a_pair = 10us;
@@ -56,15 +58,16 @@ std::string Courier::subject(std::string_view kind, std::uint32_t node) const {
 }
 
 void Courier::join(Arrival arrival) {
+  int refusals = 0;
   for (const Instant began = SteadyClock::now(); !bus_;) {
     try {
       open(arrival);
     } catch (const NetworkError& error) {
       bus_.reset();
-      if (error.is_lasting || arrival == Arrival::finished ||
-          (arrival == Arrival::new_run && SteadyClock::now() - began > longest_first_wait))
+      const bool is_late = arrival == Arrival::new_run && SteadyClock::now() - began > longest_first_wait;
+      if (arrival == Arrival::finished || (error.is_lasting ? ++refusals == most_refusals : is_late))
         throw NetworkError(fmt::format("cannot use NATS at {}: {}", first_state_.server.url, error.what()));
-      if (arrival == Arrival::resumed) {
+      if (arrival == Arrival::resumed && !error.is_lasting) {
         lose(error);
         break;
       }
