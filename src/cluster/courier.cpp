@@ -15,7 +15,7 @@ constexpr auto heartbeat = 500ms;
 constexpr auto look_interval = 100ms;
 /// A script may start the server and the nodes at once.
 constexpr auto longest_first_wait = 3s;
-/// A server that has just started now and then refuses a good JWT.
+/// A good JWT is now and then refused at the first try.
 constexpr int most_refusals = 3;
 constexpr auto longest_farewell = 10s;
 /// Every node reads every status, and a status grows with the cluster.
