@@ -28,39 +28,39 @@ bool Cluster::forward(const Mail& mail) {
   const std::uint32_t node =
       receiver != nullptr ? receiver->node : placement_.home_of(world_.bindings, mail.receiver_name);
   if (node == placement_.self) return false;
-  Packer& out = dispatch.write(node, Record::mail);
-  out.number(static_cast<std::uint64_t>(mail.kind));
-  out.term(receiver != nullptr ? receiver->name : mail.receiver_name);
-  out.term(mail.initiator->name);
-  out.number(mail.number);
-  out.number(mail.thread);
-  if (mail.kind != Mail::Kind::message) return true;
-  out.number(mail.serial);
-  for (const Term part : {mail.sender->name, mail.protocol->name, mail.performative, mail.content}) out.term(part);
-  out.number(mail.read);
-  out.flag(mail.opens);
-  out.flag(mail.overtaken);
+  MailRecord record{mail.kind, receiver != nullptr ? receiver->name : mail.receiver_name, mail.initiator->name,
+                    mail.number, mail.thread};
+  if (mail.kind == Mail::Kind::message) {
+    record.serial = mail.serial;
+    record.sender = mail.sender->name;
+    record.protocol = mail.protocol->name;
+    record.performative = mail.performative;
+    record.content = mail.content;
+    record.read = mail.read;
+    record.opens = mail.opens;
+    record.overtaken = mail.overtaken;
+  }
+  dispatch.write(node, record);
   return true;
 }
 
-void Cluster::read_mail(Unpacker& in) {
-  auto mail = std::make_unique<Mail>(static_cast<Mail::Kind>(in.below(5)));
-  require(mail->kind != Mail::Kind::timeout && mail->kind != Mail::Kind::waited);
-  mail->receiver_name = in.ground();
-  mail->receiver = world_.find(mail->receiver_name);
-  mail->initiator = &read_agent(in);
-  mail->number = in.number();
-  mail->thread = in.below(UINT32_MAX);
+void Cluster::take(std::uint32_t /*node*/, const MailRecord& record) {
+  auto mail = std::make_unique<Mail>(record.kind);
+  mail->receiver_name = record.receiver;
+  mail->receiver = world_.find(record.receiver);
+  mail->initiator = &agent_named(record.initiator);
+  mail->number = record.number;
+  mail->thread = record.thread;
   if (mail->kind == Mail::Kind::message) {
-    mail->serial = in.number();
-    mail->sender = &read_agent(in);
-    mail->protocol = mail->sender->rules.language->protocol(in.ground());
-    mail->performative = in.ground();
-    require(mail->protocol != nullptr && mail->performative.kind() == Kind::atom);
-    mail->content = in.ground();
-    mail->read = in.below(std::uint64_t{1} << 32U);
-    mail->opens = in.flag();
-    mail->overtaken = in.flag();
+    mail->serial = record.serial;
+    mail->sender = &agent_named(record.sender);
+    mail->protocol = mail->sender->rules.language->protocol(record.protocol);
+    require(mail->protocol != nullptr);
+    mail->performative = record.performative;
+    mail->content = record.content;
+    mail->read = record.read;
+    mail->opens = record.opens;
+    mail->overtaken = record.overtaken;
   }
   ++arrived_[mail->receiver];
   if (may_belong(*mail)) world_.post.push(std::move(mail));
@@ -72,10 +72,9 @@ void Cluster::announce(Agent& agent) {
   has_news_ = true;
 }
 
-void Cluster::read_news(Unpacker& in) {
-  const Term name = in.ground();
-  const RuleSet* rules = world_.program.plan_to_spawn(in.term());
-  const std::uint32_t changes = in.below(UINT32_MAX);
+void Cluster::take(std::uint32_t /*node*/, const NewsRecord& news) {
+  const auto [name, plan, changes] = news;
+  const RuleSet* rules = world_.program.plan_to_spawn(plan);
   Agent* agent = world_.find(name);
   if (agent != nullptr && changes <= agent->comings_and_goings) return;
   require(agent != nullptr || rules != nullptr);
@@ -87,48 +86,30 @@ void Cluster::read_news(Unpacker& in) {
 }
 
 void Cluster::ask_to_spawn(std::uint32_t node, const Agent& asker, Term name, Term plan) {
-  Packer& out = dispatch.write(node, Record::spawn);
-  for (const Term part : {asker.name, name, plan}) out.term(part);
+  dispatch.write(node, SpawnRecord{asker.name, name, plan});
 }
 
-void Cluster::read_spawn(std::uint32_t node, Unpacker& in) {
-  const Agent& asker = read_agent(in);
-  const Term wanted = in.ground();
-  spawning_for = &asker;
-  const Term made = interpreter_.spawn_for_another_node(wanted, in.ground());
+void Cluster::take(std::uint32_t node, const SpawnRecord& spawn) {
+  spawning_for = &agent_named(spawn.asker);
+  const Term made = interpreter_.spawn_for_another_node(spawn.name, spawn.plan);
   spawning_for = nullptr;
-  Packer& out = dispatch.write(node, Record::spawned);
-  out.term(asker.name);
-  out.term(made);
+  dispatch.write(node, SpawnedRecord{spawn.asker, made});
 }
 
-Agent& Cluster::read_agent(Unpacker& in) const {
-  Agent* agent = world_.find(in.ground());
+void Cluster::take(std::uint32_t /*node*/, const SpawnedRecord& spawned) {
+  const auto [asker, made] = spawned;
+  require(!made || (made.is_ground() && world_.find(made) != nullptr));
+  interpreter_.hear_of_spawn(agent_named(asker), made);
+}
+
+Agent& Cluster::agent_named(Term name) const {
+  Agent* agent = world_.find(name);
   require(agent != nullptr);
   return *agent;
 }
 
 void Cluster::read(std::uint32_t node, Unpacker& in) {
-  switch (static_cast<Record>(in.below(static_cast<std::uint64_t>(Record::released) + 1))) {
-    case Record::mail:
-      return read_mail(in);
-    case Record::news:
-      return read_news(in);
-    case Record::spawn:
-      return read_spawn(node, in);
-    case Record::spawned: {
-      Agent& asker = read_agent(in);
-      const Term made = in.term();
-      require(!made || (made.is_ground() && world_.find(made) != nullptr));
-      return interpreter_.hear_of_spawn(asker, made);
-    }
-    case Record::claim:
-      return admit(read_claim(in));
-    case Record::closed:
-      return read_closed(in);
-    case Record::released:
-      return read_released(in);
-  }
+  std::visit([&](const auto& record) { take(node, record); }, read_record(in));
 }
 
 bool Cluster::follow_up() {
@@ -164,20 +145,20 @@ void Cluster::save(Packer& out) const {
   for (const std::size_t told : dispatch.told) out.number(told);
   out.number(pleas_.size());
   for (const Claim* claim : arbiter_.claims()) {
-    write_claim(out, *claim->conversation);
+    write_fields(out, claim_of(*claim->conversation));
     out.number(pleas_.at(claim->conversation->key).releases);
   }
 }
 
 void Cluster::load(Unpacker& in) {
   for (std::uint32_t left = in.count(); left > 0; --left) {
-    Agent& agent = read_agent(in);
+    Agent& agent = agent_named(in.ground());
     agent.comings_and_goings = in.below(UINT32_MAX);
     dispatch.news.push_back(&agent);
   }
   for (std::size_t& told : dispatch.told) told = in.below(dispatch.news.size() + 1);
   for (std::uint64_t left = in.number(); left > 0; --left) {
-    const Claim& claim = read_claim(in);
+    const Claim& claim = enter(read_claim(in));
     pleas_.at(claim.conversation->key).releases = in.number();
   }
 }

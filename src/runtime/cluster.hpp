@@ -45,18 +45,21 @@ class Cluster {
     std::uint64_t releases = 0;
   };
 
-  Agent& read_agent(Unpacker& in) const;
-  void read_mail(Unpacker& in);
-  void read_news(Unpacker& in);
-  void read_spawn(std::uint32_t node, Unpacker& in);
+  [[nodiscard]] Agent& agent_named(Term name) const;
+  /// Each is given the node that the record came from.
+  void take(std::uint32_t node, const MailRecord& record);
+  void take(std::uint32_t node, const NewsRecord& news);
+  void take(std::uint32_t node, const SpawnRecord& spawn);
+  void take(std::uint32_t node, const SpawnedRecord& spawned);
 
   // cluster_claims.cpp
-  static void write_claim(Packer& out, const Conversation& conversation);
-  Claim& read_claim(Unpacker& in);
+  void take(std::uint32_t node, const ClaimRecord& claim);
+  void take(std::uint32_t node, const ClosedRecord& closed);
+  void take(std::uint32_t node, const ReleasedRecord& released);
+  static ClaimRecord claim_of(const Conversation& conversation);
+  Claim& enter(const ClaimRecord& claim);
   void admit(const Claim& claim);
   void report_closed(const Conversation& conversation, bool has_begun);
-  void read_closed(Unpacker& in);
-  void read_released(Unpacker& in);
 
   World& world_;
   Interpreter& interpreter_;

@@ -8,25 +8,24 @@
 
 namespace tropism {
 
-void Cluster::claim(const Conversation& conversation) {
-  write_claim(dispatch.write(Placement::arbiter, Record::claim), conversation);
+void Cluster::claim(const Conversation& conversation) { dispatch.write(Placement::arbiter, claim_of(conversation)); }
+
+ClaimRecord Cluster::claim_of(const Conversation& conversation) {
+  ClaimRecord claim{conversation.initiator->name, conversation.number};
+  for (const Thread& thread : conversation.threads) claim.parties.push_back(thread.peer);
+  return claim;
 }
 
-void Cluster::write_claim(Packer& out, const Conversation& conversation) {
-  out.term(conversation.initiator->name);
-  out.number(conversation.number);
-  for (const Thread& thread : conversation.threads) out.term(thread.peer);
-  out.term({});
-}
+void Cluster::take(std::uint32_t /*node*/, const ClaimRecord& claim) { admit(enter(claim)); }
 
-Claim& Cluster::read_claim(Unpacker& in) {
-  Agent& initiator = read_agent(in);
+Claim& Cluster::enter(const ClaimRecord& claim) {
+  Agent& initiator = agent_named(claim.initiator);
   const Ref<Conversation> conversation(new Conversation(initiator.rules.language->no_protocol(), Role::initiator));
   conversation->initiator = &initiator;
-  conversation->number = in.number();
+  conversation->number = claim.number;
   conversation->key = conversation_key(initiator.label_hash, conversation->number);
-  while (const Term party = in.term()) {
-    Unpacker::require(party.is_ground() && conversation->thread_with(party) == Conversation::no_thread);
+  for (const Term party : claim.parties) {
+    Unpacker::require(conversation->thread_with(party) == Conversation::no_thread);
     conversation->add_thread(party);
   }
   Unpacker::require(pleas_.try_emplace(conversation->key, Plea{conversation}).second);
@@ -44,25 +43,16 @@ void Cluster::report_closed(const Conversation& conversation, bool has_begun) {
   for (const Thread& thread : conversation.threads) {
     if (has_begun) nodes.insert(placement_.home_of(world_.bindings, thread.peer));
   }
-  for (const std::uint32_t node : nodes) {
-    Packer& out = dispatch.write(node, Record::closed);
-    out.number(conversation.key);
-    out.number(nodes.size());
-  }
+  for (const std::uint32_t node : nodes) dispatch.write(node, ClosedRecord{conversation.key, nodes.size()});
 }
 
-void Cluster::read_closed(Unpacker& in) {
-  const std::uint64_t key = in.number();
-  const std::uint64_t nodes = in.number();
-  Packer& out = dispatch.write(Placement::arbiter, Record::released);
-  out.number(key);
-  out.number(nodes);
+void Cluster::take(std::uint32_t /*node*/, const ClosedRecord& closed) {
+  dispatch.write(Placement::arbiter, ReleasedRecord{closed});
 }
 
-void Cluster::read_released(Unpacker& in) {
-  const auto plea = pleas_.find(in.number());
-  const std::uint64_t nodes = in.number();
-  if (plea == pleas_.end() || ++plea->second.releases < nodes) return;
+void Cluster::take(std::uint32_t /*node*/, const ReleasedRecord& released) {
+  const auto plea = pleas_.find(released.conversation);
+  if (plea == pleas_.end() || ++plea->second.releases < released.nodes) return;
   for (const Claim* promoted : arbiter_.release(*arbiter_.find(*plea->second.conversation))) admit(*promoted);
   pleas_.erase(plea);
 }

@@ -27,11 +27,9 @@ Packer& Dispatch::packer(std::uint32_t node) {
   return bytes;
 }
 
-Packer& Dispatch::write(std::uint32_t node, Record kind) {
+void Dispatch::write(std::uint32_t node, const Record& record) {
   tell(node);
-  Packer& out = packer(node);
-  out.number(static_cast<std::uint64_t>(kind));
-  return out;
+  write_record(packer(node), record);
 }
 
 void Dispatch::tell(std::uint32_t node) {
@@ -40,11 +38,8 @@ void Dispatch::tell(std::uint32_t node) {
     const Agent& agent = *news[told[node]];
     if (node == world_.placement->self || node == agent.node) continue;
     const auto plan = std::ranges::find(plans, &agent.rules, &std::pair<Term, const RuleSet*>::second);
-    Packer& out = packer(node);
-    out.number(static_cast<std::uint64_t>(Record::news));
-    out.term(agent.name);
-    out.term(plan == plans.end() ? Term{} : plan->first);
-    out.number(agent.comings_and_goings);
+    write_record(packer(node),
+                 NewsRecord{agent.name, plan == plans.end() ? Term{} : plan->first, agent.comings_and_goings});
   }
 }
 

@@ -8,20 +8,15 @@
 #include <string>
 #include <vector>
 
-#include "runtime/world.hpp"
-#include "term/packing.hpp"
+#include "runtime/records.hpp"
 
 namespace tropism {
-
-/// Parcels hold these values.
-enum class Record : std::uint8_t { mail, news, spawn, spawned, claim, closed, released };
 
 class Dispatch {
  public:
   explicit Dispatch(const World& world, std::size_t nodes) : told(nodes), world_(world), packers_(nodes) {}
 
-  /// Begins a record, whose fields go to the result.
-  Packer& write(std::uint32_t node, Record kind);
+  void write(std::uint32_t node, const Record& record);
   /// Brings the node up to date with the news.
   void tell(std::uint32_t node);
   /// Ends the parcels under way, which hold terms.
