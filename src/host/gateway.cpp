@@ -52,14 +52,14 @@ std::int64_t Gateway::now() const {
 }
 
 bool Gateway::may_take(std::int64_t time) const {
+  if (node_ && node_->is_held_back()) return false;
   const std::uint64_t rounds = world_.round - taken_in_round_;
   return world_.next_round.empty() || is_stalled() || rounds >= rounds_an_input * last_taken_ ||
          (rounds >= last_taken_ && time - taken_at_ >= longest_turn);
 }
 
 bool Gateway::step() {
-  const bool is_busy = !world_.next_round.empty();
-  if (is_busy && !is_stalled() && !mailroom_.may_stall() &&
+  if (!world_.next_round.empty() && !is_stalled() && !mailroom_.may_stall() &&
       system_.cycles() - looked_at_cycle_ < cycles_between_looks) {
     run_unprompted();
     return true;
@@ -67,15 +67,20 @@ bool Gateway::step() {
   looked_at_cycle_ = system_.cycles();
   mailroom_.look_for_stall();
   const std::int64_t time = std::max(now(), world_.clock.now);
-  if (node_ && follow_cluster()) return true;
-  if (may_take(time) && !(node_ && node_->is_held_back())) {
-    std::vector<Submission> submissions = mailroom_.take();
-    std::vector<Parcel> parcels = node_ && !is_stalled() ? node_->take_parcels() : std::vector<Parcel>{};
-    if (!submissions.empty() || !parcels.empty()) {
-      run_round(time, std::move(submissions), std::move(parcels));
-      return true;
-    }
-  }
+  return (node_ && follow_cluster()) || take_inputs(time) || follow_clock(time);
+}
+
+bool Gateway::take_inputs(std::int64_t time) {
+  if (!may_take(time)) return false;
+  std::vector<Submission> submissions = mailroom_.take();
+  std::vector<Parcel> parcels = node_ && !is_stalled() ? node_->take_parcels() : std::vector<Parcel>{};
+  if (submissions.empty() && parcels.empty()) return false;
+  run_round(time, std::move(submissions), std::move(parcels));
+  return true;
+}
+
+bool Gateway::follow_clock(std::int64_t time) {
+  const bool is_busy = !world_.next_round.empty();
   if (is_stalled() || !system_.has_work()) return false;
   // Only the whole cluster moves a virtual clock.
   if (node_ && !world_.has_real_clock) {
@@ -92,7 +97,6 @@ bool Gateway::step() {
   return true;
 }
 
-/// True if that took a round.
 bool Gateway::follow_cluster() {
   node_->listen();
   if (world_.has_real_clock && has_run_dry()) node_->expect_nothing();

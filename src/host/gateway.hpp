@@ -57,7 +57,10 @@ class Gateway {
 
   [[nodiscard]] bool may_take(std::int64_t time) const;
   [[nodiscard]] bool has_run_dry() const;
+  /// Each of these three is true if it ran a round.
   bool follow_cluster();
+  bool take_inputs(std::int64_t time);
+  bool follow_clock(std::int64_t time);
   void run_unprompted();
   void run_round(std::int64_t time, std::vector<Submission> submissions, std::vector<Parcel> parcels = {});
 

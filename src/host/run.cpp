@@ -1,5 +1,6 @@
 #include "host/run.hpp"
 
+#include "host/quiet.hpp"
 #include "host/rerun.hpp"
 #include "host/runaway.hpp"
 
@@ -8,67 +9,12 @@ namespace {
 
 using SteadyClock = std::chrono::steady_clock;
 
-constexpr auto commit_age = std::chrono::milliseconds(100);
-/// The same, when an outside party is waiting.
+/// The longest that a round waits for its commit while an outside party waits too. Otherwise it is the watchdog's beat.
 constexpr auto answer_age = std::chrono::milliseconds(2);
-/// Reading the clock costs as much as a cycle.
-constexpr std::uint64_t cycles_between_looks = 64;
 /// Without a store, text only has to be worth a system call.
 constexpr std::size_t release_bytes = std::size_t{64} << 10U;
 /// Of the text of a round that is abandoned, and not stored. It may be what filled the memory.
 constexpr std::size_t most_last_words = std::size_t{1} << 20U;
-
-/// Its rounds may then each take long, though they have few cycles, and would all be lost if one were abandoned.
-bool may_be_slow(const System& system) {
-  constexpr std::int64_t much = 100'000;
-  return system.weight() > much || max_work - system.world().bindings.work_left() > much;
-}
-
-/// How long nothing has happened in a run with inputs. Its functions give a reason to stop, once that is as long as the
-/// user would wait.
-class Quiet {
- public:
-  Quiet(Gateway& gateway, const System& system, const RunOptions& options)
-      : gateway_(gateway), system_(system), options_(options) {}
-
-  /// A party that only ever has its messages rejected does not keep the run alive.
-  void note_activity() {
-    if (std::exchange(cycles_, system_.cycles()) != system_.cycles() || !gateway_.is_pestered())
-      since_ = SteadyClock::now();
-  }
-
-  /// After a round, as rejections may come so fast that the run never waits.
-  std::optional<Stop> amid_rejections() {
-    if (!gateway_.is_pestered() || !options_.idle_exit || !system_.world().next_round.empty()) return std::nullopt;
-    note_activity();
-    return left(*options_.idle_exit) <= 0 ? gateway_.give_up() : std::nullopt;
-  }
-
-  std::optional<Stop> wait_for_news() {
-    std::int64_t most = -1;
-    if (options_.idle_exit && gateway_.exchange().take_errand_news()) {
-      since_ = SteadyClock::now();
-      most = std::max<std::int64_t>(options_.idle_exit->count(), 1);
-    } else if (options_.idle_exit) {
-      most = left(*options_.idle_exit);
-      if (const std::optional<Stop> stop = most <= 0 ? gateway_.give_up() : std::nullopt) return stop;
-      if (most <= 0) most = gateway_.has_news() ? 0 : commit_age.count();
-    }
-    gateway_.wait(most, options_.alarm);
-    return std::nullopt;
-  }
-
- private:
-  [[nodiscard]] std::int64_t left(std::chrono::milliseconds patience) const {
-    return (patience - std::chrono::duration_cast<std::chrono::milliseconds>(SteadyClock::now() - since_)).count();
-  }
-
-  Gateway& gateway_;
-  const System& system_;
-  const RunOptions& options_;
-  SteadyClock::time_point since_ = SteadyClock::now();
-  std::uint64_t cycles_ = 0;
-};
 
 }  // namespace
 
@@ -258,7 +204,7 @@ Stop Run::run_live(const RunOptions& options) {
   const World& world = system_->world();
   const std::uint64_t first_round = world.round;
   std::uint64_t quiet_round = world.round;
-  Quiet quiet(*gateway_, *system_, options);
+  Quiet quiet(*gateway_, *system_, options.idle_exit, options.alarm);
   while (!must_stop(options)) {
     if (world.round - first_round >= options.max_rounds.value_or(UINT64_MAX)) return Stop::out_of_rounds;
     if (gateway_->step()) {
@@ -286,11 +232,8 @@ inline bool Run::commit_if_due(const RunOptions& options) {
   // A trace is let out round by round, to keep it in step with the transcript.
   const bool is_full = std::max(encoder_ ? encoder_->bytes() : 0, console_.pending.results.size()) >= commit_bytes ||
                        !console_.pending.diagnostics.empty();
-  if (!is_full && !gateway_ && system_->cycles() - looked_at_ < cycles_between_looks && !may_be_slow(*system_))
-    return true;
-  looked_at_ = system_->cycles();
-  if (!is_full && SteadyClock::now() - committed_ < (gateway_ && gateway_->has_news() ? answer_age : commit_age))
-    return true;
+  const bool is_awaited = gateway_ && gateway_->has_news() && SteadyClock::now() - committed_ >= answer_age;
+  if (!is_full && !is_awaited && !watchdog_->take_beat()) return true;
   if (!commit(encoder_ && (options.always_snapshot || is_snapshot_due(options.snapshot_cycles)))) return false;
   console_.progress(system_->world());
   watchdog_->note_progress(system_->world().round, system_->world().recorder.tally.messages());
@@ -305,6 +248,7 @@ bool Run::is_snapshot_due(std::uint64_t least_cycles) const {
 
 bool Run::commit(bool with_snapshot) {
   committed_ = SteadyClock::now();
+  watchdog_->take_beat();
   if (!writer_) {
     if (Batch unstored; gateway_) gateway_->hand_over(unstored, console_.pending);
     const bool is_read = console_.release(console_.pending);

@@ -109,7 +109,6 @@ class Run final : Sink {
   std::chrono::steady_clock::time_point committed_;
   std::uint64_t committed_rounds_ = 0;
   Tally committed_tally_;
-  std::uint64_t looked_at_ = 0;
   std::uint64_t snapshot_at_ = 0;
   std::uint64_t snapshot_bytes_ = 0;
 };

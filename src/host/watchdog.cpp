@@ -13,6 +13,7 @@ using SteadyClock = std::chrono::steady_clock;
 /// Between looks, while something grows and while nothing does.
 constexpr auto shortest_nap = 10ms;
 constexpr auto longest_nap = 100ms;
+constexpr auto beat = 100ms;
 /// How long a round has to end by itself, once the run is to stop.
 constexpr auto usual_grace = 400ms;
 
@@ -76,8 +77,14 @@ Watchdog::~Watchdog() {
 
 void Watchdog::watch() {
   std::unique_lock lock(mutex_);
-  for (auto nap = shortest_nap; !halts_ && !closed_.wait_for(lock, nap, [&] { return closing_; });) {
+  Instant beat_at = started_ + beat;
+  for (auto nap = shortest_nap; !halts_;) {
+    if (closed_.wait_until(lock, std::min(SteadyClock::now() + nap, beat_at), [&] { return closing_; })) return;
     nap = std::min(2 * nap, longest_nap);
+    if (const Instant now = SteadyClock::now(); now >= beat_at) {
+      has_beaten_ = true;
+      beat_at = now + beat;
+    }
     if (interrupted_ != nullptr && *interrupted_) halt_after(usual_grace);
     if (SteadyClock::now() >= halt_at_) halts_ = true;
     try {

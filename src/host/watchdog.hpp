@@ -60,6 +60,9 @@ class Watchdog {
   [[nodiscard]] const Excess* excess() const {
     return has_excess_.load(std::memory_order_acquire) ? &excess_ : nullptr;
   }
+  /// Whether it has beaten since this was last asked, as it does ten times a second. Reading the clock would cost as
+  /// much as a cycle.
+  bool take_beat() { return has_beaten_.load(std::memory_order_relaxed) && has_beaten_.exchange(false); }
   void note_progress(std::uint64_t rounds, std::uint64_t messages) {
     rounds_ = rounds;
     messages_ = messages;
@@ -91,6 +94,7 @@ class Watchdog {
   Excess excess_;
   std::atomic<bool> has_excess_ = false;
   std::atomic<bool> halts_ = false;
+  std::atomic<bool> has_beaten_ = false;
   std::atomic<std::uint64_t> rounds_ = 0;
   std::atomic<std::uint64_t> messages_ = 0;
 
