@@ -4,8 +4,6 @@
 #include <poll.h>
 
 #include <algorithm>
-#include <boost/json/parse.hpp>
-#include <boost/json/value_to.hpp>
 #include <thread>
 
 #include "cli/names.hpp"
@@ -116,19 +114,15 @@ class Person final : public OutsideLink {
   }
 
   void note(const Letter& letter) {
-    const boost::json::object notice = boost::json::parse(letter.line).as_object();
-    const auto text = [&](std::string_view key) {
-      return notice.contains(key) ? std::string(notice.at(key).as_string()) : std::string();
-    };
+    const LetterFields said(letter);
     owes_prompt_ = true;
-    if (notice.contains("reason")) return say("Turned away: " + text("reason"));
+    if (!said.reason.empty()) return say("Turned away: " + said.reason);
     const bool is_incoming = letter.kind == Letter::Kind::incoming;
-    Turn turn{letter.conversation, peer_of(letter), text("content"),
-              boost::json::value_to<std::vector<std::string>>(notice.at("allowed")), is_incoming};
+    Turn turn{letter.conversation, said.peer, said.content, said.allowed, is_incoming};
     if (is_incoming)
-      say(fmt::format("{} from {}: {} {}", turn.conversation, turn.peer, text("performative"), turn.content));
+      say(fmt::format("{} from {}: {} {}", turn.conversation, turn.peer, said.performative, turn.content));
     if (letter.kind == Letter::Kind::other)
-      say(fmt::format("{} with {}: {}", turn.conversation, turn.peer, text("event")));
+      say(fmt::format("{} with {}: {}", turn.conversation, turn.peer, said.event));
     auto place = std::ranges::find_if(
         turns_, [&](const Turn& each) { return each.conversation == turn.conversation && each.peer == turn.peer; });
     if (place == turns_.end()) place = turns_.emplace(place);

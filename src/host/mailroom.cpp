@@ -104,7 +104,7 @@ void Mailroom::recall(Input& input, std::uint32_t party) {
   input.knows_conversation = input.knows_conversation || !last.empty();
   const Conversation* live = accounts_[party].agent->conversation(*key);
   if (input.receiver.empty() && !last.empty() && (live == nullptr || live->threads.size() == 1))
-    input.receiver = peer_of(last.front());
+    input.receiver = LetterFields(last.front()).peer;
 }
 
 void Mailroom::settle(const Input& input, Receipt receipt, std::function<void(const Receipt&)> done) {

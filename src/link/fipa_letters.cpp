@@ -1,38 +1,20 @@
 #include "link/fipa_letters.hpp"
 
 #include <algorithm>
-#include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 
-#include "wire/party_lines.hpp"
 #include "wire/string_encoding.hpp"
 
 namespace tropism {
 
 FipaLetter::FipaLetter(const Letter& letter)
-    : number(letter.number),
+    : LetterFields(letter),
+      number(letter.number),
       seq(letter.seq),
       kind(letter.kind),
-      conversation(letter.conversation),
-      peer(peer_of(letter)) {
-  const boost::json::object notice = boost::json::parse(letter.line).as_object();
-  const auto text = [&](std::string_view name) {
-    const boost::json::value* value = notice.if_contains(name);
-    return value != nullptr && value->is_string() ? std::string(value->get_string()) : std::string();
-  };
-  event = text("event");
-  protocol = text("protocol");
-  performative = text("performative");
-  content = text("content");
-  reason = text("reason");
-  is_open = text("status") == "open";
-  for (const boost::json::value& act : notice.at("allowed").as_array()) allowed.emplace_back(act.as_string());
-  if (notice.contains("deadline")) deadline = notice.at("deadline").to_number<std::int64_t>();
-  if (const std::string envelope = text("envelope"); !envelope.empty())
-    heading = wire::read_message(envelope, wire::Syntax::fipa).message;
+      conversation(letter.conversation) {
+  if (!envelope.empty()) heading = wire::read_message(envelope, wire::Syntax::fipa).message;
 }
-
-bool FipaLetter::allows(std::string_view act) const { return std::ranges::find(allowed, act) != allowed.end(); }
 
 std::string envelope_of(wire::Message heading) {
   heading.content.reset();

@@ -3,28 +3,17 @@
 
 #include "link/exchange.hpp"
 #include "wire/message.hpp"
+#include "wire/party_lines.hpp"
 
 namespace tropism {
 
-struct FipaLetter {
+struct FipaLetter : LetterFields {
   explicit FipaLetter(const Letter& letter);
-
-  [[nodiscard]] bool allows(std::string_view act) const;
 
   std::uint64_t number;
   std::uint64_t seq;
   Letter::Kind kind;
   std::string conversation;
-  std::string event;
-  std::string protocol;
-  std::string performative;
-  std::string content;
-  std::string reason;
-  /// Our agent at the other end.
-  std::string peer;
-  std::vector<std::string> allowed;
-  bool is_open = false;
-  std::optional<std::int64_t> deadline;
   /// If it is about a message of the party's own: that message, without its content.
   std::optional<wire::Message> heading;
 };

@@ -9,9 +9,10 @@
 
 namespace tropism {
 
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
 constexpr std::string_view without_byte_order_mark(std::string_view text) {
-  constexpr std::string_view mark = "\xEF\xBB\xBF";
-  while (text.starts_with(mark)) text.remove_prefix(mark.size());
+  while (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   return text;
 }
 

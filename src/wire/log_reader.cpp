@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "syntax/encoding.hpp"
+#include "syntax/text_file.hpp"
 #include "syntax/unicode.hpp"
 #include "wire/envelope.hpp"
 #include "wire/string_encoding.hpp"
@@ -88,11 +89,10 @@ LogForm LogReader::detect(const std::string& path) {
 
 /// Past separators, Lisp's comments and the byte order marks of files that were joined. False at the end.
 bool LogReader::skip_to_entry(std::string_view separators) {
-  constexpr std::string_view mark = "\xEF\xBB\xBF";
-  while (text_->ahead().size() >= mark.size() || text_->read_more() || !text_->ahead().empty()) {
+  while (text_->ahead().size() >= byte_order_mark.size() || text_->read_more() || !text_->ahead().empty()) {
     const std::string_view ahead = text_->ahead();
-    if (ahead.starts_with(mark)) {
-      text_->take(mark.size());
+    if (ahead.starts_with(byte_order_mark)) {
+      text_->take(byte_order_mark.size());
       --text_->column;
     } else if (ahead.front() == ';') {
       text_->skip_line();

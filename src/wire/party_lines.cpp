@@ -123,11 +123,26 @@ std::string notice_json(const Notice& notice, std::uint64_t number) {
   return line;
 }
 
-std::string peer_of(const Letter& letter) {
+LetterFields::LetterFields(const Letter& letter) {
   const json::object notice = json::parse(letter.line).as_object();
-  if (notice.contains("peer")) return std::string(notice.at("peer").as_string());
-  return std::string(notice.at(letter.kind == Letter::Kind::incoming ? "sender" : "receiver").as_string());
+  const auto text = [&](std::string_view name) {
+    const json::value* value = notice.if_contains(name);
+    return value != nullptr && value->is_string() ? std::string(value->get_string()) : std::string();
+  };
+  event = text("event");
+  protocol = text("protocol");
+  performative = text("performative");
+  content = text("content");
+  reason = text("reason");
+  peer = text("peer");
+  if (peer.empty()) peer = text(letter.kind == Letter::Kind::incoming ? "sender" : "receiver");
+  for (const json::value& act : notice.at("allowed").as_array()) allowed.emplace_back(act.as_string());
+  is_open = text("status") == "open";
+  if (notice.contains("deadline")) deadline = notice.at("deadline").to_number<std::int64_t>();
+  envelope = text("envelope");
 }
+
+bool LetterFields::allows(std::string_view act) const { return std::ranges::find(allowed, act) != allowed.end(); }
 
 std::string receipt_json(const Receipt& receipt, std::string_view id) {
   std::string line;

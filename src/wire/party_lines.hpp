@@ -19,7 +19,23 @@ Input read_message(std::string_view json);
 std::string notice_json(const Notice& notice, std::uint64_t number);
 std::string receipt_json(const Receipt& receipt, std::string_view id);
 
-/// The other end of the thread that a letter is about.
-std::string peer_of(const Letter& letter);
+/// What a letter says. A field that it lacks is empty.
+struct LetterFields {
+  explicit LetterFields(const Letter& letter);
+
+  [[nodiscard]] bool allows(std::string_view act) const;
+
+  std::string event;
+  std::string protocol;
+  std::string performative;
+  std::string content;
+  std::string reason;
+  /// The other end of the thread that it is about.
+  std::string peer;
+  std::vector<std::string> allowed;
+  bool is_open = false;
+  std::optional<std::int64_t> deadline;
+  std::string envelope;
+};
 
 }  // namespace tropism
