@@ -130,7 +130,7 @@ TEST_CASE("a changing theory agrees with truth tables", "[logic]") {
       INFO("seed " << seed << ", step " << step << ": " << to_string(asked.formula));
       const Table all = table_of(members, ~0U);
       if (random() % 2 == 0) REQUIRE(theory.is_consistent() == (all != 0));
-      if (random() % 2 == 0) REQUIRE(theory.entails(asked.formula) == ((all & ~asked.table) == 0));
+      if (random() % 2 == 0) REQUIRE(theory.ask(asked.formula).follows == ((all & ~asked.table) == 0));
       if (random() % 2 == 0) REQUIRE(judged(theory, in_conflict) == conflicts_by_table(members));
       REQUIRE(entails(premise.formula, asked.formula) == ((premise.table & ~asked.table) == 0));
       REQUIRE(entails(formulas_of(members), asked.formula) == ((all & ~asked.table) == 0));

@@ -6,6 +6,7 @@
 
 #include "logic/conflict.hpp"
 #include "logic/satisfiability.hpp"
+#include "term/rule_error.hpp"
 
 namespace tropism {
 namespace {
@@ -14,6 +15,13 @@ bool is_conjunction_of_literals(Signed claim) {
   const auto [kind, left, right] = junction_of(claim);
   if (kind != Junction::Kind::both) return kind != Junction::Kind::either;
   return is_conjunction_of_literals(left) && is_conjunction_of_literals(right);
+}
+
+/// Z3's work depends on the order of the claims. That must not tell when they came, or a resumed run could differ.
+bool is_satisfiable(std::vector<Signed> claims) {
+  if (const std::optional<bool> plainly = is_plainly_satisfiable(claims)) return *plainly;
+  std::ranges::sort(claims, {}, FormulaHash{});
+  return satisfy(claims).has_value();
 }
 
 }  // namespace
@@ -40,6 +48,12 @@ void Theory::remove(Handle handle) {
   Entry& entry = entries_.at(key);
   entry.members.erase(handle);
   if (!entry.members.empty()) return;
+  // The rest is consistent, but perhaps too hard to show so, as a theory that never had this would find.
+  if (!unchecked_.contains(key)) {
+    Entries rest{key};
+    linked({entry.formula}, rest);
+    unchecked_.merge(rest);
+  }
   if (conflicting_.contains(key)) {
     Entries affected{key};
     linked({entry.formula}, affected);
@@ -72,19 +86,32 @@ std::vector<Signed> Theory::linked(Signed claim, Entries& found) const {
   return claims;
 }
 
-bool Theory::entails(Term formula) {
+Theory::Answer Theory::ask(Term formula, std::span<const Term> others) {
+  if (entry_of_formula_.contains(formula) || !is_consistent()) return {};
   Entries found;
-  return entry_of_formula_.contains(formula) || !is_consistent() || !satisfy(linked({formula, false}, found));
+  std::vector<Signed> claims = linked({formula, false}, found);
+  for (const Term other : others) claims.push_back({other});
+  return {.follows = !is_satisfiable(std::move(claims)), .formulas_read = std::ssize(found)};
 }
 
 bool Theory::is_consistent() {
+  // A part that is too hard does not matter if another is inconsistent, whichever came first.
+  std::exception_ptr too_hard;
+  Entries undecided;
   while (!known_inconsistent_ && !unchecked_.empty()) {
     const Handle key = *unchecked_.begin();
     Entries found{key};
-    known_inconsistent_ = !satisfy(linked({entries_.at(key).formula}, found));
+    try {
+      known_inconsistent_ = !is_satisfiable(linked({entries_.at(key).formula}, found));
+    } catch (const LimitError&) {
+      too_hard = std::current_exception();
+      undecided.insert(found.begin(), found.end());
+    }
     if (known_inconsistent_) break;
     for (const Handle checked : found) unchecked_.erase(checked);
   }
+  unchecked_.merge(undecided);
+  if (too_hard && !known_inconsistent_) std::rethrow_exception(too_hard);
   return !known_inconsistent_;
 }
 
@@ -236,7 +263,7 @@ bool entails(std::span<const Term> premises, Term conclusion) {
   if (const std::optional<bool> is_possible = is_plainly_satisfiable(claims)) return !*is_possible;
   Theory theory;
   for (const Term premise : premises) theory.add(premise);
-  return theory.entails(conclusion);
+  return theory.ask(conclusion).follows;
 }
 
 }  // namespace tropism

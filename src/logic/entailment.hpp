@@ -23,8 +23,12 @@ class Theory {
   Handle add(Term formula);
   void remove(Handle handle);
 
-  /// An inconsistent theory entails everything.
-  bool entails(Term formula);
+  struct Answer {
+    bool follows = true;
+    std::int64_t formulas_read = 0;
+  };
+  /// An inconsistent theory entails everything. The `others` are more premises, about atoms that it does not have.
+  Answer ask(Term formula, std::span<const Term> others = {});
   bool is_consistent();
   /// Whether a member lies in some minimal inconsistent subset: for each of which that may have changed since the last
   /// call, oldest first.

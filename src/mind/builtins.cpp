@@ -5,6 +5,7 @@
 
 #include "mind/normal_form.hpp"
 #include "mind/remake.hpp"
+#include "mind/setting.hpp"
 #include "mind/solver.hpp"
 #include "term/arithmetic.hpp"
 #include "term/print.hpp"
@@ -248,6 +249,7 @@ bool Solver::consistent(Term supposed) {
   };
   if (denied()) return false;
   const Supposition supposition(*mind_, supposed);
+  const Setting<bool> supposing(is_supposing_, true);
   return !denied() && !is_contradictory();
 }
 

@@ -4,11 +4,17 @@
 // take part in a proof. All are read as any condition reads them, so a trigger hears when one changes.
 #include <boost/unordered/unordered_flat_set.hpp>
 
-#include "logic/entailment.hpp"
+#include "mind/premises.hpp"
 #include "mind/setting.hpp"
 #include "mind/solver.hpp"
 
 namespace tropism {
+namespace {
+
+/// So many are quicker to read again than to keep.
+constexpr std::size_t few_formulas = 8;
+
+}  // namespace
 
 std::vector<Term> Solver::stored_formulas() {
   const Bindings::Scope scope(bindings_);
@@ -40,6 +46,13 @@ bool Solver::is_premise(Term literal) {
 
 bool Solver::is_consequence(Term conclusion) {
   if (junction_of({conclusion}).kind == Junction::Kind::literal && is_premise(conclusion)) return true;
+  std::unique_ptr<Premises>& kept = mind_->premises;
+  if (!is_supposing_ && kept && kept->formula_count() > few_formulas) return follows_from(*kept, conclusion);
+  const std::vector<Term> formulas = stored_formulas();
+  if (!is_supposing_ && formulas.size() > few_formulas) {
+    kept = std::make_unique<Premises>(*mind_, terms_, formulas);
+    return follows_from(*kept, conclusion);
+  }
   std::vector<Term> premises;
   boost::unordered_flat_set<Term, FormulaHash> atoms;
   const auto look_up = [&](Signed occurrence) {
@@ -49,12 +62,30 @@ bool Solver::is_consequence(Term conclusion) {
       if (is_premise(literal)) premises.push_back(literal);
     }
   };
-  for (const Term stored : stored_formulas()) {
+  for (const Term stored : formulas) {
     premises.push_back(stored);
     for_each_literal({stored}, look_up);
   }
   for_each_literal({conclusion}, look_up);
   return tropism::entails(premises, conclusion);
+}
+
+bool Solver::follows_from(Premises& kept, Term conclusion) {
+  if (reader_ != nullptr) kept.subscribe(*reader_);
+  // A rule may use `entails` itself, so all are asked before any is noted.
+  std::vector<std::pair<Term, bool>> derived;
+  for (const Term literal : kept.derivable()) derived.emplace_back(literal, is_premise(literal));
+  std::vector<Term> others;
+  for_each_literal({conclusion}, [&](Signed occurrence) {
+    if (kept.has_atom(occurrence.formula)) return;
+    for (const Term literal : {occurrence.formula, terms_.complement(occurrence.formula)}) {
+      if (is_premise(literal)) others.push_back(literal);
+    }
+  });
+  for (const auto& [literal, is_believed] : derived) kept.set_believed(literal, is_believed);
+  const Theory::Answer answer = kept.theory.ask(conclusion, others);
+  bindings_.spend(answer.formulas_read);
+  return answer.follows;
 }
 
 }  // namespace tropism

@@ -3,13 +3,6 @@
 #include <algorithm>
 
 namespace tropism {
-namespace {
-
-void tell(const Watch* watch, Fact& fact, bool added) {
-  for (; watch != nullptr; watch = watch->next) watch->reader->changed(fact, added);
-}
-
-}  // namespace
 
 void Bucket::append(Link& link) {
   link.next = nullptr;

@@ -176,6 +176,9 @@ class Facts {
 
   /// Adds the reader to a list of them. Null if it was the last to join it.
   static Watch* join(Reader& reader, Watch*& first);
+  static void tell(const Watch* first, Fact& fact, bool added) {
+    for (const Watch* watch = first; watch != nullptr; watch = watch->next) watch->reader->changed(fact, added);
+  }
   /// After their ranks were changed.
   void sort_beliefs() {
     Bucket& beliefs = spaces_[static_cast<std::size_t>(Space::belief)].facts;

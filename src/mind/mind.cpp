@@ -1,6 +1,7 @@
 #include "mind/mind.hpp"
 
 #include "mind/agenda.hpp"
+#include "mind/premises.hpp"
 
 namespace tropism {
 
@@ -59,6 +60,7 @@ void Mind::mark(Terms& terms) {
   terms.mark(number);
   facts.mark(terms);
   if (agenda) agenda->mark(terms);
+  if (premises) premises->mark(terms);
 }
 
 }  // namespace tropism

@@ -11,6 +11,7 @@
 namespace tropism {
 
 class Agenda;
+class Premises;
 struct Instance;
 struct Mind;
 
@@ -72,6 +73,8 @@ struct Mind {
   ThinVector<Ref<Desire>> unsettled;
   /// Null if it has no triggers.
   std::unique_ptr<Agenda> agenda;
+  /// Null until `entails` has met many formulas.
+  std::unique_ptr<Premises> premises;
 };
 
 /// Where rule errors go that no caller is waiting to catch.

@@ -203,6 +203,7 @@ class Solver {
 
   // consequence.cpp
   bool is_consequence(Term conclusion);
+  bool follows_from(Premises& kept, Term conclusion);
   std::vector<Term> stored_formulas();
   bool is_premise(Term literal);
 
@@ -254,6 +255,8 @@ class Solver {
     const Inquiry* outer;
   };
   const Inquiry* inquiry_ = nullptr;
+  /// The mind has facts that its readers have not heard of.
+  bool is_supposing_ = false;
 };
 
 }  // namespace tropism
