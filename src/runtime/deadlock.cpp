@@ -21,8 +21,8 @@ Agent* callee_of(const World& world, const Agent& agent) {
 std::string_view statement_of(const Agent& agent) {
   for (const Link* link = agent.facts.all(Space::belief); link != nullptr; link = link->next) {
     const Term belief = link->fact->term;
-    if (belief.arity() == 2 && belief.functor()->name() == "control" && belief.arg(0).arity() == 0 &&
-        belief.arg(0).text() == "at")
+    if (belief.arity() == 2 && belief.functor()->name() == "control" && belief.arg(0).kind() == Kind::atom &&
+        belief.arg(0).text() == "at" && belief.arg(1).kind() == Kind::atom)
       return belief.arg(1).text();
   }
   return {};

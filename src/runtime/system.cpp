@@ -18,7 +18,8 @@ System::System(Program& program, Sink& sink, Observer* observer) : world_(progra
   world_.solver.seed = seed_of(program.text.settings);
   world_.solver.is_instance = [this](Term name, Term of) {
     const Agent* agent = world_.find(name);
-    return agent != nullptr && agent->rules.of_class != nullptr && agent->rules.of_class->name == of.text();
+    return agent != nullptr && agent->rules.of_class != nullptr && of.kind() == Kind::atom &&
+           agent->rules.of_class->name == of.text();
   };
   observe(observer);
   if (program.reads_commitments) world_.mirrors.ledger = std::make_shared<Ledger>(world_);

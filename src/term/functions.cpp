@@ -144,11 +144,6 @@ Term rounded(Terms& terms, Term number, Round round) {
   return number_of(number).kind() == Kind::integer ? number : terms.real(round(number.real()));
 }
 
-bool is_list(Term term) {
-  while (term.sense() == Sense::cons) term = term.arg(1);
-  return term.sense() == Sense::nil;
-}
-
 constexpr auto functions = std::to_array<Function>({
     {"join", 2, true, join},
     {"split", 2, true, split},
@@ -195,7 +190,7 @@ constexpr auto functions = std::to_array<Function>({
     {"halt with", 1, false,
      [](Terms& terms, Term parts,
         Term) -> Term { throw RuleError(std::string(join(terms, parts, terms.string("")).text())); }},
-    {"is_list", 1, false, [](Terms& terms, Term term, Term) { return when(terms, is_list(term)); }},
+    {"is_list", 1, false, [](Terms& terms, Term term, Term) { return when(terms, is_whole_list(term)); }},
 });
 
 }  // namespace
