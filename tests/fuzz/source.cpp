@@ -1,8 +1,11 @@
 #include <algorithm>
+#include <future>
 #include <sstream>
 
 #include "fuzz/scene.hpp"
 #include "fuzz/seeds.hpp"
+#include "mind/halt.hpp"
+#include "mind/setting.hpp"
 #include "support/folder.hpp"
 #include "syntax/parse.hpp"
 #include "verify/warnings.hpp"
@@ -30,6 +33,36 @@ bool is_worth_compiling(std::string_view input) {
   });
 }
 
+/// A lawful rule can take minutes and gigabytes, so this halts it as the watchdog would. One that goes on is a finding.
+void within_a_second(const std::function<void()>& work) {
+  std::atomic<bool> halts = false;
+  std::future<void> timer;
+  // Its end wakes the timer, which is waited for after that.
+  std::promise<void> done;
+  timer = std::async(std::launch::async, [&halts, end = done.get_future()] {
+    halts = end.wait_for(std::chrono::seconds(1)) == std::future_status::timeout;
+  });
+  const Setting<const std::atomic<bool>*> heeding(halt_flag, &halts);
+  try {
+    work();
+  } catch (const Halted&) {  // NOLINT(bugprone-empty-catch)
+  }
+}
+
+void run_twice(Program& program, std::string_view input) {
+  Trial first(program);
+  first.system.start();
+  first.run(4);
+  first.system.sweep();
+  // A run that is saved and loaded goes on as if it had not been.
+  Trial second(program);
+  second.system.load(first.system.save());
+  first.run(4);
+  second.run(4);
+  expect(first.system.world().recorder.tally.counts == second.system.world().recorder.tally.counts, input);
+  second.system.finish();
+}
+
 void run(std::string_view input) {
   if (!is_worth_compiling(input)) return;
   std::unique_ptr<Program> program;
@@ -40,18 +73,7 @@ void run(std::string_view input) {
   }
   const Diagnostics warnings = find_warnings(*program);
   expect(warnings.locate(program->sources).size() == warnings.all().size(), input);
-
-  Trial first(*program);
-  first.system.start();
-  first.run(4);
-  first.system.sweep();
-  // A run that is saved and loaded goes on as if it had not been.
-  Trial second(*program);
-  second.system.load(first.system.save());
-  first.run(4);
-  second.run(4);
-  expect(first.system.world().recorder.tally.counts == second.system.world().recorder.tally.counts, input);
-  second.system.finish();
+  within_a_second([&] { run_twice(*program, input); });
 }
 
 Seeds seeds() {
