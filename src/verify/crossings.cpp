@@ -27,6 +27,10 @@ struct Place {
   std::vector<std::pair<const Arc*, std::size_t>> exits;
 };
 
+using Act = std::pair<Role, std::string_view>;
+
+Act act_of(const Arc& arc) { return {arc.role, arc.performative.text()}; }
+
 struct Move {
   std::size_t from = 0;
   std::size_t exit = 0;
@@ -67,7 +71,10 @@ bool is_switched_off(Bindings& bindings, const Arc& arc) {
 
 class Crossings {
  public:
-  Crossings(Review& review, const ProtocolSource& source) : review_(review), source_(source) { map_places(); }
+  Crossings(Review& review, const ProtocolSource& source) : review_(review), source_(source) {
+    map_places();
+    find_synonyms();
+  }
 
   void explore() {
     add({}, 0, {});
@@ -78,6 +85,12 @@ class Crossings {
         act(index, role);
       }
     }
+    if (!is_cut_short_) return;
+    review_.warnings.warning(
+        "too-large-to-check", source_.name,
+        fmt::format("the two sides of `{}` have over {} situations, and crossings were sought only in the first",
+                    source_.protocol->name.text(), most_situations),
+        "split it into smaller protocols, or check a system that uses it with `tropism verify`");
   }
 
  private:
@@ -104,11 +117,37 @@ class Crossings {
     }
   }
 
+  /// Acts that always come and go together, as in `a | b`, would only multiply the situations. The first stands for
+  /// all.
+  void find_synonyms() {
+    using Course = std::vector<std::pair<std::size_t, std::size_t>>;
+    std::map<Act, Course> courses;
+    std::set<Act> particular;
+    for (std::size_t place = 0; place < places_.size(); ++place) {
+      for (const auto& [arc, next] : places_[place].exits) {
+        if (!arc->performative) continue;
+        courses[act_of(*arc)].emplace_back(place, next);
+        if (arc->test || arc->content != Term::anonymous()) particular.insert(act_of(*arc));
+      }
+    }
+    std::set<std::pair<Role, Course>> met;
+    for (const Place& place : places_) {
+      for (const auto& [arc, next] : place.exits) {
+        if (!arc->performative || particular.contains(act_of(*arc))) continue;
+        const auto course = courses.extract(act_of(*arc));
+        if (course && !met.emplace(arc->role, std::move(course.mapped())).second) synonyms_.insert(act_of(*arc));
+      }
+    }
+  }
+
   [[nodiscard]] const State& state_at(std::size_t place) const { return *places_[place].standing.state; }
   [[nodiscard]] const Arc& arc_of(Move move) const { return *places_[move.from].exits[move.exit].first; }
 
   void add(Situation situation, std::size_t parent, Step step) {
-    if (seen_.size() >= most_situations) return;
+    if (seen_.size() >= most_situations) {
+      is_cut_short_ = is_cut_short_ || !seen_.contains(situation);
+      return;
+    }
     const auto [known, added] = seen_.insert(std::move(situation));
     if (added) visits_.push_back({&*known, parent, step});
   }
@@ -129,7 +168,7 @@ class Crossings {
     for (std::size_t exit = 0; exit < exits.size(); ++exit) {
       const auto [arc, place] = exits[exit];
       if (arc->performative && (arc->role != role || now[other(role)].mail.size() == most_in_flight)) continue;
-      if (is_excluded(now[role], *arc)) continue;
+      if (is_excluded(now[role], *arc) || (arc->performative && synonyms_.contains(act_of(*arc)))) continue;
       Situation next = now;
       next[role].place = place;
       if (arc->performative) next[other(role)].mail.push_back({now[role].place, exit});
@@ -238,8 +277,10 @@ class Crossings {
   Review& review_;
   const ProtocolSource& source_;
   std::vector<Place> places_;
+  std::set<Act> synonyms_;
   std::set<Situation> seen_;
   std::vector<Visit> visits_;
+  bool is_cut_short_ = false;
   std::set<std::pair<Role, const State*>> reported_;
 };
 

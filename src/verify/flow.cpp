@@ -56,20 +56,34 @@ Flow::Flow(Program& program) : sketches(program.terms) {
     for (const Performative& each : cast.rules->language->performatives)
       note(messages_[each.name.hash()], {any, cast.name, any, any});
   }
-  bool is_first = true;
-  do {
-    changed_ = false;
-    for (Cast& cast : casts_) {
-      cast_ = &cast;
-      sketches.self = cast.name;
-      for (std::size_t index = 0; is_first && index < cast.rules->initial.size(); ++index) {
-        if (const Term fact = cast.rules->initial[index].fact) believe(sketches.of(fact));
-      }
-      for (const Rule* rule : cast.rules->all) run(*rule, Row(rule->outline->slots.size(), sketches.anything()));
-    }
-    is_first = false;
-  } while (changed_);
+  run_until_settled();
   sketches.self = sketches.anything();
+}
+
+/// It goes round the rules, and passes over those for which nothing that they read has changed.
+void Flow::run_until_settled() {
+  std::vector<std::pair<Cast*, const Rule*>> jobs;
+  for (Cast& cast : casts_) {
+    enter(cast);
+    for (const Initial& initial : cast.rules->initial) {
+      if (initial.fact) believe(sketches.of(initial.fact));
+    }
+    for (const Rule* rule : cast.rules->all) {
+      due_.insert(jobs.size());
+      jobs.emplace_back(&cast, rule);
+    }
+  }
+  for (auto next = due_.begin(); !due_.empty(); next = due_.upper_bound(job_)) {
+    job_ = due_.extract(next == due_.end() ? due_.begin() : next).value();
+    const auto [cast, rule] = jobs[job_];
+    enter(*cast);
+    run(*rule, Row(rule->outline->slots.size(), sketches.anything()));
+  }
+}
+
+void Flow::enter(Cast& cast) {
+  cast_ = &cast;
+  sketches.self = cast.name;
 }
 
 bool Flow::may_believe(const Cast& cast, Term sketch) {
@@ -77,7 +91,21 @@ bool Flow::may_believe(const Cast& cast, Term sketch) {
   return !look_up(cast.beliefs, sketch, none).empty();
 }
 
-void Flow::note(Table& table, Row row) { changed_ = table.add(sketches, std::move(row)) || changed_; }
+std::vector<Row> Flow::read(const Table& table, Term first) {
+  readers_[&table][group_of(first)].insert(job_);
+  return table.near(sketches, first);
+}
+
+void Flow::note(Table& table, Row row) {
+  const Term first = row.front();
+  if (!table.add(sketches, std::move(row))) return;
+  auto& groups = readers_[&table];
+  if (first == sketches.anything()) {
+    for (auto& [group, jobs] : std::exchange(groups, {})) due_.merge(jobs);
+    return;
+  }
+  for (const Term sketch : {first, sketches.anything()}) due_.merge(std::exchange(groups[group_of(sketch)], {}));
+}
 
 void Flow::run(const Rule& rule, const Row& frame) {
   Frames frames = solve(rule.condition, heads(rule, frame));
@@ -96,7 +124,7 @@ Flow::Frames Flow::heads(const Rule& rule, const Row& frame) {
 
 Flow::Frames Flow::hear(const Head& head, const Row& frame) {
   Frames frames;
-  for (const Row& message : messages_[head.act.hash()].near(sketches, sketches.of(head.content, frame))) {
+  for (const Row& message : read(messages_[head.act.hash()], sketches.of(head.content, frame))) {
     for (const bool is_sender : {true, false}) {
       const Term sender = is_sender ? sketches.meet(message[1], cast_->name) : message[1];
       const Term receiver = is_sender ? message[2] : sketches.meet(message[2], cast_->name);
@@ -113,7 +141,7 @@ Flow::Frames Flow::hear(const Head& head, const Row& frame) {
 
 Flow::Frames Flow::look_up(const Table& table, Term pattern, const Row& frame) {
   Frames frames;
-  for (const Row& row : table.near(sketches, sketches.of(pattern, frame))) {
+  for (const Row& row : read(table, sketches.of(pattern, frame))) {
     if (Row next = frame; sketches.match(pattern, row[0], next)) frames.push_back(std::move(next));
   }
   return frames;
@@ -124,7 +152,7 @@ Flow::Frames Flow::desired(Term pattern, const Row& frame) {
   Frames frames = look_up(cast_->desires, pattern, frame);
   const Term wanted = sketches.of(pattern, frame);
   if (is_literal(wanted.sense())) return frames;
-  for (const Row& desire : cast_->desires.near(sketches, sketches.anything())) {
+  for (const Row& desire : read(cast_->desires, sketches.anything())) {
     if (has_other_forms(wanted) || (is_modality(desire[0].sense()) && has_other_forms(desire[0]))) return {frame};
   }
   return frames;

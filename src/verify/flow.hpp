@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "compile/program.hpp"
@@ -35,6 +36,8 @@ class Flow {
  private:
   using Frames = std::vector<Row>;
 
+  void run_until_settled();
+  void enter(Cast& cast);
   void run(const Rule& rule, const Row& frame);
   Frames heads(const Rule& rule, const Row& frame);
   Frames hear(const Head& head, const Row& frame);
@@ -46,13 +49,18 @@ class Flow {
   void intend(const Intent& intent, const Row& frame);
   void believe(Term sketch);
   void adopt(Term sketch);
+  std::vector<Row> read(const Table& table, Term first);
   void note(Table& table, Row row);
 
   std::vector<Cast> casts_;
   /// By the hash of the performative: content, sender, receiver and protocol.
   std::map<std::uint64_t, Table> messages_;
   Cast* cast_ = nullptr;
-  bool changed_ = false;
+  /// A job is one rule of one cast, known by its number.
+  std::size_t job_ = 0;
+  std::set<std::size_t> due_;
+  /// The jobs that have read each group of a table since it last changed.
+  std::map<const Table*, std::map<std::uint64_t, std::set<std::size_t>>> readers_;
 };
 
 }  // namespace tropism::verify

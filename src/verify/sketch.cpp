@@ -9,11 +9,11 @@ constexpr int most_depth = 6;
 constexpr std::size_t most_rows = 32;
 constexpr std::uint64_t most_work = 100'000'000;
 
+}  // namespace
+
 std::uint64_t group_of(Term sketch) {
   return sketch.sense() == Sense::complement ? ~sketch.arg(0).functor()->hash : sketch.functor()->hash;
 }
-
-}  // namespace
 
 void Sketches::spend() {
   if (++work_ > most_work) throw TooMuchWork{};

@@ -55,6 +55,8 @@ class Rows {
   std::vector<Row> rows_;
 };
 
+std::uint64_t group_of(Term sketch);
+
 /// Rows by the functor of their first sketch, so that many of one kind do not blur the rest.
 class Table {
  public:

@@ -25,7 +25,12 @@ Diagnostics find_warnings(Program& program) {
     verify::Flow flow(program);
     check_predicates(review, flow);
     check_unanswered(review, flow);
-  } catch (const verify::TooMuchWork&) {  // NOLINT(bugprone-empty-catch): half an analysis would raise false alarms
+  } catch (const verify::TooMuchWork&) {
+    // Half an analysis would raise false alarms.
+    review.warnings.warning(
+        "too-large-to-check", {program.text.order.back(), 0, 0},
+        "this program is too large to follow, so tests that are never true and unanswered messages were not sought",
+        "check its parts one by one");
   }
   check_joins(review);
   check_believed_acts(review);
