@@ -33,4 +33,10 @@ struct Capped {
   unsigned megabytes = 2000;
 };
 
+constexpr std::size_t mebibyte = std::size_t{1} << 20U;
+
+void check_refused(const Outcome& outcome, const std::string& fragment);
+/// Text of exactly this size: the two ends, with filling between.
+std::string padded(std::string start, std::size_t size, std::string_view end);
+
 }  // namespace tropism::test

@@ -1,37 +1,16 @@
-// The limits in docs/limits.md on logs, outside parties, clusters, the tools and the API, from both sides.
+// The limits in docs/limits.md on logs, clusters, the tools and the API, from both sides.
 #include <fmt/core.h>
 
-#include <thread>
 #include <tropism/tropism.hpp>
 
 #include "limits/capped.hpp"
-#include "link/exchange.hpp"
 #include "store/archive.hpp"
 #include "store/journal.hpp"
 #include "support/catch.hpp"
-#include "support/http.hpp"
 #include "support/text.hpp"
 
 namespace tropism::test {
 namespace {
-
-constexpr std::size_t mebibyte = std::size_t{1} << 20U;
-constexpr std::string_view listener = "external shop speaks fipa. agent ear speaks fipa { }";
-
-void check_refused(const Outcome& outcome, const std::string& fragment) {
-  CHECK(outcome.status == 2);
-  CHECK_THAT(outcome.err.substr(0, 2000), contains(fragment));
-}
-
-/// Text of exactly this size: the two ends, with filling between.
-std::string padded(std::string start, std::size_t size, std::string_view end) {
-  start.resize(size - end.size(), 'x');
-  return start += end;
-}
-
-std::string message_of(std::size_t size) {
-  return padded(R"({"sender": "shop", "receiver": "ear", "performative": "inform", "text": ")", size, "\"}");
-}
 
 Outcome converted(const std::string& log, const Arguments& options = {}) {
   const Capped files("");
@@ -39,24 +18,21 @@ Outcome converted(const std::string& log, const Arguments& options = {}) {
   return files.tropism(joined({"convert", "log"}, options));
 }
 
-/// What comes of a child's saying this.
-Outcome heard(const std::string& lines, std::string_view source = listener) {
-  const Capped run(source);
-  run.folder.write("said", lines);
-  return run.run({"--quiet", "--attach", "shop=exec 3<&0; cat <&3 >/dev/null & cat said"});
+std::string line(const char* sender, const char* act, const char* protocol, int conversation = 0,
+                 std::string_view content = "x") {
+  return fmt::format(
+      R"({{"sender": "{}", "receiver": "{}", "performative": "{}", "protocol": "{}", "conversation": "c{}", "content": "{}"}})"
+      "\n",
+      sender, *sender == 'a' ? 'b' : 'a', act, protocol, conversation, content);
 }
 
-struct Served {
-  Capped run{listener};
-  std::unique_ptr<Process> process = run.start({"run", "main.mas", "--no-db", "--quiet", "--listen", "0"});
-  std::uint16_t port = port_of(*process);
+Outcome audited(const std::string& log, const Arguments& options, std::string_view source = "") {
+  const Capped files(source);
+  files.folder.write("log", log);
+  return files.tropism(joined({"audit", "log"}, options));
+}
 
-  [[nodiscard]] int status_of(std::string_view bytes) const {
-    Caller caller(port);
-    caller.send(bytes);
-    return caller.receive().status;
-  }
-};
+std::string warnings_of(const std::string& source) { return Capped(source).tropism({"check", "main.mas"}).err; }
 
 }  // namespace
 
@@ -86,97 +62,6 @@ TEST_CASE("FIPA resolvers nest 20 deep", "[limits]") {
   check_refused(converted(nesting(21), {"--from", "fipa"}), "more than 20 deep");
 }
 
-TEST_CASE("a child's message has at most 1 MiB, and its id 1000 bytes", "[limits]") {
-  const auto with_id = [](int size) {
-    return fmt::format(R"({{"receiver": "ear", "performative": "inform", "text": "hi", "id": "{}"}})",
-                       repeat("x", size));
-  };
-  const Outcome outcome = heard(
-      fmt::format("{}\n{}\n{}\n{}\n", message_of(mebibyte), message_of(mebibyte + 1), with_id(1000), with_id(1001)));
-  CHECK_THAT(outcome.err,
-             contains("at most 1048576 bytes") && contains("at most 1000 bytes") && contains(" 2 messages"));
-}
-
-TEST_CASE("a party has at most 100000 conversations open", "[.large]") {
-  const Outcome outcome =
-      heard(repeat(R"({"receiver": "ear", "performative": "request", "protocol": "fipa_request", "content": "job"})"
-                   "\n",
-                   100'001));
-  CHECK_THAT(outcome.err, contains("100000 conversations open") && contains(" 100,000 messages"));
-}
-
-TEST_CASE("a request has at most 1 MiB of body and 16 KiB of headers", "[limits]") {
-  const Served site;
-  CHECK(Caller(site.port).post(message_of(mebibyte))["seq"] == "1");
-  CHECK(site.status_of("POST /messages HTTP/1.1\r\nContent-Length: 1048577\r\n\r\n") == 413);
-  CHECK(site.status_of(padded("GET / HTTP/1.1\r\nLong: ", 16'384, "\r\n\r\n")) == 200);
-  CHECK(site.status_of(padded("GET / HTTP/1.1\r\nLong: ", 16'500, "\r\n\r\n")) == 431);
-}
-
-TEST_CASE("the bodies under way have at most 256 MiB", "[limits]") {
-  const Served site;
-  const auto* announcement = "POST /messages HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 1048576\r\n\r\n";
-  std::vector<Caller> callers;
-  int status = 100;
-  while (status == 100 && callers.size() < 300) {
-    callers.emplace_back(site.port).send(announcement);
-    status = callers.back().receive().status;
-  }
-  CHECK(status == 503);
-  CHECK(callers.size() == 257);
-}
-
-TEST_CASE("a request that takes more than 10 seconds to come is refused", "[.large]") {
-  CHECK(Served().status_of("GET / HTTP/1.1\r\n") == 408);
-}
-
-TEST_CASE("an idle connection is closed after a minute", "[.large]") {
-  const Served site;
-  Caller caller(site.port);
-  REQUIRE(caller.get("/").status == 200);
-  std::this_thread::sleep_for(std::chrono::seconds(50));
-  Caller later(site.port);
-  REQUIRE(later.get("/").status == 200);
-  std::this_thread::sleep_for(std::chrono::seconds(12));
-  CHECK(caller.receive().status == 0);
-  CHECK(later.get("/").status == 200);
-}
-
-TEST_CASE("a poll gives at most 1000 events", "[limits]") {
-  const Served site{
-      Capped("external shop speaks fipa. agent a speaks fipa { each (between(1, 1001, N) -> I(inform(shop, N))). }")};
-  Caller caller(site.port);
-  REQUIRE(caller.get("/messages?after=1000").status == 200);
-  const auto page = [&](int limit) {
-    return caller.get(fmt::format("/messages?after=0&limit={}", limit)).column("events", "seq");
-  };
-  CHECK(page(999).ends_with(" 999"));
-  CHECK(page(1001).ends_with(" 1000"));
-}
-
-TEST_CASE("a run with no store keeps the last 100000 events of a party", "[.large]") {
-  const auto [events, status] = GENERATE(std::pair(100'000, 200), std::pair(300'000, 410));
-  const Served site{Capped(fmt::format(
-      "external shop speaks fipa. agent a speaks fipa {{ each (between(1, {}, N) -> I(inform(shop, N))). }}", events))};
-  Caller caller(site.port);
-  REQUIRE(caller.get(fmt::format("/messages?after={}", events - 1)).status == 200);
-  CHECK(caller.get("/messages?after=0").status == status);
-  CHECK(caller.get(fmt::format("/messages?after={}", events - 100'000)).status == 200);
-}
-
-// A run takes them too soon for a caller to fill the queue at will.
-TEST_CASE("at most 4096 messages wait for the run", "[limits]") {
-  Exchange exchange({}, {}, {});
-  std::vector<Receipt::Status> refusals;
-  const auto submit = [&] {
-    exchange.submit({{}, [&](const Receipt& receipt) { refusals.push_back(receipt.status); }});
-  };
-  for (int count = 0; count < 4096; ++count) submit();
-  CHECK(refusals.empty());
-  submit();
-  CHECK(refusals == std::vector{Receipt::Status::busy});
-}
-
 TEST_CASE("a snapshot of over 999 MB is left out", "[.large]") {
   const Capped run("agent a { }");
   REQUIRE(run.tropism({"run", "main.mas", "--db", "run.db"}).status == 0);
@@ -188,13 +73,31 @@ TEST_CASE("a snapshot of over 999 MB is left out", "[.large]") {
   CHECK(Archive(path).snapshots().size() == before + 1);
 }
 
-TEST_CASE("a file of tokens has at most 1 MiB", "[limits]") {
-  const Capped run(listener);
-  const Arguments options{"--listen", "0", "--token-file", "tokens", "--max-rounds", "0"};
-  run.folder.write("tokens", padded("secret\n#", mebibyte, "\n"));
-  CHECK(run.run(options).status == 0);
-  run.folder.write("tokens", padded("secret\n#", mebibyte + 1, "\n"));
-  check_refused(run.run(options), "over 1 MiB");
+TEST_CASE("an audit remembers the last 430000 threads", "[.large]") {
+  const auto asked_again_after = [](int threads) {
+    const auto thread = [](int number) {
+      return line("a", "request", "fipa_request", number) + line("b", "inform", "fipa_request", number);
+    };
+    std::string log;
+    for (int number = 0; number < threads; ++number) log += thread(number);
+    return audited(log + line("a", "request", "fipa_request", 0), {"--acl", "fipa"}).out;
+  };
+  CHECK_THAT(asked_again_after(430'000), contains(" 1 violation"));
+  CHECK_THAT(asked_again_after(870'000), contains(" 0 violations"));
+}
+
+TEST_CASE("an audit follows a party through 256 places at once", "[limits]") {
+  const auto counting_to = [](int most) {
+    return audited(
+               line("a", "inform", "count") + line("b", "query", "count"), {"--acl", "main.mas"},
+               fmt::format(
+                   "acl a extends core_sacl {{ protocol count {{ start -> s(0) : initiator inform. "
+                   "s(N) -> s(N + 1) : after 1s if N < {}. s(_) -> over : participant inform. succeeds at over. }} }}",
+                   most))
+        .out;
+  };
+  CHECK_THAT(counting_to(250), contains(" 1 violation"));
+  CHECK_THAT(counting_to(260), contains(" 0 violations"));
 }
 
 TEST_CASE("a cluster has at most 1000 nodes, with names of 64 characters", "[limits]") {
@@ -234,6 +137,61 @@ TEST_CASE("a weakest precondition has at most 20000 parts", "[limits]") {
   };
   CHECK(doubling(12).status == 0);
   check_refused(doubling(13), "write an assertion here");
+}
+
+TEST_CASE("a conflict is sought in 256 tries", "[limits]") {
+  // Each `a(N)` is in a conflict of its own, so clearing `x` takes a try for each choice of them, and one more.
+  const auto with_atoms = [](int atoms) {
+    std::string log;
+    int claims = 0;
+    const auto claim = [&](const std::string& content) {
+      log += line("a", "inform", "no_protocol", ++claims, content);
+    };
+    std::string mirrored = "x -> true";
+    for (int atom = 0; atom < atoms; ++atom) {
+      claim(fmt::format("a({})", atom));
+      claim(fmt::format("~a({})", atom));
+      mirrored += fmt::format(" & (a({0}) -> b({0})) & (b({0}) -> a({0}))", atom);
+    }
+    claim(mirrored);
+    claim("x");
+    return audited(log, {"--acl", "fipa", "--commitments"});
+  };
+  CHECK(with_atoms(7).status == 0);
+  check_refused(with_atoms(8), "more than 256 tries");
+}
+
+TEST_CASE("crossings are sought in 50000 situations", "[limits]") {
+  // A stage has four: with none to three messages under way.
+  const auto crossing_after = [](int stages) {
+    std::string source =
+        "acl a extends core_sacl { performative cancel, confirm: declarative. protocol long {"
+        " start -> s0 : initiator inform.";
+    for (int stage = 0; stage < stages; ++stage)
+      source += fmt::format(" s{} -> s{} : initiator inform.\n", stage, stage + 1);
+    source += fmt::format(
+        "s{} -> asked : initiator query. asked -> told : participant inform. "
+        "asked -> cancelling : initiator cancel. cancelling -> cancelled : participant confirm. "
+        "succeeds at told. fails at cancelled. }} }}",
+        stages);
+    return warnings_of(source);
+  };
+  CHECK_THAT(crossing_after(12'400), contains("waiting for ever") && contains("1 warning"));
+  CHECK_THAT(crossing_after(12'600), contains("`long` have over 50000 situations") && contains("1 warning"));
+}
+
+TEST_CASE("check follows a program for 100 million steps", "[limits]") {
+  const auto with_rules = [](int rules, std::string_view shape) {
+    std::string source = "agent a { p0. trigger slip: missing -> true.";
+    for (int rule = rules; rule > 0; --rule) source += fmt::format(fmt::runtime(shape), rule, rule - 1) + '\n';
+    return warnings_of(source + '}');
+  };
+  constexpr std::string_view reads_all = " p{0}. trigger t{0}: B(P) & B(Q) -> I(print(P, Q)).";
+  CHECK_THAT(with_rules(200, reads_all), contains("`missing` is tested") && contains("1 warning"));
+  CHECK_THAT(with_rules(1000, reads_all), contains("too large to follow") && contains("1 warning"));
+  // A chain that is written from its end is followed once, not once for each link.
+  CHECK_THAT(with_rules(10'000, " trigger t{0}: p{1} -> p{0}."),
+             contains("`missing` is tested") && contains("1 warning"));
 }
 
 TEST_CASE("a page cuts a term of over 4000 bytes", "[limits]") {

@@ -1,8 +1,8 @@
 // Outside parties on FIPA platforms. The platform is a second run, or a small server of the test's own.
-#include <netinet/in.h>
 #include <sys/socket.h>
 
 #include <csignal>
+#include <thread>
 
 #include "link/http_server.hpp"
 #include "support/catch.hpp"
@@ -18,33 +18,13 @@ namespace {
 
 using wire::Message;
 
-/// A port that nothing else is given, and that refuses connections until a run listens on it.
-class ReservedPort {
- public:
-  ReservedPort() {
-    const int yes = 1;
-    setsockopt(socket_.get(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
-    sockaddr_in address{};
-    address.sin_family = AF_INET;
-    address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-    socklen_t size = sizeof address;
-    REQUIRE(bind(socket_.get(), reinterpret_cast<sockaddr*>(&address), size) == 0);
-    getsockname(socket_.get(), reinterpret_cast<sockaddr*>(&address), &size);
-    number = std::to_string(ntohs(address.sin_port));
-  }
-
-  [[nodiscard]] std::string url() const { return "http://127.0.0.1:" + number + "/acc"; }
-
-  std::string number;
-
- private:
-  Descriptor socket_{socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "no socket"};
-};
+std::string platform_at(const Port& port) { return "http://127.0.0.1:" + std::to_string(port.number) + "/acc"; }
 
 class MockPlatform {
  public:
   MockPlatform() {
     server_.route("/acc", [this](const HttpRequest& request, const HttpResponder& respond) {
+      std::this_thread::sleep_for(delay.load());
       const unsigned answer = status;
       const std::scoped_lock lock(mutex_);
       ++posts;
@@ -63,6 +43,7 @@ class MockPlatform {
   std::atomic<unsigned> status = 200;
   std::atomic<std::size_t> answer_bytes = 0;
   std::atomic<int> posts = 0;
+  std::atomic<std::chrono::seconds> delay{};
 
  private:
   std::mutex mutex_;
@@ -145,17 +126,17 @@ std::string request(const std::string& more) {
 
 TEST_CASE("two runs hold a contract net over FIPA's transport", "[fipa]") {
   const TemporaryFolder folder;
-  const ReservedPort market;
-  const ReservedPort painters;
+  const Port market;
+  const Port painters;
   const std::string examples = (source_root() / "examples/outside/").string();
-  Process bidders(
-      {"run", examples + "painters.mas", "--listen", painters.number, "--attach", "manager=" + market.url()},
-      folder.path());
+  Process bidders({"run", examples + "painters.mas", "--listen", std::to_string(painters.number), "--attach",
+                   "manager=" + platform_at(market)},
+                  folder.path());
   port_of(bidders);
-  const Outcome outcome = run_tropism(
-      {"run", examples + "market.mas", "--listen", market.number, "--idle-exit", "1s", "--attach",
-       "ann=" + painters.url(), "--attach", "bob=" + painters.url(), "--format", "jsonl", "--db", "market.db"},
-      folder.path());
+  const Outcome outcome = run_tropism({"run", examples + "market.mas", "--listen", std::to_string(market.number),
+                                       "--idle-exit", "1s", "--attach", "ann=" + platform_at(painters), "--attach",
+                                       "bob=" + platform_at(painters), "--format", "jsonl", "--db", "market.db"},
+                                      folder.path());
   CHECK(outcome.status == 0);
   CHECK(outcome.events().size() == 7);
   CHECK_THAT(outcome.out, contains(R"("receiver":"ann","performative":"reject_proposal")"));
@@ -303,13 +284,27 @@ TEST_CASE("a wrong guess at the platform is mended, and any other failure from t
 
 TEST_CASE("a failed delivery breaks the thread before the run is taken for idle", "[fipa]") {
   Platforms both(calling);
-  const ReservedPort closed;
+  const Port closed;
   both.far.status = 406;
-  for (const auto& [url, reason] : {std::pair(both.far.url(), "status 406"), std::pair(closed.url(), "refused")}) {
+  for (const auto& [url, reason] :
+       {std::pair(both.far.url(), "status 406"), std::pair(platform_at(closed), "refused")}) {
     const Outcome outcome = run_source(calling, {"--attach", "far=" + url, "--idle-exit", "200ms"});
     CHECK(outcome.events("broken").size() == 1);
     CHECK_THAT(outcome.err, contains(reason));
   }
+}
+
+TEST_CASE("a platform has 10 seconds to answer", "[.large]") {
+  const Port mute;
+  REQUIRE(listen(mute.socket.get(), 1) == 0);
+  const Outcome outcome = run_source(calling, {"--attach", "far=" + platform_at(mute), "--idle-exit", "200ms"});
+  CHECK_THAT(outcome.err, contains("no answer in 10 seconds"));
+
+  Platforms both(calling);
+  both.far.delay = std::chrono::seconds(8);
+  both.start({"run", "main.mas", "--idle-exit", "200ms"});
+  CHECK_THAT(both.run->wait().err, !contains("could not deliver"));
+  CHECK(both.far.take().has_value());
 }
 
 TEST_CASE("a post may have 100 receivers", "[fipa]") {

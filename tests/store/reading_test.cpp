@@ -84,6 +84,16 @@ TEST_CASE("the summary names the database and all that is left hanging", "[store
   }
 }
 
+TEST_CASE("a run with many large messages is read back whole", "[store]") {
+  const Scene scene("agent b speaks fipa { } agent a speaks fipa { each (between(1, 40, N) -> I(inform(b, p(N, \"" +
+                    std::string(std::size_t{2'200'000}, 'x') + "\")))). }");
+  const Outcome printed = scene.tropism(scene.run());
+  REQUIRE(printed.status == 0);
+  const Outcome replayed = scene.tropism({"replay", "run.db", "--format", "jsonl"});
+  CHECK(replayed.err.empty());
+  CHECK_THAT(difference(printed.out, replayed.out), is_empty());
+}
+
 TEST_CASE("a trace shows each step on stderr, and goes on where it stopped", "[store]") {
   const Scene scene(requests, 1);
   const std::string whole = scene.tropism(scene.run({"--trace"})).err;

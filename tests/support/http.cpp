@@ -31,6 +31,19 @@ std::uint16_t port_of(Process& process) {
   return static_cast<std::uint16_t>(std::stoi(text.substr(text.rfind(':', line_end()) + 1)));
 }
 
+Port::Port() : socket(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "no socket") {
+  sockaddr_in address{};
+  address.sin_family = AF_INET;
+  address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+  socklen_t size = sizeof address;
+  auto* any = reinterpret_cast<sockaddr*>(&address);  // NOLINT(*-reinterpret-cast)
+  if (bind(socket.get(), any, size) != 0 || getsockname(socket.get(), any, &size) != 0)
+    throw std::runtime_error("no port is free");
+  number = ntohs(address.sin_port);
+  const int yes = 1;
+  setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
+}
+
 Descriptor connect_to(std::uint16_t port) {
   Descriptor made(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "no socket");
   sockaddr_in address{};

@@ -23,6 +23,14 @@ struct Answer {
 /// The port that the process says it listens on.
 std::uint16_t port_of(Process& process);
 
+/// A socket that is bound to a free port of 127.0.0.1. Until it listens, a server may share that port.
+struct Port {
+  Port();
+
+  Descriptor socket;
+  std::uint16_t number = 0;
+};
+
 /// The result is closed if nobody listens there.
 Descriptor connect_to(std::uint16_t port);
 

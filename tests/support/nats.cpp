@@ -1,8 +1,6 @@
 #include "support/nats.hpp"
 
-#include <arpa/inet.h>
 #include <fmt/core.h>
-#include <sys/socket.h>
 
 #include <algorithm>
 #include <stdexcept>
@@ -10,19 +8,6 @@
 #include "support/paths.hpp"
 
 namespace tropism::test {
-
-Port::Port() : socket(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "no socket") {
-  sockaddr_in address{};
-  address.sin_family = AF_INET;
-  address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-  socklen_t size = sizeof address;
-  auto* any = reinterpret_cast<sockaddr*>(&address);  // NOLINT(*-reinterpret-cast)
-  if (bind(socket.get(), any, size) != 0 || getsockname(socket.get(), any, &size) != 0)
-    throw std::runtime_error("no port is free");
-  number = ntohs(address.sin_port);
-  const int yes = 1;
-  setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
-}
 
 NatsServer::NatsServer(std::string_view config, Arguments options)
     : options_(joined(std::move(options),

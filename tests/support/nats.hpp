@@ -4,18 +4,9 @@
 #include <map>
 #include <optional>
 
-#include "link/descriptor.hpp"
-#include "support/process.hpp"
+#include "support/http.hpp"
 
 namespace tropism::test {
-
-/// A socket that is bound to a free port of 127.0.0.1. Until it listens, a server may share that port.
-struct Port {
-  Port();
-
-  Descriptor socket;
-  std::uint16_t number = 0;
-};
 
 /// `nats-server`, which is ready when the constructor returns. Its port stays its own while it is down.
 class NatsServer {
