@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/beast/core/detail/base64.hpp>
 
 #include "wire/string_encoding.hpp"
@@ -87,13 +88,20 @@ class MessageReader {
     return first;
   }
 
+  /// As it would be in a file with Unix line ends.
   std::string bytes(const Token& first) {
     std::string value = first.is_string() ? tokens_.value(first) : std::string(tokens_.expression(first));
     if (!tokens_.has_crlf || first.type == Type::counted) return value;
+    if (first.type != Type::open) return boost::replace_all_copy(value, "\r\n", "\n");
+    Tokens parts(value, tokens_.syntax);
+    parts.trusts_layout = tokens_.trusts_layout;
     std::string unix_lines;
-    for (const char character : value) {
-      if (character == '\n' && unix_lines.ends_with('\r')) unix_lines.pop_back();
-      unix_lines += character;
+    for (std::size_t end = 0; !parts.at_end(); end = parts.offset()) {
+      const Token part = parts.next();
+      std::string gap = boost::replace_all_copy(value.substr(end, part.offset - end), "\r\n", "\n");
+      std::ranges::replace(gap, '\r', '\n');
+      const std::string written = value.substr(part.offset, parts.offset() - part.offset);
+      (unix_lines += gap) += part.type == Type::counted ? written : boost::replace_all_copy(written, "\r\n", "\n");
     }
     return unix_lines;
   }

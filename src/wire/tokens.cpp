@@ -90,7 +90,8 @@ void Tokens::fail(const Token& token, const std::string& why) const {
 bool is_one_expression(std::string_view text, Syntax syntax) try {
   Tokens tokens(text, syntax);
   const Token first = tokens.next();
-  return (first.type == Token::Type::open || first.type == Token::Type::word) && tokens.expression(first) == text;
+  return (first.type == Token::Type::open || first.type == Token::Type::word) && tokens.expression(first) == text &&
+         !tokens.has_crlf;
 } catch (const Malformed&) {
   return false;
 }

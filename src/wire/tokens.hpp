@@ -64,7 +64,8 @@ class Tokens {
   std::size_t at_ = 0;
 };
 
-/// Whether the text is exactly one word or one list.
+/// Whether the text is exactly one word or one list, with no carriage return between its parts that a reader would
+/// drop.
 bool is_one_expression(std::string_view text, Syntax syntax);
 void append_string(std::string& out, std::string_view text, Syntax syntax);
 

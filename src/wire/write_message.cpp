@@ -22,14 +22,9 @@ bool is_word(std::string_view text) {
          std::string_view("#0123456789-@:").find(text.front()) == std::string_view::npos;
 }
 
-/// Outside a string, a carriage return would be taken for the file's own, and dropped.
-bool can_stand_bare_in_kqml(std::string_view text) {
-  return text.find('\r') == std::string_view::npos && is_one_expression(text, Syntax::kqml);
-}
-
 void append_value(std::string& out, std::string_view text, Syntax syntax) {
   const bool is_bare = syntax == Syntax::kqml
-                           ? can_stand_bare_in_kqml(text) && !text.starts_with(':') && !text.ends_with('\\')
+                           ? is_one_expression(text, syntax) && !text.starts_with(':') && !text.ends_with('\\')
                            : is_word(text);
   if (is_bare) {
     out += text;
@@ -75,7 +70,7 @@ void append_content(std::string& out, const Message& message, Syntax syntax) {
     std::string encoded(base64::encoded_size(content.size()), '\0');
     base64::encode(encoded.data(), content.data(), content.size());
     append_string(key(out += " :X-JADE-Encoding Base64", "content"), encoded, syntax);
-  } else if (syntax == Syntax::kqml && message.form == ContentForm::expression && can_stand_bare_in_kqml(content)) {
+  } else if (syntax == Syntax::kqml && message.form == ContentForm::expression && is_one_expression(content, syntax)) {
     key(out, "content") += content;
   } else {
     append_string(key(out, "content"), content, syntax);
