@@ -157,7 +157,8 @@ class MessageReader {
 
   /// Undoes what was done to suit JADE.
   void restore() {
-    if (auto performative = take_parameter(message_, "tropism-act")) message_.performative = std::move(*performative);
+    if (auto act = take_parameter(message_, "tropism-act"); act && !act->empty())
+      message_.performative = std::move(*act);
     if (auto protocol = take_parameter(message_, "tropism-protocol")) message_.protocol = std::move(*protocol);
     if (auto date = take_parameter(message_, "tropism-reply-by")) message_.reply_by = std::move(*date);
     if (!message_.content) return;
