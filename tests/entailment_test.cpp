@@ -164,6 +164,16 @@ TEST_CASE("a question that is too hard meets the limit on work", "[logic]") {
   Theory hard;
   add_pigeons(terms, hard, 13);
   CHECK_THROWS_AS(hard.is_consistent(), LimitError);
+
+  // It stands in the way of no answer that is plain without it.
+  const Term rain = terms.atom("rain");
+  const Term wet = terms.atom("wet");
+  const Term sun = terms.atom("sun");
+  hard.add(rain);
+  hard.add(terms.compound(Sense::implication, {rain, wet}));
+  CHECK(hard.ask(terms.compound(Sense::conjunction, {wet, sun}), std::array{sun}).follows);
+  hard.add(terms.complement(wet));
+  CHECK(hard.ask(sun).follows);
 }
 
 }  // namespace tropism

@@ -61,6 +61,17 @@ TEST_CASE("formulas about other things change nothing that is entailed", "[since
     CHECK_THAT(difference(alone.out, run_source(source, {"--set", idle}).out), is_empty());
 }
 
+TEST_CASE("why follows what is entailed back to a message, among many formulas too", "[sincerity]") {
+  const Scene scene(R"(agent a speaks core_sacl {
+                         each (between(1, 20, N) -> B(idle(N) | busy(N))). B(p | z). ~k :- j.
+                         tropism learn: [_, inform(self, P)] B(P).
+                         trigger tell: entails(z) -> I(inform(b, z)).
+                       }
+                       agent b speaks core_sacl { I(inform(a, ~p)). })");
+  REQUIRE(scene.tropism(scene.run()).status == 0);
+  CHECK_THAT(scene.tropism({"why", "run.db", "2"}).out, contains("because a believed ~p"));
+}
+
 TEST_CASE("an insincere act is stored, resumed, replayed and converted", "[sincerity]") {
   const Scene scene(R"(agent a speaks sincere_fipa { I(inform(b, p)). I(inform(b, q)). I(inform(b, r)). q. }
                        agent b speaks fipa {})");

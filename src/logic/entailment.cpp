@@ -17,9 +17,8 @@ bool is_conjunction_of_literals(Signed claim) {
   return is_conjunction_of_literals(left) && is_conjunction_of_literals(right);
 }
 
-/// Z3's work depends on the order of the claims. That must not tell when they came, or a resumed run could differ.
+/// The work depends on the order of the claims. That must not tell when they came, or a resumed run could differ.
 bool is_satisfiable(std::vector<Signed> claims) {
-  if (const std::optional<bool> plainly = is_plainly_satisfiable(claims)) return *plainly;
   std::ranges::sort(claims, {}, FormulaHash{});
   return satisfy(claims).has_value();
 }
@@ -87,11 +86,18 @@ std::vector<Signed> Theory::linked(Signed claim, Entries& found) const {
 }
 
 Theory::Answer Theory::ask(Term formula, std::span<const Term> others) {
-  if (entry_of_formula_.contains(formula) || !is_consistent()) return {};
+  if (entry_of_formula_.contains(formula)) return {};
   Entries found;
   std::vector<Signed> claims = linked({formula, false}, found);
   for (const Term other : others) claims.push_back({other});
-  return {.follows = !is_satisfiable(std::move(claims)), .formulas_read = std::ssize(found)};
+  // Either reason is enough, however hard the other is to decide.
+  bool is_proved = false;
+  try {
+    is_proved = !is_satisfiable(std::move(claims));
+  } catch (const LimitError&) {
+    if (is_consistent()) throw;
+  }
+  return {.follows = is_proved || !is_consistent(), .formulas_read = std::ssize(found)};
 }
 
 bool Theory::is_consistent() {

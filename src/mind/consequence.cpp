@@ -46,10 +46,12 @@ bool Solver::is_premise(Term literal) {
 
 bool Solver::is_consequence(Term conclusion) {
   if (junction_of({conclusion}).kind == Junction::Kind::literal && is_premise(conclusion)) return true;
+  // What is kept knows nothing of supposed facts, and cannot show an explanation which facts it rests on.
+  const bool may_keep = !is_supposing_ && matched == nullptr;
   std::unique_ptr<Premises>& kept = mind_->premises;
-  if (!is_supposing_ && kept && kept->formula_count() > few_formulas) return follows_from(*kept, conclusion);
+  if (may_keep && kept && kept->formula_count() > few_formulas) return follows_from(*kept, conclusion);
   const std::vector<Term> formulas = stored_formulas();
-  if (!is_supposing_ && formulas.size() > few_formulas) {
+  if (may_keep && !kept && formulas.size() > few_formulas) {
     kept = std::make_unique<Premises>(*mind_, terms_, formulas);
     return follows_from(*kept, conclusion);
   }

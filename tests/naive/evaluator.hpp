@@ -3,8 +3,8 @@
 // slower and plainer.
 //
 // It takes one valid file, in which all agents speak the same ACL. It leaves out imports, parameters, `expect`,
-// protocols that amend others, `consistent`, `lookup`, open lists, arithmetic in heads, overflow, the limits, tabling
-// and the library of built-ins.
+// protocols that amend others, `consistent`, `entails`, `lookup`, open lists, arithmetic in heads, overflow, the
+// limits, tabling and the library of built-ins.
 #pragma once
 
 #include <map>
