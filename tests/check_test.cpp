@@ -32,7 +32,7 @@ TEST_CASE("check gives editors the whole range, in characters", "[check]") {
   CHECK(outcome.out ==
         R"({"severity":"warning","code":"single-use-variable","file":"main.mas","line":2,"column":8,"end_line":2,)"
         R"("end_column":11,"message":"the variable Été is used only once",)"
-        R"("hint":"write `_Été` if its value is not needed","steps":[]})"
+        R"("hint":"write `_Été` if its value is not needed, or `'Été'` if it is a name","steps":[]})"
         "\n");
   CHECK(outcome.err.empty());
 }

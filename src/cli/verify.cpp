@@ -8,6 +8,7 @@
 #include "explore/counterexample.hpp"
 #include "explore/verification.hpp"
 #include "report/text.hpp"
+#include "verify/warnings.hpp"
 
 namespace tropism::cli {
 namespace {
@@ -147,6 +148,9 @@ Exit verify(const Options& options) {
   const std::string assumed = assumptions(*program, options);
   write_results(transcript + (options.format == Format::jsonl ? verdicts_json(*program, result, assumed, path)
                                                               : verdicts_text(*program, result)));
+  // A property with a misspelt name is easily proved.
+  if (!program->properties.empty())
+    write_diagnostics(find_slips_in_queries(*program).render(program->sources, takes_colour(STDERR_FILENO)));
   write_diagnostics(fmt::format("Explored {} and {}{} in {:.2f} s; {}.\n", counted(result.states, "state"),
                                 counted(result.transitions, "transition"), result.was_reduced ? ", reduced," : "",
                                 seconds, safe(assumed)));

@@ -9,11 +9,16 @@ namespace {
 using ast::Expr;
 using ast::Form;
 
+/// As in Jason or Prolog.
+bool means_failure(const Predicate& predicate) {
+  return predicate.arity == 0 && (predicate.name == "fail" || predicate.name == "false");
+}
+
 bool is_act(const RuleSet& rules, const Predicate& predicate, const std::set<Predicate>& stated) {
   const auto& [form, name, arity] = predicate;
   if (form != Sense::plain) return false;
-  return (name == "print" && arity > 0) || (name == "wait" && arity == 1) ||
-         stated.contains({Sense::done, name, arity}) ||
+  return (name == "print" && arity > 0) || (name == "wait" && arity == 1) || (name == "stop" && arity == 0) ||
+         (name == "spawn" && arity == 2) || means_failure(predicate) || stated.contains({Sense::done, name, arity}) ||
          ((arity == 2 || arity == 3) && rules.language->has_performative(name));
 }
 
@@ -48,9 +53,11 @@ void scan(Review& review, const std::set<Predicate>& acts, const Expr& effect) {
     scan(review, acts, effect.args.back());
   } else if (const Predicate predicate{Sense::plain, effect.text, effect.args.size()};
              is_callable(effect) && acts.contains(predicate)) {
-    review.warnings.warning("believed-act", effect.span,
-                            fmt::format("`{}` is only believed here, not done", predicate.text()),
-                            fmt::format("write `I({}{})` to do it", effect.text, effect.args.empty() ? "" : "(…)"));
+    const std::string_view args = effect.args.empty() ? "" : "(…)";
+    review.warnings.warning(
+        "believed-act", effect.span, fmt::format("`{}` is only believed here, not done", predicate.text()),
+        means_failure(predicate) ? "an action fails when none of its conditions holds, as in `action a: p -> q.`"
+                                 : fmt::format("write `I({}{})` to do it", effect.text, args));
   }
 }
 

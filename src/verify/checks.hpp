@@ -32,6 +32,9 @@ void check_crossings(Review& review, const ProtocolSource& source);
 void check_unanswered(Review& review, Flow& flow);
 /// Each predicate that a rule tests can become true.
 void check_predicates(Review& review, Flow& flow);
+/// Each `expect` and property is about agents that can exist, and a property about what they can believe.
+void check_queries(Review& review, Flow& flow);
+void warn_of_unknown_agent(Review& review, Flow& flow, Span span, Term name);
 /// No unused fact has nearly the name of a shipped plan's hook.
 void check_hooks(Review& review);
 /// A condition with several `DONE(Agent, Act)` says which conversations it means.

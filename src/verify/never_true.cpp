@@ -8,27 +8,6 @@
 namespace tropism::verify {
 namespace {
 
-Term sketch_of(const Predicate& predicate, Terms& terms, Term anything) {
-  const Row args(predicate.arity, anything);
-  const Symbol* functor = terms.symbol(predicate.name, static_cast<std::uint32_t>(args.size()));
-  const Term core = args.empty() ? Term(functor) : terms.compound(functor, args.data());
-  return predicate.form == Sense::plain ? core : terms.compound(predicate.form, {core});
-}
-
-std::string hint_for(const Predicate& tested, const std::set<Predicate>& stated) {
-  if (tested.form == Sense::complement && stated.contains({Sense::plain, tested.name, tested.arity}))
-    return "`~p` is belief in the opposite of p; write `not p` for the absence of a belief";
-  std::vector<std::string> names;
-  for (const Predicate& known : stated) {
-    if (known.name == tested.name) return fmt::format("did you mean `{}`?", known.text());
-    if (known.arity == tested.arity && known.form == tested.form) names.push_back(known.name);
-  }
-  return suggest(tested.name, names,
-                 tested.form == Sense::done
-                     ? "the agent has no such action, and no message that it believes can report it"
-                     : "add a fact, a knowledge rule or an effect for it, or have another agent tell it");
-}
-
 /// A plan may leave a predicate to the agents that extend it. That is taken for a slip only if the name is nearly one
 /// that the plan states, or that a shipped plan tests.
 std::optional<std::string> name_meant(const Review& review, const Predicate& tested, const RuleSet& rules) {

@@ -1,5 +1,6 @@
 #include "verify/predicate.hpp"
 
+#include "compile/names.hpp"
 #include "verify/walk.hpp"
 
 namespace tropism::verify {
@@ -30,6 +31,27 @@ std::optional<Predicate> predicate_of(Term literal) {
   const Term core = form == Sense::complement || form == Sense::done ? literal.arg(0) : literal;
   if (core.sense() != Sense::plain || core.functor() == &no_functor) return std::nullopt;
   return Predicate{form, std::string(core.functor()->name()), core.arity()};
+}
+
+Term sketch_of(const Predicate& predicate, Terms& terms, Term anything) {
+  const std::vector<Term> args(predicate.arity, anything);
+  const Symbol* functor = terms.symbol(predicate.name, static_cast<std::uint32_t>(args.size()));
+  const Term core = args.empty() ? Term(functor) : terms.compound(functor, args.data());
+  return predicate.form == Sense::plain ? core : terms.compound(predicate.form, {core});
+}
+
+std::string hint_for(const Predicate& tested, const std::set<Predicate>& stated) {
+  if (tested.form == Sense::complement && stated.contains({Sense::plain, tested.name, tested.arity}))
+    return "`~p` is belief in the opposite of p; write `not p` for the absence of a belief";
+  std::vector<std::string> names;
+  for (const Predicate& known : stated) {
+    if (known.name == tested.name) return fmt::format("did you mean `{}`?", known.text());
+    if (known.arity == tested.arity && known.form == tested.form) names.push_back(known.name);
+  }
+  return suggest(tested.name, names,
+                 tested.form == Sense::done
+                     ? "the agent has no such action, and no message that it believes can report it"
+                     : "add a fact, a knowledge rule or an effect for it, or have another agent tell it");
 }
 
 std::vector<Test> tests_in(const RuleSet& rules) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "compile/rule_set.hpp"
+#include "term/terms.hpp"
 
 namespace tropism::verify {
 
@@ -23,6 +24,11 @@ struct Predicate {
 
 /// None for a variable, a formula, or a belief about another mind.
 std::optional<Predicate> predicate_of(Term literal);
+
+/// With `anything` for each argument.
+Term sketch_of(const Predicate& predicate, Terms& terms, Term anything);
+/// For a predicate that is tested, and never true.
+std::string hint_for(const Predicate& tested, const std::set<Predicate>& stated);
 
 struct Test {
   Predicate predicate;

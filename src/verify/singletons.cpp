@@ -27,7 +27,8 @@ class Uses {
     for (const auto& [name, spans] : places_) {
       if (spans.size() > 1 || name.starts_with('_') || name == given || review.warnings.full()) continue;
       // Not `_`: a trigger fires once for each value of a named variable.
-      const std::string rename = fmt::format("write `_{}` if its value is not needed", name);
+      const std::string rename =
+          fmt::format("write `_{0}` if its value is not needed, or `'{0}'` if it is a name", name);
       review.warnings.warning("single-use-variable", spans.front(),
                               fmt::format("the variable {} is used only once", name),
                               name.size() > 2 ? suggest(name, names, rename) : rename);

@@ -1,4 +1,4 @@
-// Messages that demand a reply, and that no rule of their receiver reacts to.
+// Messages that demand a reply, and that no rule of their receiver reacts to; and any message to a misspelt name.
 #include <algorithm>
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <map>
@@ -66,7 +66,7 @@ class Unanswered {
     const Intent& intent = *effect.intent;
     const std::vector<Way> ways = ways_of(language, ways_.try_emplace(&language, language).first->second, rule, intent);
     if (ways.empty() || !std::ranges::all_of(ways, [&](const Way& way) { return demands_reply(language, way); }))
-      return;
+      return check_receivers(effect, sends);
     // A shipped plan is blamed on the agent that extends it, and only for what that agent sets going.
     const bool is_inherited = review_.is_shipped(effect.span);
     if (is_inherited && (review_.is_shipped(sender.rules->span) || std::ranges::none_of(ways, &Way::opens))) return;
@@ -86,6 +86,17 @@ class Unanswered {
   }
 
  private:
+  void check_receivers(const Effect& effect, const Rows& sends) {
+    if (!effect.intent->receivers.is_ground() || review_.is_shipped(effect.span)) return;
+    for (const Row& send : sends.all()) {
+      const auto is_meant = [&](const Cast& cast) {
+        return static_cast<bool>(flow_.sketches.meet(cast.name, send[1]));
+      };
+      if (std::ranges::any_of(flow_.casts(), is_meant) || send[1].arity() > 0) continue;
+      return warn_of_unknown_agent(review_, flow_, effect.span, send[1]);
+    }
+  }
+
   [[nodiscard]] bool demands_reply(const Language& language, const Way& way) const {
     const State& next = *way.arc->next;
     const auto& sources = review_.program.protocol_sources;

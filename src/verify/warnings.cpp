@@ -6,7 +6,9 @@
 
 namespace tropism {
 
-Diagnostics find_warnings(Program& program) {
+namespace {
+
+verify::Review review_of(Program& program) {
   verify::Review review{.program = program, .files = {}, .systems = {}, .warnings = {}};
   // A program does not keep its syntax trees, as a run has no use for them.
   for (const std::uint32_t file : program.text.order) {
@@ -14,6 +16,25 @@ Diagnostics find_warnings(Program& program) {
     review.files.push_back(parse_file(program.sources, file, review.warnings));
     if (!review.files.back().agents.empty()) review.systems.insert(file);
   }
+  return review;
+}
+
+template <class Check>
+void with_flow(verify::Review& review, Check check) try {
+  verify::Flow flow(review.program);
+  check(flow);
+} catch (const verify::TooMuchWork&) {
+  // Half an analysis would raise false alarms.
+  review.warnings.warning(
+      "too-large-to-check", {review.program.text.order.back(), 0, 0},
+      "this program is too large to follow, so tests that are never true and unanswered messages were not sought",
+      "check its parts one by one");
+}
+
+}  // namespace
+
+Diagnostics find_warnings(Program& program) {
+  verify::Review review = review_of(program);
   for (const ProtocolSource& source : program.protocol_sources) {
     if (review.is_shipped(source.name)) continue;
     check_reachability(review, source);
@@ -21,20 +42,20 @@ Diagnostics find_warnings(Program& program) {
   }
   check_reply_loops(review);
   check_hooks(review);
-  try {
-    verify::Flow flow(program);
+  with_flow(review, [&](verify::Flow& flow) {
     check_predicates(review, flow);
     check_unanswered(review, flow);
-  } catch (const verify::TooMuchWork&) {
-    // Half an analysis would raise false alarms.
-    review.warnings.warning(
-        "too-large-to-check", {program.text.order.back(), 0, 0},
-        "this program is too large to follow, so tests that are never true and unanswered messages were not sought",
-        "check its parts one by one");
-  }
+    check_queries(review, flow);
+  });
   check_joins(review);
   check_believed_acts(review);
   check_singletons(review);
+  return std::move(review.warnings);
+}
+
+Diagnostics find_slips_in_queries(Program& program) {
+  verify::Review review = review_of(program);
+  with_flow(review, [&](verify::Flow& flow) { check_queries(review, flow); });
   return std::move(review.warnings);
 }
 
