@@ -369,7 +369,7 @@ bool Session::end(Ending ending) {
       flush();
     }
     run_->end(ending == Ending::finished ? Stop::finished : Stop::interrupted, options_);
-    is_sound_ = !world().recorder.tally.has_faults();
+    is_sound_ = !run_->system().standing_tally().has_faults();
     let_go();
     if (ending != Ending::quietly) tell_listeners();
     return is_sound_;

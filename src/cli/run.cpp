@@ -59,7 +59,7 @@ Exit drive(std::unique_ptr<Run> run, Terminal& terminal, const Options& options,
   }
   terminal.clear_progress();
   write_diagnostics(summary(*run, stop));
-  const Exit judged = run->system().world().recorder.tally.has_faults() ? found_fault : all_well;
+  const Exit judged = run->system().standing_tally().has_faults() ? found_fault : all_well;
   const Exit status = run->overgrowth().empty() ? judged : store_failed;
   // The process is about to end, which frees a million agents faster than their destructors could.
   [[maybe_unused]] static const Run* volatile const left_to_exit = run.release();

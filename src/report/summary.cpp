@@ -131,7 +131,7 @@ std::string summary(Run& run, Stop stop) {
   text +=
       fmt::format("{} after {}{}: {}, {}.\n", stop == Stop::finished ? "Finished" : "Stopped",
                   counted(world.round, "round"), world.clock.now == 0 ? "" : ", at " + duration_text(world.clock.now),
-                  population(world), tally_text(world.recorder.tally));
+                  population(world), tally_text(run.system().standing_tally()));
   if (stop == Stop::finished) text += hanging(world);
   text += run.is_abandoned() ? "A round that was under way has been abandoned.\n" : held(world);
   if (run.path().empty())

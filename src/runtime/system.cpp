@@ -181,7 +181,14 @@ void System::sweep() {
   world_.terms.sweep();
 }
 
+Tally System::standing_tally() const {
+  Tally tally = world_.recorder.tally;
+  for (const EventKind kind : {EventKind::unmet, EventKind::deadlock}) tally[kind] -= before_last_end_[kind];
+  return tally;
+}
+
 void System::finish() {
+  before_last_end_ = world_.recorder.tally;
   for (const Rule* expectation : world_.program.expectations) test(*expectation);
   if (!world_.program.classes.classes.empty()) report_deadlocks(world_);
 }

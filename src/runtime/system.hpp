@@ -34,6 +34,8 @@ class System {
   std::optional<bool> meets(Agent& agent, const Rule& expectation);
   /// Tests the `expect`s, at the end of the run.
   void finish();
+  /// The counts that the run is judged by. One that was resumed after an end has the verdicts of its last end only.
+  [[nodiscard]] Tally standing_tally() const;
 
   /// The whole logical state, between two rounds.
   [[nodiscard]] std::string save() const;
@@ -81,6 +83,7 @@ class System {
   std::vector<std::uint32_t> this_round_;
   std::uint64_t cycles_ = 0;
   std::uint64_t sweeps_ = 0;
+  Tally before_last_end_;
 };
 
 }  // namespace tropism

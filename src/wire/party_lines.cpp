@@ -7,6 +7,7 @@
 #include <boost/json/parser.hpp>
 #include <boost/json/serialize.hpp>
 
+#include "syntax/diagnostics.hpp"
 #include "syntax/text_file.hpp"
 #include "wire/json_lines.hpp"
 #include "wire/json_mistake.hpp"
@@ -37,6 +38,7 @@ class MessageReader {
     if (input_.performative.empty()) fail("\"performative\" is missing");
     if (const json::value* receiver = find("receiver")) read_receiver(*receiver);
     read_content();
+    for (const std::string_view optional : {"conversation", "protocol", "receiver"}) refuse_misspelling(optional);
     return std::move(input_);
   }
 
@@ -48,6 +50,16 @@ class MessageReader {
   }
   void fail(std::string why) {
     if (input_.fault.empty()) input_.fault = std::move(why);
+  }
+
+  /// Other fields are passed over, but without one of these the message would mean something else.
+  void refuse_misspelling(std::string_view key) {
+    if (object_.contains(key)) return;
+    for (const auto& field : object_) {
+      const std::string_view given = field.key();
+      if (given.size() <= longest_name && (given.starts_with(key) || nearest(given, {std::string(key)})))
+        fail(fmt::format(R"(there is no field "{}"; did you mean "{}"?)", given, key));
+    }
   }
 
   std::string name(std::string_view key) {

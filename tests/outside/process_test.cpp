@@ -274,6 +274,21 @@ TEST_CASE("a run waits for a child that does not read, and says so", "[outside]"
   CHECK_THAT(outcome.err, contains("shop has 100000 unread messages") && contains("Stopped after"));
 }
 
+TEST_CASE("a run that is resumed after its end is judged by its last end", "[outside]") {
+  const Stage stage(std::string(buying) + "expect buyer: DONE(deliver(1)).");
+  const Arguments silence{"--attach", "shop=cat >/dev/null", "--idle-exit", "100ms"};
+  CHECK_THAT(stage.tropism(joined({"run", "main.mas"}, silence)).err, contains("1 unmet expect."));
+  CHECK_THAT(stage.tropism(joined({"resume"}, silence)).err, contains("1 unmet expect."));
+  stage.folder.write("said",
+                     R"x({"conversation_id": "buyer:1", "receiver": "buyer", "performative": "agree", "content": "x"}
+    {"conversation": "buyer:1", "performative": "inform", "content": "DONE(deliver(1))", "note": "any"}
+  )x");
+  const Outcome answered = stage.tropism({"resume", "--attach", "shop=exec 3<&0; cat <&3 >/dev/null & cat said"});
+  CHECK(answered.status == 0);
+  CHECK_THAT(answered.err, !contains("unmet") && contains(R"(did you mean "conversation"?)"));
+  CHECK(stage.tropism({"resume"}).status == 0);
+}
+
 TEST_CASE("only the command line says where a party lives", "[outside]") {
   const Stage stage(buying);
   CHECK_THAT(stage.tropism({"run", "main.mas"}).err, contains("shop is external"));
