@@ -225,6 +225,11 @@ Pruned prune(const std::filesystem::path& path, Cutoff cutoff) {
   bool slack = false;
   {
     Archive archive(path);
+    // It may be an age that has lost its unit, and would drop everything.
+    if (const std::uint64_t messages = archive.progress().messages; cutoff.seq > messages + 1) {
+      throw InputError(fmt::format("there is no message {0}, as the last is {1}; an age has a unit, as in {0}d",
+                                   cutoff.seq.value_or(0), messages));
+    }
     cut = find_cut(archive, cutoff);
     slack = has_slack(archive, path);
   }

@@ -122,7 +122,7 @@ TEST_CASE("commands say what was pruned", "[history]") {
     CHECK_THAT(outcome.err, contains("was pruned"));
   }
   CHECK(run.ask("replay", {"--with", "main.mas"}).status == 0);
-  prune_before(run, "100");
+  prune_before(run, "10");
   CHECK_THAT(run.ask("why", {"--not", "server", "serve"}).out, contains("since message 9"));
 }
 
@@ -172,6 +172,7 @@ TEST_CASE("prune refuses a bad cutoff, and a run that is being driven", "[histor
   const StoredRun run(jobs_source(3));
   for (const char* cutoff : {"soon", "1.5", "-3d", "30 days", ""})
     CHECK(run.ask("prune", {std::string("--before=") + cutoff}).status == 2);
+  CHECK_THAT(run.ask("prune", {"--before", "3000"}).err, contains("there is no message 3000"));
   const RunLock lock(run.path());
   CHECK(run.ask("prune", {"--before", "7"}).status == 3);
   CHECK(seqs(run).size() == 9);
