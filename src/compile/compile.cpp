@@ -81,6 +81,8 @@ void compile(Parsed& parsed, Program& program, Diagnostics& diagnostics) {
 
   compile_queries(compilation, parsed, parameters);
   compile_placement(compilation, parsed, parameters);
+  // A rule with an error may be malformed.
+  if (diagnostics.failed()) return;
   for (RuleSet& rules : program.rule_sets) rules.find_recursion();
   program.terms.pin_all();
 }
