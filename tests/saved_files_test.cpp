@@ -89,6 +89,17 @@ TEST_CASE("messages mean the same with any line ends, a byte order mark or tabs"
   }
 }
 
+TEST_CASE("a value of several lines is the same with any line ends, wherever it stands", "[saved]") {
+  const auto converted = [](const std::string& end) {
+    const TemporaryFolder folder;
+    folder.write("log.kqml",
+                 "(tell :content (p \"x" + end + "y\")" + end + " :sender a :receiver b :ontology (o" + end + " q))");
+    return run_tropism({"convert", "log.kqml", "--to", "kqml"}, folder.path()).out;
+  };
+  CHECK_THAT(converted("\n"), contains("\"x\ny\""));
+  CHECK(converted("\r\n") == converted("\n"));
+}
+
 TEST_CASE("a mistake is on the same line with any line ends", "[saved]") {
   const auto [reader, last, place] =
       GENERATE(table<Reader, std::string, std::string>({{json_log(), "{]\n", "é:3:2: "},

@@ -49,7 +49,8 @@ Exit status:
   1  a violation, an insincere act, a rule error, an unmet expect, a deadlock, a difference,
      a failed test or a refutation
   2  bad usage or input
-  3  the store or the network failed, the output could not be written, or memory ran out
+  3  the store or the network failed, the output could not be written, or the run outgrew
+     its memory or disk
   4  inconclusive: verify hit a bound, or prove left a condition unknown)");
     add_run();
     add_check();
@@ -67,8 +68,14 @@ Exit status:
   }
 
   Exit run(int count, char** words) {
+    // CLI11 takes them last first.
+    std::vector<std::string> rest(std::reverse_iterator(words + count), std::reverse_iterator(words + 1));
+    if (!rest.empty() && rest.back() == "help") {
+      rest.pop_back();
+      rest.insert(rest.begin(), "--help");
+    }
     try {
-      app_.parse(count, words);
+      app_.parse(std::move(rest));
     } catch (const CLI::ParseError& error) {
       std::ostringstream complaint;
       const int status = app_.exit(error, std::cout, complaint);

@@ -18,9 +18,8 @@ namespace fs = std::filesystem;
 /// A database is known by its first bytes, and the files that SQLite keeps beside it by their names.
 bool belongs_to_a_database(const fs::path& file) {
   const auto is_database = [](const fs::path& path) {
-    constexpr std::string_view heading = "SQLite format 3";
     std::error_code unknown;
-    return fs::is_regular_file(path, unknown) && read_first_bytes(path, heading.size()) == heading;
+    return fs::is_regular_file(path, unknown) && read_first_bytes(path, database_heading.size()) == database_heading;
   };
   std::error_code unknown;
   const std::string name = fs::weakly_canonical(file, unknown).string();

@@ -41,6 +41,13 @@ std::unique_ptr<Program> Catalogue::shipped_program(const std::vector<std::strin
   return compile_program(text);
 }
 
+const Acls::Resolved& Catalogue::resolved(const ast::Acl& acl) {
+  const std::size_t errors = diagnostics_.all().size();
+  const Acls::Resolved* result = acls_.resolve(acl, acl.name.span);
+  if (diagnostics_.all().size() > errors) throw CompileError(sources(), diagnostics_);
+  return *result;
+}
+
 std::vector<const ast::File*> Catalogue::files(bool shipped) const {
   std::vector<const ast::File*> chosen;
   for (std::size_t index = 0; index < parsed_.files.size(); ++index) {
@@ -126,6 +133,7 @@ std::vector<const Acls::Definition*> Catalogue::protocols_named(const std::strin
 std::vector<const Language*> Catalogue::languages(const std::vector<const ast::Acl*>& acls) {
   std::vector<const ast::Name*> leaves;
   for (const ast::Acl* acl : acls) {
+    resolved(*acl);
     const auto extends = [&](const ast::Acl* other) {
       return other != acl && resolved(*other).ancestors.contains(acl);
     };

@@ -73,14 +73,14 @@ class Catalogue {
   static const ast::Protocol& declaration(const Acls::Definition& protocol);
 
  private:
-  const Acls::Resolved& resolved(const ast::Acl& acl) { return *acls_.resolve(acl, acl.name.span); }
+  /// Throws CompileError if a setting does not suit it. The program has compiled only the shipped ACLs that it uses.
+  const Acls::Resolved& resolved(const ast::Acl& acl);
   Meanings find_among(const std::string& name, bool shipped);
   void find_agents(const std::string& name, Meanings& meanings);
   std::vector<const Acls::Definition*> protocols_named(const std::string& name, bool shipped);
   PlanEntry describe(std::string name, Span span, const ast::Body& body, const RuleSet& rules);
 
   std::unique_ptr<Program> program_;
-  /// Stays unread: the program has compiled once.
   Diagnostics diagnostics_;
   Parsed parsed_;
   Compilation compilation_;

@@ -26,6 +26,8 @@ std::string read_text(const fs::path& path) {
   };
   std::optional<std::string> text = read_first_bytes(path, max_source_bytes + 1);
   if (!text) throw refuse(std::generic_category().message(errno));
+  if (text->starts_with(database_heading))
+    throw refuse("it is a database, not a source file; a stored run is for `tropism resume` or `replay`");
   if (text->size() > max_source_bytes)
     throw refuse(fmt::format("a source file may have at most {} MB", max_source_bytes >> 20U));
   return std::move(*text);

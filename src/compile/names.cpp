@@ -18,6 +18,15 @@ std::string suggest(std::string_view word, const std::vector<std::string>& known
   return meant ? fmt::format("did you mean `{}`?", *meant) : std::move(otherwise);
 }
 
+std::string other_meaning(const Parsed& parsed, const std::string& name) {
+  const auto is_named = [&](const auto& declaration) { return declaration.name.text == name; };
+  for (const ast::File& file : parsed.files) {
+    if (std::ranges::any_of(file.acls, is_named)) return fmt::format("it is an ACL, so an agent `speaks {}`", name);
+    if (std::ranges::any_of(file.plans, is_named)) return fmt::format("it is a plan, so an agent `extends {}`", name);
+  }
+  return {};
+}
+
 std::string listing(const std::vector<std::string>& names) {
   constexpr std::size_t most = 24;
   if (names.empty()) return "none";

@@ -29,6 +29,9 @@ struct Compilation {
 /// "did you mean …?", or else `otherwise`.
 std::string suggest(std::string_view word, const std::vector<std::string>& known, std::string otherwise);
 
+/// How to use the name, if it is that of a plan or an ACL. Otherwise empty.
+std::string other_meaning(const Parsed& parsed, const std::string& name);
+
 /// `a, b and c`, cut short if there are many.
 std::string listing(const std::vector<std::string>& names);
 /// With one space for each line break and its margins.
@@ -39,7 +42,7 @@ class Names {
  public:
   Names(const Compilation& compilation, std::string kind, const Parsed& parsed,
         std::vector<Declaration> ast::File::* list)
-      : compilation_(compilation), kind_(std::move(kind)) {
+      : compilation_(compilation), parsed_(parsed), kind_(std::move(kind)) {
     for (const ast::File& file : parsed.files) {
       for (const Declaration& declaration : file.*list) {
         const bool shipped = compilation.is_shipped(declaration.name.span);
@@ -59,8 +62,9 @@ class Names {
     }
     known.reserve(all_.size());
     for (const Declaration* declaration : all_) known.push_back(declaration->name.text);
+    const std::string other = other_meaning(parsed_, name.text);
     compilation_.error(name.span, fmt::format("unknown {} `{}`", kind_, name.text),
-                       suggest(name.text, known, "declare it, or import the file that does"));
+                       other.empty() ? suggest(name.text, known, "declare it, or import the file that does") : other);
     return nullptr;
   }
 
@@ -68,6 +72,7 @@ class Names {
 
  private:
   const Compilation& compilation_;
+  const Parsed& parsed_;
   std::string kind_;
   std::map<std::string, const Declaration*> own_;
   std::map<std::string, const Declaration*> shipped_;

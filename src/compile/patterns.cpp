@@ -224,7 +224,8 @@ Term Patterns::variable(const Expr& expr, Use use) {
     }
     compilation_.error(expr.span, fmt::format("the variable {} is used before anything binds it", expr.text),
                        suggest(expr.text, bound,
-                               "bind it in the head or in an earlier condition; an atom starts with a small letter"));
+                               "bind it in the head or in a condition before `->`; an atom starts with a small letter "
+                               "or is quoted, and what is asked for is a `?blank`"));
     variable.bound = Bound::maybe;
   }
   return variable.slot;

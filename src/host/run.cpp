@@ -158,7 +158,7 @@ void Run::flush(const RunOptions& options) {
   commit(encoder_ && is_snapshot_due(options.snapshot_cycles));
   if (writer_) writer_->drain();
   // The wait is not the age of anything, or each step of a chain of actions would cost a second commit.
-  committed_ = SteadyClock::now();
+  note_commit();
 }
 
 void Run::end(Stop stop, const RunOptions& options) {
@@ -246,9 +246,13 @@ bool Run::is_snapshot_due(std::uint64_t least_cycles) const {
   return cycles > least_cycles && cycles >= std::max(4 * system_->weight(), snapshot_bytes_) / 2;
 }
 
-bool Run::commit(bool with_snapshot) {
+void Run::note_commit() {
   committed_ = SteadyClock::now();
   watchdog_->take_beat();
+}
+
+bool Run::commit(bool with_snapshot) {
+  note_commit();
   if (!writer_) {
     if (Batch unstored; gateway_) gateway_->hand_over(unstored, console_.pending);
     const bool is_read = console_.release(console_.pending);

@@ -85,6 +85,8 @@ class Run final : Sink {
   Stop run_live(const RunOptions& options);
   /// Commits if enough has gathered, or has waited for long enough. Returns false as `commit` does.
   bool commit_if_due(const RunOptions& options);
+  /// The wait for the next one begins now.
+  void note_commit();
   void close_links();
   [[nodiscard]] bool is_snapshot_due(std::uint64_t least_cycles) const;
   /// Returns false if nobody reads the output any more.

@@ -19,6 +19,7 @@ constexpr std::string_view for_rule =
     "a knowledge rule is `head :- condition.`, and a trigger is `trigger name: condition -> effects.`";
 constexpr std::string_view for_act = "an agent's act is written `DONE(Agent, Act)` or `[Agent, Act]`";
 constexpr std::string_view for_equivalence = "write `(a -> b) & (b -> a)`";
+constexpr std::string_view for_curly_quotes = "write straight quotes: \"a string\" or 'an atom'";
 constexpr std::string_view for_consequence = "write `entails(Formula)`, which takes the beliefs as its premises";
 constexpr std::string_view for_minus = "write the plain hyphen `-`";
 
@@ -95,12 +96,14 @@ Diagnostic explain_foreign(const Token& token) {
   const auto first = first_character(token.text);
   const Span opening{token.file, token.begin, token.begin + static_cast<std::uint32_t>(first.length)};
   if (token.is(Kind::unclosed)) {
+    if (token.text.find(first.code == '"' ? "”" : "’") != std::string_view::npos)
+      return {opening, "this quote is closed by a curly one", std::string(for_curly_quotes)};
     return {opening, first.code == '"' ? "unclosed string" : "unclosed quoted atom",
             fmt::format("add the closing {} on the same line; a line break is written `\\n`", token.text.front())};
   }
   if (is_curly_quote(first.code)) {
     return {opening, fmt::format("curly quote {}", cited(token.text.substr(0, first.length))),
-            "write straight quotes: \"a string\" or 'an atom'"};
+            std::string(for_curly_quotes)};
   }
   for (const auto& sign : known) {
     if (sign.text == token.text) {

@@ -9,6 +9,8 @@
 
 namespace tropism {
 
+/// How a file of SQLite's begins.
+constexpr std::string_view database_heading = "SQLite format 3";
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 constexpr std::string_view without_byte_order_mark(std::string_view text) {

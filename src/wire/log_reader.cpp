@@ -74,14 +74,15 @@ LogReader::LogReader(std::span<const std::filesystem::path> paths, LogForm form)
 }
 
 LogForm LogReader::detect(const std::string& path) {
-  constexpr std::string_view database = "SQLite format 3";
-  while (text_->ahead().size() < database.size() && text_->read_more()) continue;
+  while (text_->ahead().size() < database_heading.size() && text_->read_more()) continue;
   const std::string_view start = text_->ahead();
-  if (start.starts_with(database)) return LogForm::run;
+  if (start.starts_with(database_heading)) return LogForm::run;
   if (const auto why = syntax::explain_wide(start)) text_->fail(0, *why);
   if (!skip_to_entry(white_space)) return LogForm::unknown;
   if (text_->ahead().starts_with('{') || text_->ahead().starts_with('[')) return LogForm::jsonl;
   if (text_->ahead().starts_with("POST ")) return LogForm::http;
+  if (const char first = text_->ahead().front(); first >= '0' && first <= '9')
+    text_->fail(0, "a transcript in text is only for people; save it with `--format jsonl`, or give the stored run");
   const std::string extension = lower_case(std::filesystem::path(path).extension().string());
   if (extension == ".kqml") return LogForm::kqml;
   return extension == ".acl" || extension == ".fipa" ? LogForm::fipa : LogForm::unknown;

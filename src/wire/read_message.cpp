@@ -40,6 +40,18 @@ class MessageReader {
   }
 
   ReadMessage read() {
+    const Tokens start = tokens_;
+    ReadMessage first = read_once();
+    if (!has_kept_crlf_ || !tokens_.has_crlf) return first;
+    // Only a later line has shown that those were the file's own line ends.
+    tokens_ = start;
+    tokens_.has_crlf = true;
+    message_ = {};
+    return read_once();
+  }
+
+ private:
+  ReadMessage read_once() {
     if (const Token open = tokens_.next(); open.type != Type::open)
       tokens_.fail(open, fmt::format("expected a message, such as (inform :sender …), but found {}", shown(open)));
     performative(tokens_.next());
@@ -49,7 +61,6 @@ class MessageReader {
     return {std::move(message_), tokens_.offset(), is_surely_fipa_};
   }
 
- private:
   void performative(const Token& token) {
     if (token.type != Type::word || token.text.starts_with(':'))
       tokens_.fail(token, fmt::format("expected a performative, such as inform or tell, but found {}", shown(token)));
@@ -91,6 +102,7 @@ class MessageReader {
   /// As it would be in a file with Unix line ends.
   std::string bytes(const Token& first) {
     std::string value = first.is_string() ? tokens_.value(first) : std::string(tokens_.expression(first));
+    has_kept_crlf_ = has_kept_crlf_ || (!tokens_.has_crlf && value.find("\r\n") != std::string::npos);
     if (!tokens_.has_crlf || first.type == Type::counted) return value;
     if (first.type != Type::open) return boost::replace_all_copy(value, "\r\n", "\n");
     Tokens parts(value, tokens_.syntax);
@@ -172,6 +184,7 @@ class MessageReader {
 
   Tokens tokens_;
   bool is_surely_fipa_ = false;
+  bool has_kept_crlf_ = false;
   Message message_;
 };
 
