@@ -26,7 +26,7 @@ void with_flow(verify::Review& review, Check check) try {
 } catch (const verify::TooMuchWork&) {
   // Half an analysis would raise false alarms.
   review.warnings.warning(
-      "too-large-to-check", {review.program.text.order.back(), 0, 0},
+      "too-large-to-check", Span{},
       "this program is too large to follow, so tests that are never true and unanswered messages were not sought",
       "check its parts one by one");
 }

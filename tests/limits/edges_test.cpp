@@ -188,7 +188,8 @@ TEST_CASE("check follows a program for 100 million steps", "[limits]") {
   };
   constexpr std::string_view reads_all = " p{0}. trigger t{0}: B(P) & B(Q) -> I(print(P, Q)).";
   CHECK_THAT(with_rules(200, reads_all), contains("`missing` is tested") && contains("1 warning"));
-  CHECK_THAT(with_rules(1000, reads_all), contains("too large to follow") && contains("1 warning"));
+  CHECK_THAT(with_rules(1000, reads_all),
+             contains("main.mas:1:1: warning: this program is too large") && contains("1 warning"));
   // A chain that is written from its end is followed once, not once for each link.
   CHECK_THAT(with_rules(10'000, " trigger t{0}: p{1} -> p{0}."),
              contains("`missing` is tested") && contains("1 warning"));
