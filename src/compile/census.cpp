@@ -20,7 +20,8 @@ Family Census::family(const ast::Agent& agent) {
     patterns.scope[agent.range->variable.text] = {Term::member_number(), Bound::yes};
   }
   const Term pattern = patterns.value(agent.name);
-  if (errors != compilation_.diagnostics->all().size() || last < family.first_number) return family;
+  const bool is_faulty = errors != compilation_.diagnostics->all().size() || compilation_.diagnostics->full();
+  if (is_faulty || last < family.first_number) return family;
   const std::uint64_t span = static_cast<std::uint64_t>(last) - static_cast<std::uint64_t>(family.first_number);
   if (span >= max_agents - taken_.size()) {
     compilation_.error(agent.name.span, fmt::format("a run can have at most {} agents", max_agents),

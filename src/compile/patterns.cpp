@@ -122,7 +122,10 @@ Term Patterns::constant(const Expr& expr) {
   const std::size_t errors = compilation_.diagnostics->all().size();
   const Term term = value(expr);
   if (term.is_ground()) return term;
-  if (errors != compilation_.diagnostics->all().size()) return Term::small(0);
+  // A variable is reported only where it first stands, and nothing is once there are many errors.
+  bool is_faulty = errors != compilation_.diagnostics->all().size() || compilation_.diagnostics->full();
+  for_each_variable(expr, [&](const Expr& /*variable*/) { is_faulty = true; });
+  if (is_faulty) return Term::small(0);
   try {
     return Bindings(terms_).build(term, nullptr);
   } catch (const RuleError& error) {

@@ -52,6 +52,15 @@ void check_solved(const std::string& rules, const std::string& condition) {
 
 }  // namespace
 
+TEST_CASE("a mistake that comes after the last reported one is as harmless", "[limits]") {
+  std::string source;
+  for (int number = 0; number < 60; ++number) source += fmt::format("param p{0} = X{0} + 1. ", number);
+  source += GENERATE("agent a(Y) { }", "agent a(N) for N in Y..Y + 1 { }", "agent a(self) { }",
+                     "agent a { p(Y + 1). I(Y). }", "agent a { } property p for N in 1..Y: AG(knows(Y, end)).",
+                     "acl a { protocol p { start -> Y : after Y. } }");
+  check_refused(source, "variable");
+}
+
 TEST_CASE("brackets nest 200 deep", "[limits]") {
   check_runs(believing(repeat("f(", 190) + "x" + repeat(")", 190)));
   for (const int depth : {201, 100'000}) {
