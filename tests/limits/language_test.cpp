@@ -57,7 +57,7 @@ TEST_CASE("a mistake that comes after the last reported one is as harmless", "[l
   for (int number = 0; number < 60; ++number) source += fmt::format("param p{0} = X{0} + 1. ", number);
   source += GENERATE("agent a(Y) { }", "agent a(N) for N in Y..Y + 1 { }", "agent a(self) { }",
                      "agent a { p(Y + 1). I(Y). }", "agent a { } property p for N in 1..Y: AG(knows(Y, end)).",
-                     "acl a { protocol p { start -> Y : after Y. } }");
+                     "acl a { protocol p { start -> s(Y) : after Y. } }");
   check_refused(source, "variable");
 }
 
