@@ -109,7 +109,7 @@ Agent& Cluster::agent_named(Term name) const {
 }
 
 void Cluster::read(std::uint32_t node, Unpacker& in) {
-  std::visit([&](const auto& record) { take(node, record); }, read_record(in));
+  std::visit([&](const auto& record) { this->take(node, record); }, read_record(in));
 }
 
 bool Cluster::follow_up() {
