@@ -38,7 +38,7 @@ class MessageReader {
     if (input_.performative.empty()) fail("\"performative\" is missing");
     if (const json::value* receiver = find("receiver")) read_receiver(*receiver);
     read_content();
-    for (const std::string_view optional : {"conversation", "protocol", "receiver"}) refuse_misspelling(optional);
+    for (const auto& field : object_) refuse_misspelling(field.key());
     return std::move(input_);
   }
 
@@ -52,12 +52,13 @@ class MessageReader {
     if (input_.fault.empty()) input_.fault = std::move(why);
   }
 
-  /// Other fields are passed over, but without one of these the message would mean something else.
-  void refuse_misspelling(std::string_view key) {
-    if (object_.contains(key)) return;
-    for (const auto& field : object_) {
-      const std::string_view given = field.key();
-      if (given.size() <= longest_name && (given.starts_with(key) || nearest(given, {std::string(key)})))
+  /// Other fields are passed over, but without one of these three the message would mean something else.
+  void refuse_misspelling(std::string_view given) {
+    constexpr auto known = std::to_array<std::string_view>(
+        {"conversation", "protocol", "receiver", "sender", "performative", "content", "text", "id"});
+    if (given.size() > longest_name || std::ranges::find(known, given) != known.end()) return;
+    for (const std::string_view key : {"conversation", "protocol", "receiver"}) {
+      if (!object_.contains(key) && (given.starts_with(key) || nearest(given, {std::string(key)})))
         fail(fmt::format(R"(there is no field "{}"; did you mean "{}"?)", given, key));
     }
   }
