@@ -2,11 +2,10 @@
 #include <sys/socket.h>
 
 #include <csignal>
-#include <thread>
 
-#include "link/http_server.hpp"
 #include "support/catch.hpp"
 #include "support/http.hpp"
+#include "support/mock_platform.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 #include "wire/dates.hpp"
@@ -19,39 +18,6 @@ namespace {
 using wire::Message;
 
 std::string platform_at(const Port& port) { return "http://127.0.0.1:" + std::to_string(port.number) + "/acc"; }
-
-class MockPlatform {
- public:
-  MockPlatform() {
-    server_.route("/acc", [this](const HttpRequest& request, const HttpResponder& respond) {
-      std::this_thread::sleep_for(delay.load());
-      const unsigned answer = status;
-      const std::scoped_lock lock(mutex_);
-      ++posts;
-      if (answer == 200) messages_.push_back(wire::unpack(request.header("content-type"), request.body).message);
-      respond({.status = answer, .body = std::string(answer_bytes, 'x')});
-    });
-    link_ = server_.start();
-  }
-
-  [[nodiscard]] std::string url() const { return server_.url() + "/acc"; }
-  std::optional<Message> take() {
-    const std::scoped_lock lock(mutex_);
-    return taken_ < messages_.size() ? std::optional(messages_[taken_++]) : std::nullopt;
-  }
-
-  std::atomic<unsigned> status = 200;
-  std::atomic<std::size_t> answer_bytes = 0;
-  std::atomic<int> posts = 0;
-  std::atomic<std::chrono::seconds> delay{};
-
- private:
-  std::mutex mutex_;
-  std::vector<Message> messages_;
-  std::size_t taken_ = 0;
-  HttpServer server_{{}};
-  std::unique_ptr<OutsideLink> link_;
-};
 
 constexpr std::string_view serving = R"(
 external far speaks fipa.
