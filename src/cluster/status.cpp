@@ -8,7 +8,6 @@
 #include <boost/json/value_to.hpp>
 #include <map>
 
-#include "store/format.hpp"
 #include "syntax/text_file.hpp"
 #include "term/print.hpp"
 
@@ -21,9 +20,12 @@ BOOST_DESCRIBE_STRUCT(NodeStatus, (),
 
 namespace {
 
+/// The last format of the store that changed what nodes send one another.
+constexpr std::uint64_t parcel_version = 3;
+
 /// Each machine may keep the files in a folder of its own, and save them in its own way.
 std::uint64_t hash_of(const ProgramText& text) {
-  std::uint64_t sum = format_version;
+  std::uint64_t sum = parcel_version;
   for (const std::uint32_t file : text.order) {
     std::string source(without_byte_order_mark(text.files[file].text));
     std::erase(source, '\r');

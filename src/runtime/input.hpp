@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -56,6 +57,10 @@ struct Input {
   bool is_text = false;
   /// The party has had word of the conversation, so it is late, not lost, if that is over.
   bool knows_conversation = false;
+  /// It was allowed before the peer's latest messages, which the party may not have seen. So it is at worst late.
+  bool crossed = false;
+  /// The message's own deadline for a reply, on the run's clock.
+  std::optional<std::int64_t> reply_by{};
 
   [[nodiscard]] bool is_note() const { return kind >= Kind::answer; }
 };

@@ -128,7 +128,7 @@ Receipt Interpreter::say(Agent& party, const Input& input) {
   const Conversation& conversation = *intention->conversation;
   const std::uint32_t thread = conversation.thread_with(intention->receivers);
   const bool crossed = thread != Conversation::no_thread && !intention->opens &&
-                       may_have_crossed(conversation, conversation.threads[thread], intention->act);
+                       (input.crossed || may_have_crossed(conversation, conversation.threads[thread], intention->act));
   intention->context.began = crossed ? 0 : party.clock;
   intention->id = party.tick();
   if (world_.observer != nullptr) {

@@ -21,8 +21,8 @@ constexpr auto texts = std::to_array<Member<std::string>>({{"agent", &Input::age
                                                            {"protocol", &Input::protocol},
                                                            {"id", &Input::id},
                                                            {"envelope", &Input::envelope}});
-constexpr auto flags =
-    std::to_array<Member<bool>>({{"is_text", &Input::is_text}, {"known", &Input::knows_conversation}});
+constexpr auto flags = std::to_array<Member<bool>>(
+    {{"is_text", &Input::is_text}, {"known", &Input::knows_conversation}, {"crossed", &Input::crossed}});
 
 Input decode(const boost::json::object& object) {
   Input input;
@@ -33,6 +33,7 @@ Input decode(const boost::json::object& object) {
     if (const auto* value = object.if_contains(name)) input.*member = std::string_view(value->as_string());
   }
   for (const auto& [name, member] : flags) input.*member = object.contains(name);
+  if (const auto* value = object.if_contains("reply_by")) input.reply_by = value->as_int64();
   return input;
 }
 
@@ -52,6 +53,7 @@ InputRow encode(const Arrivals& arrivals) {
       for (const auto& [name, member] : flags) {
         if (input.*member) out << ",\"" << name << "\":true";
       }
+      if (input.reply_by) (out << R"(,"reply_by":)").number(*input.reply_by);
       out << '}';
     }
     out << ']';

@@ -12,7 +12,7 @@ namespace tropism {
 
 /// "TROP", in the file's header.
 constexpr std::uint32_t application_id = 0x54524F50;
-constexpr int format_version = 3;
+constexpr int format_version = 4;
 
 extern const char* const schema;
 /// The tables that only a run with inputs has.

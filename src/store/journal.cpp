@@ -117,7 +117,11 @@ void Journal::add(const Snapshot& snapshot) {
 
 void Journal::add_outside(const Batch& batch) {
   for (const InputRow& row : batch.inputs) {
-    if (!add_inputs_) add_inputs_.emplace(database_, "INSERT INTO inputs VALUES (?, ?, ?, ?, ?)");
+    if (!add_inputs_) {
+      // The run may be of an earlier format, whose readers would pass over what these inputs have gained.
+      database_.execute(fmt::format("PRAGMA user_version = {}", format_version).c_str());
+      add_inputs_.emplace(database_, "INSERT INTO inputs VALUES (?, ?, ?, ?, ?)");
+    }
     add_inputs_->with(row.round, row.time, row.settled, row.checksum(), row.inputs).run();
   }
   if (batch.node) {
