@@ -15,6 +15,8 @@ constexpr auto heartbeat = 500ms;
 constexpr auto look_interval = 100ms;
 /// A script may start the server and the nodes at once.
 constexpr auto longest_first_wait = 3s;
+/// Servers that have just started are silent until they have elected their leaders.
+constexpr int least_tries = 5;
 /// A good JWT is now and then refused at the first try.
 constexpr int most_refusals = 3;
 constexpr auto longest_farewell = 10s;
@@ -59,12 +61,14 @@ std::string Courier::subject(std::string_view kind, std::uint32_t node) const {
 
 void Courier::join(Arrival arrival) {
   int refusals = 0;
+  int tries = 0;
   for (const Instant began = SteadyClock::now(); !bus_;) {
     try {
       open(arrival);
     } catch (const NetworkError& error) {
-      bus_.reset();
-      const bool is_late = arrival == Arrival::new_run && SteadyClock::now() - began > longest_first_wait;
+      const bool may_be_electing = std::exchange(bus_, nullptr) != nullptr && ++tries < least_tries;
+      const bool is_late =
+          arrival == Arrival::new_run && !may_be_electing && SteadyClock::now() - began > longest_first_wait;
       if (arrival == Arrival::finished || (error.is_lasting ? ++refusals == most_refusals : is_late))
         throw NetworkError(fmt::format("cannot use NATS at {}: {}", first_state_.server.url, error.what()));
       if (arrival == Arrival::resumed && !error.is_lasting) {

@@ -28,6 +28,8 @@ constexpr std::int64_t largest_frame = std::int64_t{256} << 10U;
 /// The server then forgets what an abandoned run has left. A run that goes on sends it again.
 constexpr std::chrono::nanoseconds longest_kept = 7 * 24h;
 constexpr std::chrono::nanoseconds longest_unused = 1min;
+/// The fewest of which a majority outlives the loss of one server.
+constexpr std::int64_t replicas = 3;
 
 template <class Object, void (*Destroy)(Object*)>
 struct Owned : std::unique_ptr<Object, decltype([](Object* object) { Destroy(object); })> {
@@ -57,11 +59,23 @@ std::string without_place(std::string_view text) {
 std::string reason_of(natsStatus status) {
   natsStatus last = NATS_OK;
   const char* text = nats_GetLastError(&last);
-  return last == status && text != nullptr ? without_place(text) : natsStatus_GetText(status);
+  const std::string reason = last == status && text != nullptr ? without_place(text) : "";
+  return reason.empty() ? natsStatus_GetText(status) : reason;
 }
 
 void require(natsStatus status) {
   if (status != NATS_OK) throw NetworkError(reason_of(status));
+}
+
+/// For a request about a stream. Of several servers, only a leader answers, so silence means that there is none.
+void require(natsStatus status, jsErrCode code, const std::string& stream) {
+  if (code == JSClusterNotAvailErr)
+    throw NetworkError("JetStream has no leader; it needs more than half of its servers");
+  if (status == NATS_TIMEOUT || code == JSStreamOfflineErr || code == JSConsumerOfflineErr) {
+    throw NetworkError(
+        fmt::format("no server answers for the stream {}; it needs more than half of those that hold it", stream));
+  }
+  require(status);
 }
 
 /// The client puts a secret between the quotes of a JSON string, as it is.
@@ -166,7 +180,7 @@ class NatsBus final : public Bus {
     check();
     if (status == NATS_NO_RESPONDERS || code == JSNotEnabledErr || code == JSNotEnabledForAccountErr)
       throw NetworkError("it has no JetStream; start it as `nats-server -js`", true);
-    if (status != NATS_NOT_FOUND) return require(status);
+    if (status != NATS_NOT_FOUND) return require(status, code, stream);
     jsStreamConfig config;
     jsStreamConfig_Init(&config);
     const char* subject = subjects.c_str();
@@ -176,7 +190,14 @@ class NatsBus final : public Bus {
     config.MaxAge = longest_kept.count();
     if (keeping == Keeping::until_consumed) config.Retention = js_WorkQueuePolicy;
     if (keeping == Keeping::last_of_subject) config.MaxMsgsPerSubject = 1;
-    require(js_AddStream(nullptr, streams_.get(), &config, nullptr, &code));
+    config.Replicas = replicas;
+    natsStatus made = js_AddStream(nullptr, streams_.get(), &config, nullptr, &code);
+    if (code == JSStreamReplicasNotSupportedErr || code == JSClusterNoPeersErr || code == JSInsufficientResourcesErr) {
+      config.Replicas = 1;
+      made = js_AddStream(nullptr, streams_.get(), &config, nullptr, &code);
+    }
+    // Another node may have made it meanwhile.
+    if (code != JSStreamNameExistErr) require(made, code, stream);
   }
 
   void store(const std::string& subject, std::string_view data) override {
@@ -189,19 +210,21 @@ class NatsBus final : public Bus {
   }
 
   std::optional<std::string> last(const std::string& stream, const std::string& subject) override {
+    jsErrCode code{};
     Message found;
     const natsStatus status = found.from([&](natsMsg** made) {
-      return js_GetLastMsg(made, streams_.get(), stream.c_str(), subject.c_str(), nullptr, nullptr);
+      return js_GetLastMsg(made, streams_.get(), stream.c_str(), subject.c_str(), nullptr, &code);
     });
     if (status == NATS_NOT_FOUND) return std::nullopt;
-    require(status);
+    require(status, code, stream);
     return std::string(data_of(found.get()));
   }
 
   void consume(const std::string& stream, const std::string& consumer, const std::string& subjects,
                Listener listener) override {
-    const natsStatus status = js_DeleteConsumer(streams_.get(), stream.c_str(), consumer.c_str(), nullptr, nullptr);
-    if (status != NATS_NOT_FOUND) require(status);
+    jsErrCode code{};
+    natsStatus status = js_DeleteConsumer(streams_.get(), stream.c_str(), consumer.c_str(), nullptr, &code);
+    if (status != NATS_NOT_FOUND) require(status, code, stream);
     const std::string inbox = new_inbox();
     subscribe(inbox, std::move(listener));
     jsConsumerConfig config;
@@ -213,7 +236,8 @@ class NatsBus final : public Bus {
     config.AckPolicy = js_AckExplicit;
     config.MaxAckPending = most_unacknowledged;
     config.InactiveThreshold = longest_unused.count();
-    require(js_AddConsumer(nullptr, streams_.get(), stream.c_str(), &config, nullptr, nullptr));
+    status = js_AddConsumer(nullptr, streams_.get(), stream.c_str(), &config, nullptr, &code);
+    require(status, code, stream);
   }
 
  private:
@@ -293,7 +317,7 @@ class NatsBus final : public Bus {
     const boost::json::value answer = boost::json::parse(data_of(receipt), unreadable);
     const boost::json::value* error = answer.find_pointer("/error/description", unreadable);
     const std::scoped_lock lock(refusing_);
-    if (natsMsg_IsNoResponders(receipt)) refusal_ = "the stream is gone";
+    if (natsMsg_IsNoResponders(receipt)) refusal_ = "the stream is gone, or has no leader";
     if (error != nullptr && error->is_string()) refusal_ = error->get_string().c_str();
   }
 
