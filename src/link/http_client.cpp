@@ -21,10 +21,14 @@ namespace beast = boost::beast;
 namespace http = beast::http;
 
 using Request = http::request<http::string_body>;
+using Parser = http::response_parser<http::string_body>;
 using Kind = PostFailure::Kind;
 
 constexpr auto patience = std::chrono::seconds(10);
 constexpr std::size_t longest_answer = std::size_t{64} << 10U;
+
+/// After 101, what follows is not HTTP.
+bool is_interim(unsigned status) { return status / 100 == 1 && status != 101; }
 
 }  // namespace
 
@@ -69,8 +73,8 @@ class HttpClient::Connection {
 
  private:
   template <class Start>
-  bool await(Start start) {
-    stream_.expires_after(patience);
+  bool await(Start start, std::chrono::steady_clock::duration most = patience) {
+    stream_.expires_after(most);
     start([this](beast::error_code error, auto&&...) { error_ = error; });
     for (context_.restart(); !context_.stopped(); context_.run_for(std::chrono::milliseconds(100))) {
       if (gives_up_()) stream_.close();
@@ -93,13 +97,19 @@ class HttpClient::Connection {
 
   std::optional<PostFailure> exchange(Request& request) {
     beast::flat_buffer buffer;
-    http::response_parser<http::string_body> answer;
-    // Versions of Beast differ in what they do with a declared length that is past the limit.
-    answer.body_limit(UINT64_MAX);
-    if (!await([&](auto done) { http::async_write(stream_, request, done); }) ||
-        !await([&](auto done) { http::async_read_header(stream_, buffer, answer, done); })) {
-      return fail(Kind::silent);
+    if (!await([&](auto done) { http::async_write(stream_, request, done); })) return fail(Kind::silent);
+    std::unique_ptr<Parser> parser;
+    // Interim answers, such as `100 Continue`, may come unasked. They do not buy more time.
+    const auto limit = std::chrono::steady_clock::now() + patience;
+    while (!parser || is_interim(parser->get().result_int())) {
+      parser = std::make_unique<Parser>();
+      // Versions of Beast differ in what they do with a declared length that is past the limit.
+      parser->body_limit(UINT64_MAX);
+      const auto left = limit - std::chrono::steady_clock::now();
+      if (!await([&](auto done) { http::async_read_header(stream_, buffer, *parser, done); }, left))
+        return fail(Kind::silent);
     }
+    Parser& answer = *parser;
     answer.body_limit(longest_answer);
     // JADE gives its answer no length, and yet keeps the connection open.
     const bool is_whole = !answer.need_eof() && answer.content_length().value_or(0) <= longest_answer &&
