@@ -2,19 +2,23 @@
 
 #include <fmt/format.h>
 #include <poll.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <thread>
 
 #include "cli/names.hpp"
 #include "cli/terminal.hpp"
-#include "link/descriptor.hpp"
+#include "link/leaving.hpp"
 #include "report/text.hpp"
 #include "syntax/encoding.hpp"
 #include "wire/party_lines.hpp"
 
 namespace tropism::cli {
 namespace {
+
+/// More than one read can bring, so only a stop meets it.
+constexpr std::size_t most_typed_ahead = 100'000;
 
 constexpr std::string_view help =
     R"(  PERFORMATIVE [CONTENT]                reply, by name or number; the content is by default the one received
@@ -38,6 +42,11 @@ std::string take_word(std::string_view& line) {
   return word;
 }
 
+bool is_pipe(int descriptor) {
+  struct stat status{};
+  return fstat(descriptor, &status) == 0 && S_ISFIFO(status.st_mode);
+}
+
 /// A thread in which the person may speak.
 struct Turn {
   std::string conversation;
@@ -56,32 +65,42 @@ class Person final : public OutsideLink {
         name_(exchange.parties()[party].name),
         cursor_(exchange.parties()[party].read_up_to) {
     say(fmt::format("You are {}. Type ? for help.", name_));
-    for (const Letter& letter : exchange.parties()[party].unanswered) note(letter);
+    recall_turns();
+    for (const Letter& letter : exchange.parties()[party].unanswered) show(letter);
+    for (const KeptLine& kept : exchange.parties()[party].typed) typed_.push_back(kept);
     exchange.subscribe([this](std::uint32_t whose) {
       if (whose == party_) bell_.ring();
     });
     thread_ = std::thread([this] { work(); });
   }
-  ~Person() override { close(); }
+  ~Person() override { join(); }
 
   void close() override {
-    closing_ = true;
-    bell_.ring();
-    if (thread_.joinable()) thread_.join();
+    join();
+    if (is_sent_) typed_.pop_front();
+    if (!has_left_) reader_.read_waiting(STDIN_FILENO, keep_);
+    std::deque<std::string> lines;
+    for (KeptLine& each : typed_) lines.push_back(std::move(each.line));
+    exchange_.keep(party_, true, std::move(lines));
   }
 
  private:
   static void say(const std::string& line) { write_diagnostics(safe(line) + '\n'); }
 
+  void join() {
+    closing_ = true;
+    bell_.ring();
+    if (thread_.joinable()) thread_.join();
+  }
+
   void work() try {
     bool has_ended = false;
-    LineReader reader;
-    const auto keep = [&](std::string_view line) { typed_.push_back(syntax::in_plain_form(line)); };
-    while (!closing_) {
+    while (!closing_ && !has_left_) {
       const bool is_sending = sending_;
+      if (!is_sending && is_sent_.exchange(false)) typed_.pop_front();
       read_letters();
-      if (!is_sending && !typed_.empty() && obey(typed_.front())) {
-        typed_.pop_front();
+      if (!is_sending && !typed_.empty() && obey(typed_.front().line)) {
+        if (!sending_ && !is_sent_) typed_.pop_front();
         continue;
       }
       if (!is_sending && has_ended && typed_.empty()) break;
@@ -90,39 +109,57 @@ class Person final : public OutsideLink {
           {{bell_.get(), POLLIN, 0}, {has_ended || !typed_.empty() ? -1 : STDIN_FILENO, POLLIN, 0}}};
       poll(events.data(), events.size(), -1);
       bell_.silence();
-      if (events[1].revents == 0 || reader.read(STDIN_FILENO, keep) != LineReader::Result::ended) continue;
-      reader.finish(keep);
+      if (events[1].revents == 0 || reader_.read(STDIN_FILENO, keep_) != LineReader::Result::ended) continue;
+      reader_.finish(keep_);
       has_ended = true;
     }
-    leave();
+    if (has_left_) typed_.clear();
+    // Ctrl-C also stops what writes to our pipe, and perhaps first.
+    const bool is_unsure = !has_left_ && is_pipe(STDIN_FILENO) && exchange_.has_threads(party_);
+    leave_unless_closing(exchange_, party_, is_unsure ? signal_lag : std::chrono::milliseconds(0), closing_, bell_);
   } catch (const std::exception& error) {
     say(fmt::format("{} is cut off: {}", name_, error.what()));
-    leave();
+    exchange_.leave(party_);
   }
 
-  void leave() {
-    if (!closing_.exchange(true)) exchange_.leave(party_);
+  /// Also in a thread that awaits nothing, the person may have something to say, such as a cancel.
+  void recall_turns() {
+    constexpr std::size_t most_recalled = 1000;
+    std::vector<Letter> letters;
+    exchange_.read([&](Correspondence& all) {
+      for (const std::string& conversation : exchange_.parties()[party_].open_conversations)
+        std::ranges::move(all.of_conversation(party_, conversation, most_recalled, cursor_ + 1),
+                          std::back_inserter(letters));
+    });
+    std::ranges::sort(letters, {}, &Letter::number);
+    for (const Letter& letter : letters) note(letter);
   }
 
   void read_letters() {
     for (std::uint64_t before = UINT64_MAX; std::exchange(before, cursor_) != cursor_;) {
       for (const Letter& letter : exchange_.letters_after(party_, cursor_, 1024)) {
-        note(letter);
         cursor_ = letter.number;
+        if (exchange_.parties()[party_].stale.contains(letter.number)) continue;
+        show(letter);
+        note(letter);
       }
     }
   }
 
-  void note(const Letter& letter) {
+  void show(const Letter& letter) {
     const LetterFields said(letter);
     owes_prompt_ = true;
-    if (!said.reason.empty()) return say("Turned away: " + said.reason);
-    const bool is_incoming = letter.kind == Letter::Kind::incoming;
-    Turn turn{letter.conversation, said.peer, said.content, said.allowed, is_incoming};
-    if (is_incoming)
-      say(fmt::format("{} from {}: {} {}", turn.conversation, turn.peer, said.performative, turn.content));
+    if (said.state.empty()) return say("Turned away: " + said.reason);
+    if (letter.kind == Letter::Kind::incoming)
+      say(fmt::format("{} from {}: {} {}", letter.conversation, said.peer, said.performative, said.content));
     if (letter.kind == Letter::Kind::other)
-      say(fmt::format("{} with {}: {}", turn.conversation, turn.peer, said.event));
+      say(fmt::format("{} with {}: {}", letter.conversation, said.peer, said.event));
+  }
+
+  void note(const Letter& letter) {
+    const LetterFields said(letter);
+    if (said.state.empty()) return;
+    Turn turn{letter.conversation, said.peer, said.content, said.allowed, letter.kind == Letter::Kind::incoming};
     auto place = std::ranges::find_if(
         turns_, [&](const Turn& each) { return each.conversation == turn.conversation && each.peer == turn.peer; });
     if (place == turns_.end()) place = turns_.emplace(place);
@@ -161,7 +198,7 @@ class Person final : public OutsideLink {
     } else if (word == "?" || word == "help") {
       write_diagnostics(help);
     } else if (word == "quit") {
-      leave();
+      has_left_ = true;
     } else if (word == "open") {
       for (std::string* field : {&input.receiver, &input.protocol, &input.performative}) *field = take_word(line);
       input.content = line;
@@ -212,13 +249,15 @@ class Person final : public OutsideLink {
     input.agent = name_;
     sending_ = true;
     const auto done = [this](const Receipt& receipt) {
+      if (receipt.reason == Exchange::stopping) return;
       if (!receipt.is_on_record())
         say("Not sent: " + (receipt.reason.empty() ? "its id was used before" : receipt.reason));
       if (receipt.status == Receipt::Status::held) say(receipt.conversation + " is held until its parties are free");
+      is_sent_ = true;
       sending_ = false;
       bell_.ring();
     };
-    exchange_.submit({std::move(input), done, true});
+    exchange_.submit({std::move(input), done, true, typed_.front().number});
     return true;
   }
 
@@ -227,9 +266,16 @@ class Person final : public OutsideLink {
   std::string name_;
   std::uint64_t cursor_;
   std::vector<Turn> turns_;
-  std::deque<std::string> typed_;
+  LineReader reader_;
+  std::function<void(std::string_view)> keep_ = [this](std::string_view line) {
+    if (typed_.size() < most_typed_ahead) typed_.push_back({party_, true, syntax::in_plain_form(line)});
+  };
+  /// A line stays here until the run has committed what came of it.
+  std::deque<KeptLine> typed_;
+  bool has_left_ = false;
   bool owes_prompt_ = true;
   std::atomic<bool> sending_ = false;
+  std::atomic<bool> is_sent_ = false;
   std::atomic<bool> closing_ = false;
   Bell bell_;
   std::thread thread_;

@@ -24,15 +24,27 @@ const Bell& alarm_bell() {
   return bell;
 }
 
-/// The first signal stops the run in good order. A second one kills it, which loses nothing that was printed.
+/// The first signal stops the run in good order. A later one kills it, which loses nothing that was printed.
+void on_signal(int number) {
+  // A supervisor may send one to the process and one to its group, and means only one.
+  constexpr std::chrono::milliseconds same_request(250);
+  using SteadyClock = std::chrono::steady_clock;
+  static std::atomic<SteadyClock::time_point> first = SteadyClock::time_point::max();
+  const SteadyClock::time_point now = SteadyClock::now();
+  if (auto earlier = SteadyClock::time_point::max();
+      !first.compare_exchange_strong(earlier, now) && now - earlier > same_request) {
+    static_cast<void>(std::signal(number, SIG_DFL));
+    static_cast<void>(std::raise(number));
+  }
+  interrupted = true;
+  alarm_bell().ring();
+}
+
 void catch_signals() {
   alarm_bell();
   struct sigaction action{};
-  action.sa_handler = [](int /*signal*/) {
-    interrupted = true;
-    alarm_bell().ring();
-  };
-  action.sa_flags = static_cast<int>(SA_RESTART | SA_RESETHAND);
+  action.sa_handler = on_signal;
+  action.sa_flags = SA_RESTART;
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
 }
 

@@ -58,6 +58,19 @@ bool Gateway::may_take(std::int64_t time) const {
          (rounds >= last_taken_ && time - taken_at_ >= longest_turn);
 }
 
+void Gateway::take_kept_lines() {
+  while (has_kept_lines()) {
+    std::vector<Submission> submissions = mailroom_.take();
+    if (!submissions.empty()) run_round(world_.clock.now, std::move(submissions));
+  }
+}
+
+Postbag Gateway::last_words() {
+  Postbag bag;
+  exchange_.collect(bag);
+  return bag;
+}
+
 bool Gateway::step() {
   if (!world_.next_round.empty() && !is_stalled() && !mailroom_.may_stall() &&
       system_.cycles() - looked_at_cycle_ < cycles_between_looks) {
@@ -128,6 +141,8 @@ void Gateway::run_round(std::int64_t time, std::vector<Submission> submissions, 
     Input& input = arrivals.inputs[index];
     const bool is_on_record = receipts[index].is_on_record();
     rejected_in_a_row_ = receipts[index].is_accepted() ? 0 : rejected_in_a_row_ + 1;
+    // It makes no difference to one that got through.
+    if (receipts[index].status == Receipt::Status::sent) input.crossed = false;
     mailroom_.settle(input, std::move(receipts[index]), std::move(submissions[index].done));
     if (is_on_record) on_record.push_back(std::move(input));
   }
@@ -160,6 +175,7 @@ std::optional<Stop> Gateway::give_up() {
 bool Gateway::has_run_dry() const { return !system_.has_work() && mailroom_.have_all_left(); }
 
 void Gateway::finish() {
+  exchange_.has_finished_ = true;
   std::vector<Submission> last(1);
   last.front().input.kind = Input::Kind::finish;
   run_round(world_.clock.now, std::move(last));

@@ -22,6 +22,14 @@ class Gateway {
   Exchange& exchange() { return exchange_; }
   void notify(const Notice& notice) { mailroom_.notify(notice); }
 
+  /// Before the links open: what children wrote as the run stopped comes first, at the time of that stop, so that it is
+  /// not late.
+  [[nodiscard]] bool has_kept_lines() const { return mailroom_.has_kept_lines(); }
+  void take_kept_lines();
+  [[nodiscard]] bool has_letters() const { return mailroom_.has_news(); }
+  /// Before the links open, and after a commit of all letters so far.
+  void find_missed() { mailroom_.find_missed(); }
+
   /// Runs a round, if anything is to be done now.
   bool step();
   /// Has the next step take inputs, however busy the agents are.
@@ -45,7 +53,9 @@ class Gateway {
 
   /// Whether anyone is waiting for the next commit.
   [[nodiscard]] bool has_news() const { return mailroom_.has_news() || (node_ && node_->has_news()); }
-  void collect_acknowledgements() { mailroom_.collect_acknowledgements(); }
+  void collect_from_links() { mailroom_.collect_from_links(); }
+  /// After an abandoned round, all that may still be stored.
+  Postbag last_words();
   /// Adds what is to be committed to the batch, and what is to follow that to the output.
   void hand_over(Batch& batch, Output& output);
 

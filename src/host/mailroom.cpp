@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/range/adaptor/reversed.hpp>
 
+#include "host/crossing.hpp"
 #include "host/missed.hpp"
 #include "wire/party_lines.hpp"
 
@@ -11,20 +13,52 @@ namespace tropism {
 namespace {
 
 constexpr std::size_t most_inputs_a_round = 1024;
+constexpr std::size_t most_recalled = 1000;
 
 }  // namespace
 
-Mailroom::Mailroom(World& world, Exchange& exchange) : exchange_(exchange) {
+Mailroom::Mailroom(World& world, Exchange& exchange) : world_(world), exchange_(exchange) {
   for (Agent* agent : world.recorder.parties()) {
     const auto party = static_cast<std::uint32_t>(accounts_.size());
     Account& account = accounts_.emplace_back(Account{agent});
     exchange_.read([&](Correspondence& letters) {
       for (const Letter& last : letters.last(party, 1)) account = {agent, last.number, last.seq};
-      find_missed(letters, party, *agent, exchange_.parties_[party]);
+      exchange_.counts_[party].latest = account.letters;
+      if (account.letters > 0)
+        find_untold_breaks(letters, party, *agent, world.clock.now, [&](const Notice& notice) { notify(notice); });
     });
-    exchange_.counts_[party].latest = account.letters;
+    exchange_.counts_[party].has_threads = agent->conversations.size() > 0;
     if (agent->stopped) deferred_.push_back({.input = {.kind = Input::Kind::join, .agent = agent->label}});
   }
+  take_up_kept_lines();
+}
+
+void Mailroom::take_up_kept_lines() {
+  constexpr int most_reported = 20;
+  const auto rejected = std::make_shared<int>(0);
+  for (KeptLine& kept : exchange_.read([](Correspondence& letters) { return letters.kept(); })) {
+    if (kept.party >= accounts_.size()) continue;
+    Party& party = exchange_.parties_[kept.party];
+    if (kept.is_typed) {
+      party.typed.push_back(std::move(kept));
+      continue;
+    }
+    const auto done = [this, &party, rejected](const Receipt& receipt) {
+      if (receipt.status > Receipt::Status::duplicate && ++*rejected <= most_reported)
+        exchange_.report(fmt::format("a message from {} was rejected: {}", party.name, receipt.reason));
+    };
+    deferred_.push_back({.input = read_message_of(party.name, kept.line), .done = done, .spends = kept.number});
+    has_kept_lines_ = true;
+  }
+}
+
+void Mailroom::find_missed() {
+  has_kept_lines_ = false;
+  exchange_.read([&](Correspondence& letters) {
+    for (std::uint32_t party = 0; party < accounts_.size(); ++party) {
+      tropism::find_missed(letters, party, *accounts_[party].agent, exchange_.parties_[party]);
+    }
+  });
 }
 
 void Mailroom::notify(const Notice& notice) {
@@ -35,10 +69,49 @@ void Mailroom::notify(const Notice& notice) {
     kind = notice.is_own ? Letter::Kind::own : Letter::Kind::incoming;
     account.seq = std::max(account.seq, event.seq);
   }
+  std::optional<Notice> amended;
+  if (std::string reason = how_it_ended(notice); !reason.empty())
+    amended.emplace(notice).event.text = reasons_[notice.cause] = std::move(reason);
   ++account.letters;
   bag_.letters.push_back({notice.party, account.letters, account.seq, kind, std::string(event.conversation),
-                          notice_json(notice, account.letters)});
+                          notice_json(amended ? *amended : notice, account.letters)});
   if (account.letters % 1024 == 0) lagging_.insert(notice.party);
+}
+
+/// Empty unless the party has just spoken in a conversation that the runtime has forgotten.
+std::string Mailroom::how_it_ended(const Notice& notice) {
+  const Event& event = notice.event;
+  if (event.kind != EventKind::late || notice.cause == nullptr || notice.thread_status) return {};
+  std::string state;
+  for (const Letter& letter : recent_letters(notice.party, event.conversation)) {
+    const LetterFields said(letter);
+    if (said.peer != event.receiver) continue;
+    if (state.empty()) state = said.state;
+    if (!said.protocol.empty())
+      return fmt::format("in state {} of {} the thread has ended, and nothing is allowed", state, said.protocol);
+  }
+  return {};
+}
+
+std::vector<Letter> Mailroom::recent_letters(std::uint32_t party, std::string_view conversation) {
+  std::vector<Letter> letters;
+  const auto add = [&](const Postbag& bag) {
+    for (const Letter& letter : boost::adaptors::reverse(bag.letters)) {
+      if (letters.size() == most_recalled) break;
+      if (letter.party == party && letter.conversation == conversation) letters.push_back(letter);
+    }
+  };
+  add(bag_);
+  {
+    const std::scoped_lock lock(unpublished_mutex_);
+    for (const auto& bag : boost::adaptors::reverse(unpublished_bags_)) add(*bag);
+  }
+  const std::uint64_t before = letters.empty() ? INT64_MAX : letters.back().number;
+  std::vector<Letter> older = exchange_.read([&](Correspondence& all) {
+    return all.of_conversation(party, conversation, most_recalled - letters.size(), before);
+  });
+  std::ranges::move(older, std::back_inserter(letters));
+  return letters;
 }
 
 void Mailroom::look_for_stall() {
@@ -61,8 +134,10 @@ bool Mailroom::is_duplicate(Submission& submission, std::uint32_t party) {
     if (const auto found = unpublished_.find({party, submission.input.id}); found != unpublished_.end())
       used = found->second;
   }
-  if (!used)
-    used = exchange_.read([&](Correspondence& letters) { return letters.find_id(party, submission.input.id); });
+  for (const std::string& id : {submission.input.id, rounded_id(submission.input.id)}) {
+    if (!used && !id.empty())
+      used = exchange_.read([&](Correspondence& letters) { return letters.find_id(party, id); });
+  }
   if (!used) return false;
   answers_.emplace_back(
       std::move(submission.done),
@@ -73,6 +148,7 @@ bool Mailroom::is_duplicate(Submission& submission, std::uint32_t party) {
 std::vector<Submission> Mailroom::take() {
   std::vector<Submission> taken;
   std::set<IdKey> ids;
+  std::set<std::pair<std::uint32_t, std::uint64_t>> touched;
   for (std::vector<Submission> all; taken.empty();) {
     all = deferred_.empty() ? exchange_.take(most_inputs_a_round) : std::exchange(deferred_, {});
     if (all.empty()) break;
@@ -82,29 +158,39 @@ std::vector<Submission> Mailroom::take() {
       // Whether it is a retry depends on what becomes of the first one.
       if (!deferred_.empty() || (has_id && ids.contains({*party, submission.input.id}))) {
         deferred_.push_back(std::move(submission));
-      } else if (!has_id || !is_duplicate(submission, *party)) {
-        if (has_id) ids.emplace(*party, submission.input.id);
-        if (party) recall(submission.input, *party);
-        taken.push_back(std::move(submission));
+        continue;
       }
+      if (party && submission.spends != 0) bag_.spent.push_back({*party, !has_kept_lines_, {}, submission.spends});
+      if (has_id && is_duplicate(submission, *party)) continue;
+      if (has_id) ids.emplace(*party, submission.input.id);
+      if (party) recall(submission.input, *party, touched);
+      taken.push_back(std::move(submission));
     }
   }
   return taken;
 }
 
 /// The runtime forgets a conversation that is over, but the party's letters do not.
-void Mailroom::recall(Input& input, std::uint32_t party) {
+void Mailroom::recall(Input& input, std::uint32_t party, std::set<std::pair<std::uint32_t, std::uint64_t>>& touched) {
   const auto key = conversation_key(input.conversation);
   if (!key) return;
+  const Agent& agent = *accounts_[party].agent;
+  const Conversation* live = agent.conversation(*key);
   // It may end in this very round, before the input is reached.
-  input.knows_conversation = accounts_[party].agent->conversation(*key) != nullptr;
-  if (input.knows_conversation && !input.receiver.empty()) return;
-  const std::vector<Letter> last =
-      exchange_.read([&](Correspondence& letters) { return letters.of_conversation(party, input.conversation, 1); });
-  input.knows_conversation = input.knows_conversation || !last.empty();
-  const Conversation* live = accounts_[party].agent->conversation(*key);
-  if (input.receiver.empty() && !last.empty() && (live == nullptr || live->threads.size() == 1))
-    input.receiver = LetterFields(last.front()).peer;
+  input.knows_conversation = live != nullptr;
+  if (live == nullptr || input.receiver.empty()) {
+    const std::vector<Letter> last =
+        exchange_.read([&](Correspondence& letters) { return letters.of_conversation(party, input.conversation, 1); });
+    input.knows_conversation = input.knows_conversation || !last.empty();
+    if (input.receiver.empty() && !last.empty() && (live == nullptr || live->threads.size() == 1))
+      input.receiver = LetterFields(last.front()).peer;
+  }
+  if (live == nullptr || input.kind != Input::Kind::say) return;
+  // What is allowed now may not be after the round's deadlines and parcels. It is the party's own doing, though, if
+  // that comes of an earlier input.
+  const bool is_first = touched.emplace(party, *key).second;
+  input.crossed =
+      was_allowed(world_, agent, *live, input, is_first, [&] { return recent_letters(party, input.conversation); });
 }
 
 void Mailroom::settle(const Input& input, Receipt receipt, std::function<void(const Receipt&)> done) {
@@ -113,6 +199,7 @@ void Mailroom::settle(const Input& input, Receipt receipt, std::function<void(co
     unpublished_[{*party, input.id}] =
         bag_.ids.emplace_back(UsedId{*party, input.id, receipt.seq, receipt.conversation});
   }
+  if (auto reason = reasons_.extract(&input)) receipt.reason = std::move(reason.mapped());
   if (done) answers_.emplace_back(std::move(done), std::move(receipt));
 }
 
@@ -121,22 +208,27 @@ bool Mailroom::have_all_left() const {
 }
 
 void Mailroom::close() {
+  // Kept lines stay in the store until they are taken.
+  if (has_kept_lines_) deferred_.clear();
   for (Submission& submission : std::exchange(deferred_, {})) exchange_.submit(std::move(submission));
   exchange_.close();
 }
 
-void Mailroom::collect_acknowledgements() {
-  std::ranges::copy(exchange_.take_acknowledgements(), std::back_inserter(bag_.acknowledgements));
-}
-
 void Mailroom::hand_over(Batch& batch, Output& output) {
-  collect_acknowledgements();
+  collect_from_links();
   if (!has_news()) return;
   batch.bag = std::make_shared<Postbag>(std::exchange(bag_, {}));
+  for (const Letter& letter : batch.bag->letters)
+    exchange_.counts_[letter.party].has_threads = accounts_[letter.party].agent->conversations.size() > 0;
+  {
+    const std::scoped_lock lock(unpublished_mutex_);
+    unpublished_bags_.push_back(batch.bag);
+  }
   output.sequel = [this, bag = batch.bag, answers = std::exchange(answers_, {})] {
     exchange_.publish(*bag);
     {
       const std::scoped_lock lock(unpublished_mutex_);
+      unpublished_bags_.pop_front();
       for (const UsedId& used : bag->ids) unpublished_.erase({used.party, used.id});
     }
     for (const auto& [done, receipt] : answers) {

@@ -18,6 +18,11 @@ class Mailroom {
  public:
   Mailroom(World& world, Exchange& exchange);
 
+  /// Whether a child's last lines before a stop are among the first inputs.
+  [[nodiscard]] bool has_kept_lines() const { return has_kept_lines_ && !deferred_.empty(); }
+  /// Tells the links what each party may have missed. All letters so far must have been committed.
+  void find_missed();
+
   /// The inputs for one round. A retry is answered here, and is not among them.
   std::vector<Submission> take();
   /// What became of one of those. `done` is called after the next commit, and may be empty.
@@ -33,7 +38,7 @@ class Mailroom {
   [[nodiscard]] bool have_all_left() const;
 
   [[nodiscard]] bool has_news() const { return !bag_.empty() || !answers_.empty(); }
-  void collect_acknowledgements();
+  void collect_from_links() { exchange_.collect(bag_); }
   void hand_over(Batch& batch, Output& output);
   /// Takes no more inputs.
   void close();
@@ -47,12 +52,21 @@ class Mailroom {
   using IdKey = std::pair<std::uint32_t, std::string>;
 
   bool is_duplicate(Submission& submission, std::uint32_t party);
-  void recall(Input& input, std::uint32_t party);
+  void take_up_kept_lines();
+  /// `touched` has the conversations of the round's earlier inputs.
+  void recall(Input& input, std::uint32_t party, std::set<std::pair<std::uint32_t, std::uint64_t>>& touched);
+  /// The latest of a conversation, committed or not, newest first.
+  std::vector<Letter> recent_letters(std::uint32_t party, std::string_view conversation);
+  std::string how_it_ended(const Notice& notice);
 
+  World& world_;
   Exchange& exchange_;
   std::vector<Account> accounts_;
   /// Taken, but put off for a round.
   std::vector<Submission> deferred_;
+  bool has_kept_lines_ = false;
+  /// For the round's inputs whose conversations are over, better reasons than the runtime has.
+  std::map<const Input*, std::string> reasons_;
 
   std::optional<std::uint32_t> stalled_by_;
   std::set<std::uint32_t> lagging_;
@@ -60,8 +74,9 @@ class Mailroom {
 
   Postbag bag_;
   std::vector<std::pair<std::function<void(const Receipt&)>, Receipt>> answers_;
-  /// The ids that are used, but that the exchange cannot read yet.
+  /// The bags and the used ids that the exchange cannot read yet.
   std::mutex unpublished_mutex_;
+  std::deque<std::shared_ptr<const Postbag>> unpublished_bags_;
   std::map<IdKey, UsedId> unpublished_;
 };
 

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "term/print.hpp"
+#include "wire/party_lines.hpp"
+
 namespace tropism {
 namespace {
 
@@ -17,15 +20,32 @@ std::uint64_t answered_by(Correspondence& letters, const Letter& own) {
   return first;
 }
 
-/// From the last message that came in, for each thread.
+/// From the last message that came in, for each thread in which it has the turn.
 void add_unanswered(Correspondence& letters, std::uint32_t number, const Conversation& conversation, Party& party) {
-  std::vector<Letter> tail =
-      letters.of_conversation(number, conversation_label(conversation), most_looked_at + conversation.threads.size());
-  std::size_t wanted = conversation.unended;
-  for (Letter& letter : tail) {
-    const bool is_incoming = letter.kind == Letter::Kind::incoming;
+  std::set<std::string> peers;
+  for (const Thread& thread : conversation.threads) {
+    if (thread.has_turn(conversation.role)) peers.insert(to_string(thread.peer));
+  }
+  if (peers.empty()) return;
+  const std::size_t most = most_looked_at + conversation.threads.size();
+  for (Letter& letter : letters.of_conversation(number, conversation_label(conversation), most)) {
+    const auto peer = peers.find(LetterFields(letter).peer);
+    if (peer == peers.end()) continue;
+    if (letter.kind == Letter::Kind::incoming) peers.erase(peer);
     if (letter.number <= party.read_up_to) party.unanswered.push_back(std::move(letter));
-    if (is_incoming && --wanted == 0) break;
+    if (peers.empty()) break;
+  }
+}
+
+void add_stale(Correspondence& letters, std::uint32_t number, Party& party) {
+  std::map<std::string, std::set<std::string>> peers_by_conversation;
+  for (const Letter& ending : letters.interruptions(number, party.read_up_to))
+    peers_by_conversation[ending.conversation].insert(LetterFields(ending).peer);
+  for (const auto& [conversation, peers] : peers_by_conversation) {
+    for (const Letter& letter : letters.of_conversation(number, conversation, INT32_MAX)) {
+      if (letter.number <= party.read_up_to) break;
+      if (const LetterFields said(letter); said.is_open && peers.contains(said.peer)) party.stale.insert(letter.number);
+    }
   }
 }
 
@@ -38,10 +58,30 @@ void find_missed(Correspondence& letters, std::uint32_t number, const Agent& age
   }
   for (const Conversation* conversation : agent.live_conversations()) {
     party.open_conversations.push_back(conversation_label(*conversation));
-    const auto has_turn = [&](const Thread& thread) { return thread.has_turn(conversation->role); };
-    if (std::ranges::any_of(conversation->threads, has_turn)) add_unanswered(letters, number, *conversation, party);
+    add_unanswered(letters, number, *conversation, party);
   }
   std::ranges::sort(party.unanswered, {}, &Letter::number);
+  add_stale(letters, number, party);
+}
+
+void find_untold_breaks(Correspondence& letters, std::uint32_t number, const Agent& agent, std::int64_t time,
+                        const std::function<void(const Notice&)>& notify) {
+  for (const Letter& letter : letters.seemingly_open(number)) {
+    const std::string peer = LetterFields(letter).peer;
+    const Conversation* live = agent.conversation(conversation_key(letter.conversation).value_or(0));
+    const auto is_open = [&](const Thread& thread) { return !thread.has_ended() && to_string(thread.peer) == peer; };
+    if (live != nullptr && std::ranges::any_of(live->threads, is_open)) continue;
+    Notice notice{.party = number, .event = {}, .thread_status = Status::failed};
+    Event& event = notice.event;
+    event.kind = EventKind::broken;
+    event.time = time;
+    event.agent = agent.label;
+    event.conversation = letter.conversation;
+    event.sender = peer;
+    event.state = name_of(EventKind::broken);
+    event.text = "the party had left, or could not be reached";
+    notify(notice);
+  }
 }
 
 }  // namespace tropism

@@ -5,10 +5,15 @@
 
 #include "link/exchange.hpp"
 #include "runtime/agent.hpp"
+#include "runtime/event.hpp"
 
 namespace tropism {
 
-/// Fills in the party's `read_up_to`, `unanswered` and `open_conversations`.
+/// Fills in the party's `read_up_to`, `unanswered`, `open_conversations` and `stale`.
 void find_missed(Correspondence& letters, std::uint32_t number, const Agent& agent, Party& party);
+
+/// Gives word of each thread that broke in a run of an earlier format without the party's being told.
+void find_untold_breaks(Correspondence& letters, std::uint32_t number, const Agent& agent, std::int64_t time,
+                        const std::function<void(const Notice&)>& notify);
 
 }  // namespace tropism

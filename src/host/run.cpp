@@ -82,10 +82,15 @@ void Run::abandon(const Excess* excess, std::string_view running) {
   std::exchange(pending, {});
   encoder_.reset();
   if (writer_) writer_->drain();
-  if (gateway_) gateway_->close();
-  for (const auto& link : links_) link->close();
+  if (gateway_) close_links();
   // The gateway stays, as an embedder's threads may yet call on its exchange.
   writer_.reset();
+  if (const Postbag bag = gateway_ ? gateway_->last_words() : Postbag{}; !bag.empty() && !path_.empty()) {
+    Journal journal(path_);
+    Transaction transaction(journal.database());
+    journal.add(bag);
+    transaction.commit();
+  }
   links_.clear();
   lock_.reset();
   if (excess != nullptr) overgrowth_ = excess->text(likely_cause(system_->world(), excess->kind, running, unreleased));
@@ -105,8 +110,9 @@ Stop Run::drive(const RunOptions& options) {
   watchdog_ = std::make_unique<Watchdog>(options.allowance, options.interrupted, path_, is_closed);
   Stop stop = Stop::interrupted;
   const bool is_whole = attempt([&] {
+    const std::uint64_t first_round = system_->world().round;
     prepare(options);
-    stop = gateway_ ? run_live(options) : run_rounds(options);
+    stop = gateway_ ? run_live(options, first_round) : run_rounds(options);
     end(stop, options);
   });
   if (const Excess* excess = watchdog_->excess(); is_whole && excess != nullptr && stop == Stop::interrupted)
@@ -132,10 +138,21 @@ void Run::prepare(const RunOptions& options) {
     gateway_ = std::make_unique<Gateway>(*system_, path_, options.courier,
                                          [this](std::string_view line) { console_.report(line); });
     if (writer_) writer_->on_failure([this] { gateway_->exchange().wake(); });
-    if (options.open_links) links_ = options.open_links(gateway_->exchange());
+    open_links(options);
   }
 
   committed_ = SteadyClock::now();
+}
+
+void Run::open_links(const RunOptions& options) {
+  if (gateway_->has_kept_lines()) {
+    // Until they are taken, a child would be asked again for what it has answered in them.
+    if (options.max_rounds == 0U) return;
+    gateway_->take_kept_lines();
+  }
+  if (gateway_->has_letters()) flush(options);
+  gateway_->find_missed();
+  if (options.open_links) links_ = options.open_links(gateway_->exchange());
 }
 
 bool Run::step(const RunOptions& options) {
@@ -170,19 +187,22 @@ void Run::end(Stop stop, const RunOptions& options) {
   }
   commit(false);
   if (writer_) writer_->drain();
-  if (gateway_) close_links();
+  if (gateway_) {
+    close_links();
+    // They may have acknowledged their last letters, and have lines to keep.
+    commit(false);
+    if (writer_) writer_->drain();
+    links_.clear();
+    gateway_.reset();
+  }
   writer_.reset();
   lock_.reset();
 }
 
 void Run::close_links() {
   gateway_->close();
+  for (const auto& link : links_) link->begin_closing();
   for (const auto& link : links_) link->close();
-  // They may have acknowledged their last letters.
-  commit(false);
-  if (writer_) writer_->drain();
-  links_.clear();
-  gateway_.reset();
 }
 
 inline bool Run::must_stop(const RunOptions& options) const {
@@ -200,9 +220,8 @@ Stop Run::run_rounds(const RunOptions& options) {
   return Stop::finished;
 }
 
-Stop Run::run_live(const RunOptions& options) {
+Stop Run::run_live(const RunOptions& options, std::uint64_t first_round) {
   const World& world = system_->world();
-  const std::uint64_t first_round = world.round;
   std::uint64_t quiet_round = world.round;
   Quiet quiet(*gateway_, *system_, options.idle_exit, options.alarm);
   while (!must_stop(options)) {
@@ -212,7 +231,7 @@ Stop Run::run_live(const RunOptions& options) {
       if (const std::optional<Stop> stop = quiet.amid_rejections()) return *stop;
       continue;
     }
-    gateway_->collect_acknowledgements();
+    gateway_->collect_from_links();
     const bool has_run = std::exchange(quiet_round, world.round) != world.round;
     if (has_run || gateway_->has_news()) {
       if (!commit(encoder_ && is_snapshot_due(options.snapshot_cycles))) break;

@@ -82,11 +82,12 @@ class Run final : Sink {
   void abandon(const Excess* excess, std::string_view running);
   [[nodiscard]] bool must_stop(const RunOptions& options) const;
   Stop run_rounds(const RunOptions& options);
-  Stop run_live(const RunOptions& options);
+  Stop run_live(const RunOptions& options, std::uint64_t first_round);
   /// Commits if enough has gathered, or has waited for long enough. Returns false as `commit` does.
   bool commit_if_due(const RunOptions& options);
   /// The wait for the next one begins now.
   void note_commit();
+  void open_links(const RunOptions& options);
   void close_links();
   [[nodiscard]] bool is_snapshot_due(std::uint64_t least_cycles) const;
   /// Returns false if nobody reads the output any more.

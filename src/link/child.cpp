@@ -55,12 +55,17 @@ Child::Child(const std::string& command) {
 
 Child::~Child() {
   // Also after it has exited: what it started may live on, and hold our standard error open.
-  kill(-id_, SIGTERM);
+  signal(SIGTERM);
   pollfd bell{.fd = exited.get(), .events = POLLIN, .revents = 0};
   poll(&bell, 1, static_cast<int>(std::chrono::milliseconds(grace).count()));
-  if (!has_exited()) kill(-id_, SIGKILL);
+  if (!has_exited()) signal(SIGKILL);
   watcher_.join();
   waitpid(id_, nullptr, 0);
+}
+
+bool Child::was_stopped() const {
+  const int number = ending_.si_code == CLD_EXITED ? ending_.si_status - 128 : ending_.si_status;
+  return number == SIGTERM || number == SIGINT || number == SIGHUP || number == SIGKILL;
 }
 
 std::string Child::ending() const {

@@ -23,9 +23,14 @@ class Child {
   /// Ends it, by force if need be.
   ~Child();
 
+  /// To it and to whatever it started.
+  void signal(int number) const { kill(-id_, number); }
+
   [[nodiscard]] bool has_exited() const { return has_exited_; }
-  // These two are for one that has exited.
+  // These are for one that has exited.
   [[nodiscard]] bool succeeded() const { return ending_.si_code == CLD_EXITED && ending_.si_status == 0; }
+  /// By a signal that stops a program, or with the status by which a shell says so.
+  [[nodiscard]] bool was_stopped() const;
   [[nodiscard]] std::string ending() const;
 
   /// Neither blocks.

@@ -1,5 +1,8 @@
 #include "link/descriptor.hpp"
 
+#include <poll.h>
+#include <sys/ioctl.h>
+
 #include <algorithm>
 #include <array>
 #include <cerrno>
@@ -8,13 +11,18 @@
 #include "wire/party_lines.hpp"
 
 namespace tropism {
+namespace {
+
+constexpr int bytes_a_read = 64 << 10;
+
+}  // namespace
 
 Descriptor::Descriptor(int number, const char* what) : number_(number) {
   if (number < 0) throw std::system_error(errno, std::generic_category(), what);
 }
 
 LineReader::Result LineReader::read(int descriptor, const std::function<void(std::string_view)>& visit) {
-  std::array<char, std::size_t{64} << 10U> buffer;  // NOLINT(*-member-init): written before it is read
+  std::array<char, bytes_a_read> buffer;  // NOLINT(*-member-init): written before it is read
   const ssize_t count = ::read(descriptor, buffer.data(), buffer.size());
   if (count < 0 && (errno == EAGAIN || errno == EINTR)) return Result::nothing_yet;
   if (count <= 0) return Result::ended;
@@ -27,6 +35,14 @@ LineReader::Result LineReader::read(int descriptor, const std::function<void(std
     finish(visit);
     rest.remove_prefix(end + 1);
   }
+}
+
+void LineReader::read_waiting(int descriptor, const std::function<void(std::string_view)>& visit) {
+  int left = 0;
+  ioctl(descriptor, FIONREAD, &left);  // NOLINT(*-vararg)
+  for (; left > 0; left -= bytes_a_read) read(descriptor, visit);
+  pollfd end{.fd = descriptor, .events = POLLIN, .revents = 0};
+  if (poll(&end, 1, 0) > 0 && read(descriptor, visit) == Result::ended) finish(visit);
 }
 
 void LineReader::finish(const std::function<void(std::string_view)>& visit) {

@@ -88,13 +88,31 @@ void Exchange::note_delivered(std::uint32_t party, std::uint64_t number) {
 
 void Exchange::acknowledge(std::uint32_t party, std::uint64_t number) {
   const std::scoped_lock lock(queueing_);
-  acknowledgements_.push_back({party, number});
+  uncollected_.acknowledgements.push_back({party, number});
   wake();
 }
 
-std::vector<Acknowledgement> Exchange::take_acknowledgements() {
+void Exchange::keep(std::uint32_t party, bool are_typed, std::deque<std::string> lines) {
+  if (!lines.empty()) {
+    const bool is_one = lines.size() == 1;
+    report(fmt::format("{} {} from {} {} {}", lines.size(), is_one ? "line" : "lines", parties_[party].name,
+                       is_one ? "is" : "are", is_stored_ ? "kept for a resume" : "left untaken"));
+  }
+  if (!is_stored_) return;
   const std::scoped_lock lock(queueing_);
-  return std::exchange(acknowledgements_, {});
+  if (are_typed && !parties_[party].typed.empty()) uncollected_.spent.push_back(parties_[party].typed.back());
+  for (std::string& line : lines) uncollected_.kept.push_back({party, are_typed, std::move(line)});
+}
+
+void Exchange::collect(Postbag& bag) {
+  const std::scoped_lock lock(queueing_);
+  const auto hand = [&](auto part) {
+    std::ranges::move(uncollected_.*part, std::back_inserter(bag.*part));
+    (uncollected_.*part).clear();
+  };
+  hand(&Postbag::acknowledgements);
+  hand(&Postbag::spent);
+  hand(&Postbag::kept);
 }
 
 void Exchange::wait(std::int64_t milliseconds, const Bell* alarm) const {

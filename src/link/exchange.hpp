@@ -9,6 +9,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 
 #include "link/descriptor.hpp"
 #include "runtime/input.hpp"
@@ -27,6 +28,11 @@ struct Party {
   std::uint64_t read_up_to = 0;
   /// The names of its conversations that were open then.
   std::vector<std::string> open_conversations{};
+  /// The letters after `read_up_to` that call a thread open which has since broken or timed out. They are not sent
+  /// again.
+  std::set<std::uint64_t> stale{};
+  /// What a person had typed ahead when the run stopped.
+  std::vector<KeptLine> typed{};
 };
 
 struct Submission {
@@ -35,6 +41,8 @@ struct Submission {
   std::function<void(const Receipt&)> done{};
   /// Its link limits how many it hands in at once, so it is never refused for a full queue.
   bool is_patient = false;
+  /// The number of the kept line that it comes from, if any.
+  std::uint64_t spends = 0;
 };
 
 class Exchange {
@@ -60,6 +68,14 @@ class Exchange {
   void submit(Submission submission);
   /// The party has gone, which breaks its open threads. Nothing more is pushed to it.
   void leave(std::uint32_t party);
+  /// Whether its leaving would break any, as of the last commit.
+  [[nodiscard]] bool has_threads(std::uint32_t party) const { return counts_[party].has_threads; }
+  /// For a link that closes: these lines have had no answer but `stopping`, and wait for a resume. They take the place
+  /// of any that were kept before.
+  void keep(std::uint32_t party, bool are_typed, std::deque<std::string> lines);
+  [[nodiscard]] bool is_stored() const { return is_stored_; }
+  /// For a link that closes: the run is stored and has not finished, so what is not delivered now can be later.
+  [[nodiscard]] bool will_resume() const { return is_stored_ && !has_finished_; }
   /// Calls `read` with the letters, which it must not keep. Throws StoreError.
   template <class Read>
   auto read(Read read) {
@@ -95,11 +111,13 @@ class Exchange {
   struct Counts {
     std::atomic<std::uint64_t> latest = 0;
     std::atomic<std::uint64_t> delivered = not_pushed;
+    std::atomic<bool> has_threads = false;
     std::uint64_t dropped = 0;
   };
 
   std::vector<Submission> take(std::size_t most);
-  std::vector<Acknowledgement> take_acknowledgements();
+  /// Adds what the links want stored: their acknowledgements and kept lines.
+  void collect(Postbag& bag);
   /// Until `wake` or the alarm, or for so many milliseconds; a negative time is no limit.
   void wait(std::int64_t milliseconds, const Bell* alarm) const;
   /// The bag has been committed.
@@ -120,11 +138,12 @@ class Exchange {
   Bell bell_;
   std::atomic<int> errands_ = 0;
   std::atomic<bool> ran_errand_ = false;
+  std::atomic<bool> has_finished_ = false;
 
   std::mutex queueing_;
   std::deque<Submission> waiting_;
   std::size_t impatient_ = 0;
-  std::vector<Acknowledgement> acknowledgements_;
+  Postbag uncollected_;
   bool closed_ = false;
 };
 
@@ -136,6 +155,8 @@ class OutsideLink {
   OutsideLink& operator=(const OutsideLink&) = delete;
   virtual ~OutsideLink() = default;
 
+  /// Comes to all links before `close` comes to any, so that they need not wait one after another.
+  virtual void begin_closing() {}
   /// There will be no more letters, and every receipt has been given. It delivers what it has, within a few seconds,
   /// and stops. After a failure of the store it is destroyed without this.
   virtual void close() = 0;

@@ -113,7 +113,7 @@ void FipaOutbox::work() try {
     const std::uint64_t latest = exchange_.latest(party_);
     for (const Letter& letter :
          exchange_.letters_after(party_, cursor_, std::min<std::uint64_t>(latest - cursor_, 256))) {
-      if (!deal_with(FipaLetter(letter))) return;
+      if (!exchange_.parties()[party_].stale.contains(letter.number) && !deal_with(FipaLetter(letter))) return;
       cursor_ = letter.number;
       // A platform would act on a message again, so as few as can be are left to be sent twice.
       if (letter.kind != Letter::Kind::own) exchange_.acknowledge(party_, cursor_);
@@ -136,7 +136,8 @@ bool FipaOutbox::deal_with(const FipaLetter& letter) {
   if (letter.kind == Letter::Kind::own) {
     headings_[letter.conversation] = letter.heading;
   } else if (letter.event == "broken") {
-    tell_of_break(letter);
+    // With a reason, the break is on the party's side, and one that has never spoken here may not exist.
+    if (letter.reason.empty() || heading_before(letter)) tell_of_break(letter);
   } else if (letter.heading && letter.event == "late" && letter.performative == "propose") {
     refuse(*letter.heading, "reject-proposal", "late: " + letter.reason);
   } else if (letter.heading && (letter.event == "violation" || !letter.is_open)) {

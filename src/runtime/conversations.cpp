@@ -267,6 +267,7 @@ Move Conversations::time_out_early(Agent& agent, const Mail& message) {
 void Conversations::abort(Agent& agent, Conversation& conversation, Thread& thread) {
   if (thread.has_ended()) return;
   move(agent, conversation, thread, conversation.protocol->broken());
+  if (agent.is_external) world_.recorder.notify_of_break(agent, conversation, thread);
   post_notice(Mail::Kind::broken, thread.peer, *conversation.initiator, conversation.number, thread.number);
 }
 

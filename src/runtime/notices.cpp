@@ -73,6 +73,18 @@ void Recorder::notify_of_message(const Agent& party, const Mail& message, const 
   notify(party, describe_sent(message, thread.standing.term), &conversation, &thread);
 }
 
+void Recorder::notify_of_break(const Agent& party, const Conversation& conversation, const Thread& thread) {
+  Event event;
+  event.kind = EventKind::broken;
+  event.time = clock_.now;
+  event.agent = party.label;
+  event.conversation = label_of(*conversation.initiator, conversation.number);
+  event.sender = text_of(thread.peer, peer_);
+  event.state = text_of(thread.standing.term, state_);
+  event.text = party.stopped ? "the party has left" : "a message could not be delivered to the party";
+  notify(party, event, &conversation, &thread);
+}
+
 void Recorder::notify_of(const Event& event) {
   const bool is_refused = is_refusal(event.kind);
   if (!is_refused && event.kind != EventKind::timeout && event.kind != EventKind::broken) return;

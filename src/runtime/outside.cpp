@@ -67,7 +67,7 @@ bool may_have_crossed(const Conversation& conversation, const Thread& thread, Te
           }));
 }
 
-/// For a message that names no conversation that it could mean: the oldest in which the party may speak.
+/// For a message that names no conversation: the oldest in which the party may speak.
 const Conversation* awaiting_conversation(const Agent& party) {
   constexpr std::uint32_t most_searched = 1000;
   if (party.conversations.size() > most_searched) return nullptr;
@@ -116,6 +116,7 @@ Receipt Interpreter::say(Agent& party, const Input& input) {
   } catch (Refusal& refusal) {
     Receipt receipt{.status = refusal.status, .reason = std::move(refusal.reason)};
     const Conversation* meant = intention->conversation.get();
+    if (meant == nullptr && !input.conversation.empty()) return receipt;
     if (meant == nullptr && intention->protocol != nullptr) {
       receipt.allowed = acts_of(*intention->protocol->start().state, Role::initiator);
     } else if (meant = meant != nullptr ? meant : awaiting_conversation(party); meant != nullptr) {

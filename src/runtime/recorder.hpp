@@ -50,6 +50,8 @@ class Recorder final : public Faults {
   /// It has just sent or read the message.
   void notify_of_message(const Agent& party, const Mail& message, const Conversation& conversation,
                          const Thread& thread);
+  /// It has broken the thread itself. The transcript has the peer's side of that, so this is only a notice.
+  void notify_of_break(const Agent& party, const Conversation& conversation, const Thread& thread);
 
   Tally tally;
   /// The input that is being sent, and where to put what becomes of it.

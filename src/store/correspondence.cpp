@@ -3,6 +3,11 @@
 namespace tropism {
 namespace {
 
+/// It is made when it is first needed, which serves the runs of earlier formats too.
+constexpr const char* kept_lines_schema = R"sql(
+CREATE TABLE IF NOT EXISTS kept_lines(number INTEGER PRIMARY KEY, party INTEGER NOT NULL, typed INTEGER NOT NULL,
+                                      line BLOB NOT NULL))sql";
+
 std::vector<Letter> letters_of(Statement& rows, std::size_t most_bytes = SIZE_MAX) {
   std::vector<Letter> letters;
   for (std::size_t bytes = 0; bytes < most_bytes && rows.step(); bytes += letters.back().line.size()) {
@@ -41,6 +46,12 @@ void Correspondence::add(const Postbag& bag) {
     add_letter_.with(party, number, seq, static_cast<int>(kind), conversation, line).run();
   for (const auto& [party, id, seq, conversation] : bag.ids) add_id_.with(party, id, seq, conversation).run();
   for (const auto& [party, number] : bag.acknowledgements) acknowledge_.with(party, number).run();
+  if (bag.spent.empty() && bag.kept.empty()) return;
+  database_.execute(kept_lines_schema);
+  Statement drop(database_, "DELETE FROM kept_lines WHERE party = ? AND typed = ? AND number <= ?");
+  for (const KeptLine& each : bag.spent) drop.with(each.party, each.is_typed, each.number).run();
+  Statement keep(database_, "INSERT INTO kept_lines(party, typed, line) VALUES (?, ?, ?)");
+  for (const KeptLine& each : bag.kept) keep.with(each.party, each.is_typed, Blob{each.line}).run();
 }
 
 void Correspondence::drop_up_to(std::uint32_t party, std::uint64_t number) {
@@ -81,6 +92,33 @@ std::optional<UsedId> Correspondence::find_id(std::uint32_t party, std::string_v
 std::uint64_t Correspondence::acknowledged(std::uint32_t party) {
   Statement row(database_, "SELECT number FROM acknowledgements WHERE party = ?");
   return number_of(row.with(party));
+}
+
+std::vector<Letter> Correspondence::interruptions(std::uint32_t party, std::uint64_t number) {
+  Statement rows(database_, R"sql(
+SELECT * FROM letters WHERE party = ? AND number > ? AND kind = 0
+AND json_extract(line, '$.event') IN ('broken', 'timeout') AND json_extract(line, '$.status') IS NOT 'open')sql");
+  return letters_of(rows.with(party, number));
+}
+
+std::vector<Letter> Correspondence::seemingly_open(std::uint32_t party) {
+  if (Statement version(database_, "PRAGMA user_version"); number_of(version) > 3) return {};
+  Statement rows(database_, R"sql(
+SELECT * FROM (SELECT party, max(number), seq, kind, conversation, line FROM letters
+               WHERE party = ? AND json_extract(line, '$.state') IS NOT NULL
+               GROUP BY conversation, json_extract(line, CASE kind WHEN 0 THEN '$.peer' WHEN 1 THEN '$.sender'
+                                                                   ELSE '$.receiver' END))
+WHERE json_extract(line, '$.status') = 'open' ORDER BY 2)sql");
+  return letters_of(rows.with(party));
+}
+
+std::vector<KeptLine> Correspondence::kept() {
+  std::vector<KeptLine> lines;
+  if (!Statement(database_, "SELECT 1 FROM sqlite_master WHERE name = 'kept_lines'").step()) return lines;
+  for (Statement row(database_, "SELECT party, typed, line, number FROM kept_lines ORDER BY number"); row.step();)
+    lines.push_back(
+        {static_cast<std::uint32_t>(row.integer(0)), row.integer(1) != 0, std::string(row.bytes(2)), row.count(3)});
+  return lines;
 }
 
 }  // namespace tropism

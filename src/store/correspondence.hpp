@@ -38,12 +38,27 @@ struct Acknowledgement {
   std::uint64_t number = 0;
 };
 
+/// A line that a party wrote, but that the run had not taken when it stopped.
+struct KeptLine {
+  std::uint32_t party = 0;
+  /// By a person. Otherwise it is a message in JSON.
+  bool is_typed = false;
+  std::string line{};
+  /// The store gives it one, and they rise.
+  std::uint64_t number = 0;
+};
+
 struct Postbag {
   std::vector<Letter> letters;
   std::vector<UsedId> ids;
   std::vector<Acknowledgement> acknowledgements;
+  /// These go, each with the earlier ones of its party and kind, and then `kept` are added.
+  std::vector<KeptLine> spent;
+  std::vector<KeptLine> kept;
 
-  [[nodiscard]] bool empty() const { return letters.empty() && ids.empty() && acknowledgements.empty(); }
+  [[nodiscard]] bool empty() const {
+    return letters.empty() && ids.empty() && acknowledgements.empty() && spent.empty() && kept.empty();
+  }
 };
 
 /// Each call leaves no statement open, so it holds no snapshot of the file.
@@ -66,6 +81,13 @@ class Correspondence {
   std::uint64_t number_at(std::uint32_t party, std::uint64_t seq);
   std::optional<UsedId> find_id(std::uint32_t party, std::string_view id);
   std::uint64_t acknowledged(std::uint32_t party);
+  /// Those after letter `number` that tell of a break or a timeout which ended a thread.
+  std::vector<Letter> interruptions(std::uint32_t party, std::uint64_t number);
+  /// Up to format 3, a party was not told of the threads that it broke itself. For such a run, this gives the last
+  /// letter of each thread that seems to be open.
+  std::vector<Letter> seemingly_open(std::uint32_t party);
+  /// Oldest first.
+  std::vector<KeptLine> kept();
 
  private:
   Database& database_;

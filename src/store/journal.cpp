@@ -118,8 +118,7 @@ void Journal::add(const Snapshot& snapshot) {
 void Journal::add_outside(const Batch& batch) {
   for (const InputRow& row : batch.inputs) {
     if (!add_inputs_) {
-      // The run may be of an earlier format, whose readers would pass over what these inputs have gained.
-      database_.execute(fmt::format("PRAGMA user_version = {}", format_version).c_str());
+      raise_version();
       add_inputs_.emplace(database_, "INSERT INTO inputs VALUES (?, ?, ?, ?, ?)");
     }
     add_inputs_->with(row.round, row.time, row.settled, row.checksum(), row.inputs).run();
@@ -129,10 +128,17 @@ void Journal::add_outside(const Batch& batch) {
     for (const InputRow& row : batch.inputs) node_->add_taken(row.round, row.events, row.parcels);
     node_->write(*batch.node);
   }
-  if (!batch.bag) return;
-  if (!correspondence_) correspondence_.emplace(database_);
-  correspondence_->add(*batch.bag);
+  if (batch.bag) add(*batch.bag);
 }
+
+void Journal::add(const Postbag& bag) {
+  if (!bag.kept.empty()) raise_version();
+  if (!correspondence_) correspondence_.emplace(database_);
+  correspondence_->add(bag);
+}
+
+/// The run may be of an earlier format, whose readers would pass over what is about to be written.
+void Journal::raise_version() { database_.execute(fmt::format("PRAGMA user_version = {}", format_version).c_str()); }
 
 void Journal::write_open_sides(std::span<const Batch> batches) {
   // In the table's order, and only the last word on each side.

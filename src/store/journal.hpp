@@ -35,8 +35,10 @@ class Journal {
   void add(const Block& block);
   void add_ended_sides(std::string_view sides);
   void add(const Snapshot& snapshot);
+  void add(const Postbag& bag);
 
  private:
+  void raise_version();
   void add_outside(const Batch& batch);
   void write_open_sides(std::span<const Batch> batches);
 

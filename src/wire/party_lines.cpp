@@ -6,6 +6,7 @@
 #include <boost/json/parse.hpp>
 #include <boost/json/parser.hpp>
 #include <boost/json/serialize.hpp>
+#include <charconv>
 
 #include "syntax/diagnostics.hpp"
 #include "syntax/text_file.hpp"
@@ -19,14 +20,39 @@ namespace json = boost::json;
 
 constexpr std::size_t longest_name = 1000;
 
+/// The parser rounds numbers, but gives strings as they are. The text is valid JSON.
+std::string with_numbers_quoted(std::string_view text) {
+  std::string quoted;
+  for (std::size_t at = 0, end = 0; at < text.size(); at = end) {
+    end = at + 1;
+    const bool is_number = text[at] == '-' || (text[at] >= '0' && text[at] <= '9');
+    if (is_number) end = text.find_first_not_of("0123456789+-.eE", at);
+    if (text[at] == '"') {
+      while (text[end] != '"') end += text[end] == '\\' ? 2U : 1U;
+      ++end;
+    }
+    fmt::format_to(std::back_inserter(quoted), "{0}{1}{0}", is_number ? "\"" : "", text.substr(at, end - at));
+  }
+  return quoted;
+}
+
+/// In the language's syntax. An integer that is too large stays one, and is refused as that.
+std::string exact_number(const std::string& written) {
+  double real = 0;
+  const bool is_real = written.find_first_of(".eE") != std::string::npos &&
+                       std::from_chars(written.data(), written.data() + written.size(), real).ec == std::errc{};
+  return is_real ? fmt::to_string(real) : written;
+}
+
 class MessageReader {
  public:
-  explicit MessageReader(const json::object& object) : object_(object) {}
+  MessageReader(const json::object& object, std::string_view text) : object_(object), text_(text) {}
 
   Input read() && {
     if (const json::value* id = find("id")) {
-      input_.id = json::serialize(*id);
-      if (id->is_string() ? id->get_string().size() > longest_name : !id->is_number()) {
+      input_.id = id->is_double() ? as_written("id") : json::serialize(*id);
+      if (id->is_string() ? id->get_string().size() > longest_name
+                          : !id->is_number() || input_.id.size() > longest_name) {
         input_.id.clear();
         fail(fmt::format("\"id\" must be a number, or a string of at most {} bytes", longest_name));
       }
@@ -47,6 +73,9 @@ class MessageReader {
   [[nodiscard]] const json::value* find(std::string_view key) const {
     const json::value* value = object_.if_contains(key);
     return value == nullptr || value->is_null() ? nullptr : value;
+  }
+  [[nodiscard]] std::string as_written(std::string_view number) const {
+    return std::string(json::parse(with_numbers_quoted(text_)).at(number).as_string());
   }
   void fail(std::string why) {
     if (input_.fault.empty()) input_.fault = std::move(why);
@@ -93,7 +122,7 @@ class MessageReader {
     if (const json::value& given = input_.is_text ? *text : *content; given.is_string()) {
       input_.content = std::string_view(given.get_string());
     } else if (given.is_number() && !input_.is_text) {
-      input_.content = given.is_double() ? fmt::to_string(given.get_double()) : json::serialize(given);
+      input_.content = given.is_double() ? exact_number(as_written("content")) : json::serialize(given);
     } else {
       fail(input_.is_text ? "\"text\" must be a string"
                           : R"x("content" must be a string that holds a term, such as "price(book, 12)")x");
@@ -101,6 +130,7 @@ class MessageReader {
   }
 
   const json::object& object_;
+  std::string_view text_;
   Input input_;
 };
 
@@ -117,7 +147,21 @@ Input read_message(std::string_view json) {
   if (error) return {.fault = "this is not JSON: " + wire::explain_json(json, taken, error.message())};
   const json::value value = parser.release();
   if (!value.is_object()) return {.fault = "a message is one JSON object"};
-  return MessageReader(value.get_object()).read();
+  return MessageReader(value.get_object(), json).read();
+}
+
+Input read_message_of(const std::string& party, std::string_view json) {
+  Input input = read_message(json);
+  if (!input.agent.empty() && input.agent != party) input.fault = fmt::format("this process speaks only as {}", party);
+  input.agent = party;
+  return input;
+}
+
+std::string rounded_id(std::string_view id) {
+  if (id.starts_with('"')) return {};
+  json::error_code error;
+  const json::value number = json::parse(id, error);
+  return number.is_double() ? json::serialize(number) : std::string();
 }
 
 std::string notice_json(const Notice& notice, std::uint64_t number) {
@@ -125,6 +169,7 @@ std::string notice_json(const Notice& notice, std::uint64_t number) {
   {
     JsonObject object(line);
     add_fields(object, notice.event);
+    if (notice.event.kind == EventKind::broken && !notice.event.text.empty()) object.text("reason", notice.event.text);
     object.texts("allowed", notice.allowed);
     if (!notice.forms.empty()) object.texts("forms", notice.forms);
     if (notice.thread_status) object.text("status", name_of(*notice.thread_status));
@@ -147,6 +192,7 @@ LetterFields::LetterFields(const Letter& letter) {
   performative = text("performative");
   content = text("content");
   reason = text("reason");
+  state = text("state");
   peer = text("peer");
   if (peer.empty()) peer = text(letter.kind == Letter::Kind::incoming ? "sender" : "receiver");
   for (const json::value& act : notice.at("allowed").as_array()) allowed.emplace_back(act.as_string());

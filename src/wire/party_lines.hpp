@@ -14,6 +14,10 @@ constexpr std::size_t max_message_bytes = std::size_t{1} << 20U;
 
 /// What cannot be read becomes the input's `fault`. Its `agent` is the "sender", if the message has one.
 Input read_message(std::string_view json);
+/// The same for a child's line, which may speak for nobody else.
+Input read_message_of(const std::string& party, std::string_view json);
+/// As format 3 stored this id, which rounded a number that is no 64-bit integer. Empty if it is the same.
+std::string rounded_id(std::string_view id);
 
 /// Each is one object, with no line end.
 std::string notice_json(const Notice& notice, std::uint64_t number);
@@ -30,6 +34,7 @@ struct LetterFields {
   std::string performative;
   std::string content;
   std::string reason;
+  std::string state;
   /// The other end of the thread that it is about.
   std::string peer;
   std::vector<std::string> allowed;

@@ -1,6 +1,7 @@
 // Runs stored in each format must stay readable. tests/fixtures/README.md says how they were made.
 #include "cluster/checks.hpp"
 #include "store/archive.hpp"
+#include "store/plain_sqlite.hpp"
 #include "support/catch.hpp"
 #include "support/paths.hpp"
 
@@ -67,6 +68,23 @@ TEST_CASE("a format-2 run replays from its inputs, and resumes with the ids that
   const Texts said = column(run.json("resume", {"--attach", clerk}), "content");
   REQUIRE_FALSE(said.empty());
   CHECK(said.front() == "second");
+}
+
+TEST_CASE("a format-3 run keeps its verdicts and its ids, and its party learns what broke", "[history]") {
+  const StoredRun run = StoredRun::copy_of(source_root() / "tests/fixtures/format-3-parties.db");
+  const auto stored = parse_events(read_file(source_root() / "tests/fixtures/format-3-parties.jsonl"));
+  CHECK(column(stored, "event") == Texts{"sent", "sent", "violation", "sent", "broken"});
+  CHECK(run.json("replay") == stored);
+  CHECK(field(run.json("replay", {"--verify"}).at(0), "agreed") == "5");
+
+  const std::string retry = R"({"receiver":"seller","performative":"inform","content":"again","id":1.5})";
+  CHECK(run.ask("resume", {"--attach", "bidder=echo '" + retry + "'; sed /broken/q >heard"}).status == 1);
+  CHECK(run.json("replay") == stored);
+  const auto heard = parse_events(read_file(run.folder().path() / "heard"));
+  CHECK(std::ranges::count(column(heard, "status"), "open") == 0);
+  CHECK(field(heard.back(), "conversation") == "seller:1");
+  CHECK(PlainSqlite(run.path()).rows("PRAGMA user_version") == "4\n");
+  CHECK(run.ask("replay", {"--verify"}).status == 0);
 }
 
 TEST_CASE_METHOD(Format3, "format-3 nodes replay alone, and resume together with a new server", "[history]") {

@@ -145,6 +145,16 @@ TEST_CASE("at most 32 MiB from a child wait for the run", "[limits]") {
   CHECK(lines_said() == 32);
 }
 
+TEST_CASE("about 100000 lines from a child are kept for a resume", "[.large]") {
+  const std::string said =
+      Capped(listener)
+          .tropism({"run", "main.mas", "--max-rounds", "0", "--attach", "shop=yes '" + message_of(100) + "'"})
+          .err;
+  const int kept = std::stoi(said.substr(said.find("tropism: ") + 9));
+  CHECK(kept >= 100'000);
+  CHECK(kept < 103'000);
+}
+
 TEST_CASE("a poll gives about 4 MiB, which must be taken in 10 seconds", "[.large]") {
   const Served site{Capped(fmt::format(
       R"(external shop speaks fipa. agent a speaks fipa {{ each (between(1, 99, N) -> I(inform(shop, p(N, "{}")))). }})",

@@ -70,10 +70,10 @@ TEST_CASE("a caller is corrected, ends its dialogue, and the run replays without
   CHECK(request.column("events", "performative") == "request");
   CHECK(shop.get("/conversations?open").column("conversations", "allowed") == request.column("events", "allowed"));
 
-  const std::vector<std::pair<std::string, int>> wrong{
-      {"agree", 400},
-      {reply("propose"), 409},
-      {R"({"conversation": "clerk:1", "performative": "agree", "text": ""})", 404}};
+  const Answer astray = shop.post(R"({"conversation": "clerk:1", "performative": "agree", "text": ""})");
+  CHECK(astray.status == 404);
+  CHECK_THAT(astray.body, contains("clerk:1") && contains(R"("allowed":[])") && !contains("buyer"));
+  const std::vector<std::pair<std::string, int>> wrong{{"agree", 400}, {reply("propose"), 409}};
   for (const auto& [body, status] : wrong) {
     const Answer answer = shop.post(body);
     CHECK(answer.status == status);
@@ -81,7 +81,9 @@ TEST_CASE("a caller is corrected, ends its dialogue, and the run replays without
     CHECK(answer["allowed"] == request.column("events", "allowed"));
   }
   CHECK(shop.post(reply("inform"))["seq"] == "2");
-  CHECK(shop.post(reply("inform")).status == 409);
+  const Answer late = shop.post(reply("inform"));
+  CHECK(late.status == 409);
+  CHECK_THAT(late["reason"], contains("in state done of fipa_request the thread has ended"));
   CHECK(shop.get("/messages?cursor=1").column("events", "event") == "violation sent late");
   CHECK(shop.get("/messages?from=2&limit=2").column("events", "cursor") == "2 3");
   CHECK(shop.get("/messages?cursor=4&wait=1ms").column("events", "event").empty());
@@ -94,6 +96,48 @@ TEST_CASE("a caller is corrected, ends its dialogue, and the run replays without
   const Outcome outcome = site.stop();
   CHECK(site.tropism({"replay", "--format", "jsonl"}).out == outcome.out);
   CHECK(site.tropism({"replay", "--verify"}).status == 0);
+}
+
+TEST_CASE("numbers that differ are different ids, however large or fine", "[http]") {
+  Site site({"--set", "items=0"});
+  const std::vector<std::string> ids{"18446744073709551617",
+                                     "18446744073709551618",
+                                     "-9223372036854775809",
+                                     "-9223372036854775810",
+                                     "9007199254740992.0",
+                                     "9007199254740993.0",
+                                     "0.1",
+                                     "0.10000000000000000001",
+                                     "1e400",
+                                     "2e400",
+                                     "1e-400",
+                                     "0",
+                                     "\"0\""};
+  for (const std::string event : {"sent", "duplicate"}) {
+    Caller shop = site.caller();
+    for (const std::string& id : ids) {
+      const Answer answer = shop.post(query(R"(, "note": ["\"id\": 7\\", {"id": 1.5}], "id": )" + id));
+      CHECK(answer["event"] == event);
+      CHECK_THAT(answer.body, contains(R"("id":)" + id + '}'));
+    }
+    CHECK(shop.post(query(R"(, "id": 0.)" + std::string(1000, '1'))).status == 400);
+    CHECK(shop.post(R"({"receiver": "clerk", "performative": "inform", "content": 18446744073709551617})").status ==
+          400);
+    CHECK(site.stop().status == 0);
+    site.start({"resume"});
+  }
+}
+
+TEST_CASE("a thread that a party broke by leaving is listed as broken", "[http]") {
+  const TemporaryFolder folder;
+  folder.write("main.mas", market);
+  REQUIRE(run_tropism({"run", "main.mas", "--attach", "shop=read request"}, folder.path()).status == 0);
+  Process resumed({"resume", "--listen", "0"}, folder.path());
+  Caller shop(port_of(resumed));
+  CHECK(shop.get("/conversations?open=true").column("conversations", "state").empty());
+  CHECK(shop.get("/conversations").column("conversations", "state") == "broken");
+  CHECK(shop.get("/messages?cursor=1").column("events", "event") == "broken");
+  CHECK_THAT(shop.post(reply("inform"))["reason"], contains("in state broken of fipa_request"));
 }
 
 TEST_CASE("a waiting poll gets the next event, and an answer when the run ends", "[http]") {

@@ -127,7 +127,6 @@ TEST_CASE("a wrong message is turned away with what is allowed, and can be corre
       {reply("agree", "x", R"(, "sender": "clerk")"), "only as shop"},
       {reply("agree", std::string(300, '(') + "x" + std::string(300, ')')), "no term"},
       {reply("agree", std::string(2'000'000, 'x')), "at most 1048576 bytes"},
-      {R"({"conversation": "clerk:9", "performative": "agree", "content": "x"})", "no part in"},
       {R"({"performative": "inform", "receiver": "nobody", "content": "x"})", "no agent nobody"},
       {R"({"performative": "inform", "receiver": "clerk", "protocol": "chat", "content": "x"})", "fipa_query"}};
   for (const auto& [line, reason] : malformed) {

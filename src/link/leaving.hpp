@@ -1,0 +1,18 @@
+// A party that seems to have left may only have been stopped along with the run, a moment before it.
+#pragma once
+
+#include <chrono>
+
+#include "link/exchange.hpp"
+
+namespace tropism {
+
+/// How much later the run's own signal may come, when nothing shows that the party had one.
+constexpr std::chrono::milliseconds signal_lag(500);
+
+/// Waits so long, and then has the party leave. Its threads stay open if the link begins to close meanwhile, which
+/// rings the bell.
+void leave_unless_closing(Exchange& exchange, std::uint32_t party, std::chrono::milliseconds wait,
+                          const std::atomic<bool>& closing, const Bell& bell);
+
+}  // namespace tropism
