@@ -115,8 +115,8 @@ class Person final : public OutsideLink {
     }
     if (has_left_) typed_.clear();
     // Ctrl-C also stops what writes to our pipe, and perhaps first.
-    const bool is_unsure = !has_left_ && is_pipe(STDIN_FILENO) && exchange_.has_threads(party_);
-    leave_unless_closing(exchange_, party_, is_unsure ? signal_lag : std::chrono::milliseconds(0), closing_, bell_);
+    const bool is_unsure = !has_left_ && is_pipe(STDIN_FILENO);
+    leave_unless_closing(exchange_, party_, closing_, {}, is_unsure ? signal_lag : std::chrono::milliseconds(0));
   } catch (const std::exception& error) {
     say(fmt::format("{} is cut off: {}", name_, error.what()));
     exchange_.leave(party_);

@@ -1,16 +1,47 @@
 #include "host/crossing.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "compile/read_term.hpp"
 #include "protocol/reply.hpp"
 #include "term/print.hpp"
-#include "wire/party_lines.hpp"
 
 namespace tropism {
+namespace {
+
+bool fits_after(World& world, const Conversation& conversation, const ToldMove& move, Term act, Term content) {
+  if (!move.allows(act.text())) return false;
+  const Term standing = read_term(world.terms, move.state);
+  return std::ranges::any_of(conversation.protocol->states, [&](const State& state) {
+    return state.name.text() == standing.functor()->name() &&
+           reply(world.bindings, {&state, standing}, conversation.role, act, content).state != nullptr;
+  });
+}
+
+bool fits_earlier(World& world, const Conversation& conversation, const ToldMoves& moves, std::string_view peer,
+                  Term act, Term content) {
+  // The party's last message shows that it had seen what came before, unless that message may have crossed it too.
+  const ToldMove* last_own = nullptr;
+  bool was_overtaken = false;
+  for (const ToldMove& move : moves) {
+    if (move.peer != peer) continue;
+    const bool may_be_last_seen =
+        last_own == nullptr ||
+        (was_overtaken && fits_after(world, conversation, move, world.terms.atom(last_own->performative),
+                                     read_term(world.terms, last_own->content)));
+    if (may_be_last_seen && fits_after(world, conversation, move, act, content)) return true;
+    if (move.is_own && std::exchange(last_own, &move) != nullptr) break;
+    was_overtaken = !move.is_own;
+  }
+  return false;
+}
+
+}  // namespace
 
 bool was_allowed(World& world, const Agent& party, const Conversation& conversation, const Input& input, bool now,
-                 const std::function<std::vector<Letter>()>& letters) try {
+                 const std::function<const ToldMoves&()>& moves) try {
   Terms& terms = world.terms;
   const std::uint32_t index =
       conversation.threads.size() == 1 ? 0 : conversation.thread_with(read_term(terms, input.receiver, party.name));
@@ -24,26 +55,17 @@ bool was_allowed(World& world, const Agent& party, const Conversation& conversat
   if (std::ranges::any_of(thread.standing.state->arcs, takes_any)) return now;
 
   const Term content = input.is_text ? terms.string(input.content) : read_term(terms, input.content, party.name);
-  const auto fits = [&](Standing from) {
-    return reply(world.bindings, from, conversation.role, act, content).state != nullptr;
-  };
-  if (fits(thread.standing)) return now;
-  const std::string peer = to_string(thread.peer);
-  for (const Letter& letter : letters()) {
-    const LetterFields said(letter);
-    if (said.peer != peer || said.state.empty()) continue;
-    if (said.allows(input.performative)) {
-      const Term earlier = read_term(terms, said.state);
-      const auto fits_there = [&](const State& state) {
-        return state.name.text() == earlier.functor()->name() && fits({&state, earlier});
-      };
-      if (std::ranges::any_of(conversation.protocol->states, fits_there)) return true;
-    }
-    if (letter.kind == Letter::Kind::own) break;
-  }
-  return false;
+  if (reply(world.bindings, thread.standing, conversation.role, act, content).state != nullptr) return now;
+  return fits_earlier(world, conversation, moves(), to_string(thread.peer), act, content);
 } catch (const InputError&) {
   return false;  // The runtime will refuse it, and say why.
+}
+
+std::string explain_end(const ToldMoves& moves, std::string_view peer) {
+  const auto last = std::ranges::find(moves, peer, &ToldMove::peer);
+  const auto message = std::ranges::find_if(moves, [](const ToldMove& move) { return !move.protocol.empty(); });
+  if (last == moves.end() || message == moves.end()) return {};
+  return fmt::format("in state {} of {} the thread has ended, and nothing is allowed", last->state, message->protocol);
 }
 
 }  // namespace tropism

@@ -1,17 +1,30 @@
-// Whether a party's message may have crossed one of ours. The runtime knows only where a thread stands now, but the
-// party answers what it has seen, and its letters show what that may be.
+// What a party's letters show about a message that does not fit. The runtime knows only where a thread stands now, but
+// the party answers what it has seen.
 #pragma once
 
 #include <functional>
 
 #include "runtime/world.hpp"
-#include "store/correspondence.hpp"
+#include "wire/party_lines.hpp"
 
 namespace tropism {
 
-/// Whether the protocol allowed the message in a state that the thread has been in since the party last spoke there.
-/// The present one counts only with `now`. The letters are those of the conversation, newest first.
+/// A letter that tells of a new state.
+struct ToldMove : LetterFields {
+  explicit ToldMove(const Letter& letter) : LetterFields(letter), is_own(letter.kind == Letter::Kind::own) {}
+
+  bool is_own;
+};
+
+/// Those of one conversation, newest first.
+using ToldMoves = std::vector<ToldMove>;
+
+/// Whether the protocol allowed the message in a state that may be the last which the party has seen. The present one
+/// counts only with `now`.
 bool was_allowed(World& world, const Agent& party, const Conversation& conversation, const Input& input, bool now,
-                 const std::function<std::vector<Letter>()>& letters);
+                 const std::function<const ToldMoves&()>& moves);
+
+/// Why nothing more may be said to this peer. Empty if the moves do not show it.
+std::string explain_end(const ToldMoves& moves, std::string_view peer);
 
 }  // namespace tropism

@@ -3,9 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/range/adaptor/reversed.hpp>
 
-#include "host/crossing.hpp"
 #include "host/missed.hpp"
 #include "wire/party_lines.hpp"
 
@@ -13,7 +11,8 @@ namespace tropism {
 namespace {
 
 constexpr std::size_t most_inputs_a_round = 1024;
-constexpr std::size_t most_recalled = 1000;
+constexpr std::size_t most_moves = 1000;
+constexpr std::size_t most_recalled = 64;
 
 }  // namespace
 
@@ -69,49 +68,40 @@ void Mailroom::notify(const Notice& notice) {
     kind = notice.is_own ? Letter::Kind::own : Letter::Kind::incoming;
     account.seq = std::max(account.seq, event.seq);
   }
+  if (!recalled_.empty() && !is_refusal(event.kind)) recalled_.erase({notice.party, std::string(event.conversation)});
   std::optional<Notice> amended;
-  if (std::string reason = how_it_ended(notice); !reason.empty())
-    amended.emplace(notice).event.text = reasons_[notice.cause] = std::move(reason);
+  // The party has just spoken in a conversation that the runtime has forgotten.
+  if (event.kind == EventKind::late && notice.cause != nullptr && !notice.thread_status) {
+    if (std::string reason = explain_end(moves_of(notice.party, event.conversation), event.receiver); !reason.empty())
+      amended.emplace(notice).event.text = reasons_[notice.cause] = std::move(reason);
+  }
   ++account.letters;
   bag_.letters.push_back({notice.party, account.letters, account.seq, kind, std::string(event.conversation),
                           notice_json(amended ? *amended : notice, account.letters)});
   if (account.letters % 1024 == 0) lagging_.insert(notice.party);
 }
 
-/// Empty unless the party has just spoken in a conversation that the runtime has forgotten.
-std::string Mailroom::how_it_ended(const Notice& notice) {
-  const Event& event = notice.event;
-  if (event.kind != EventKind::late || notice.cause == nullptr || notice.thread_status) return {};
-  std::string state;
-  for (const Letter& letter : recent_letters(notice.party, event.conversation)) {
-    const LetterFields said(letter);
-    if (said.peer != event.receiver) continue;
-    if (state.empty()) state = said.state;
-    if (!said.protocol.empty())
-      return fmt::format("in state {} of {} the thread has ended, and nothing is allowed", state, said.protocol);
-  }
-  return {};
-}
-
-std::vector<Letter> Mailroom::recent_letters(std::uint32_t party, std::string_view conversation) {
-  std::vector<Letter> letters;
-  const auto add = [&](const Postbag& bag) {
-    for (const Letter& letter : boost::adaptors::reverse(bag.letters)) {
-      if (letters.size() == most_recalled) break;
-      if (letter.party == party && letter.conversation == conversation) letters.push_back(letter);
-    }
+const ToldMoves& Mailroom::moves_of(std::uint32_t party, std::string_view conversation) {
+  if (recalled_.size() > most_recalled) recalled_.clear();
+  const auto [place, is_new] = recalled_.try_emplace({party, std::string(conversation)});
+  ToldMoves& moves = place->second;
+  if (!is_new) return moves;
+  std::uint64_t before = INT64_MAX;
+  const auto add = [&](const Letter& letter) {
+    if (letter.party != party || letter.conversation != conversation || moves.size() == most_moves) return;
+    before = letter.number;
+    if (moves.emplace_back(letter).state.empty()) moves.pop_back();
   };
-  add(bag_);
+  std::for_each(bag_.letters.rbegin(), bag_.letters.rend(), add);
   {
     const std::scoped_lock lock(unpublished_mutex_);
-    for (const auto& bag : boost::adaptors::reverse(unpublished_bags_)) add(*bag);
+    for (const auto& bag : unpublished_bags_) std::for_each(bag->letters.rbegin(), bag->letters.rend(), add);
   }
-  const std::uint64_t before = letters.empty() ? INT64_MAX : letters.back().number;
-  std::vector<Letter> older = exchange_.read([&](Correspondence& all) {
-    return all.of_conversation(party, conversation, most_recalled - letters.size(), before);
-  });
-  std::ranges::move(older, std::back_inserter(letters));
-  return letters;
+  std::ranges::for_each(exchange_.read([&](Correspondence& all) {
+    return all.moves(party, conversation, most_moves - moves.size(), before);
+  }),
+                        add);
+  return moves;
 }
 
 void Mailroom::look_for_stall() {
@@ -189,8 +179,8 @@ void Mailroom::recall(Input& input, std::uint32_t party, std::set<std::pair<std:
   // What is allowed now may not be after the round's deadlines and parcels. It is the party's own doing, though, if
   // that comes of an earlier input.
   const bool is_first = touched.emplace(party, *key).second;
-  input.crossed =
-      was_allowed(world_, agent, *live, input, is_first, [&] { return recent_letters(party, input.conversation); });
+  input.crossed = was_allowed(world_, agent, *live, input, is_first,
+                              [&]() -> const ToldMoves& { return moves_of(party, input.conversation); });
 }
 
 void Mailroom::settle(const Input& input, Receipt receipt, std::function<void(const Receipt&)> done) {
@@ -216,19 +206,21 @@ void Mailroom::close() {
 
 void Mailroom::hand_over(Batch& batch, Output& output) {
   collect_from_links();
+  exchange_.may_go_on_ =
+      !world_.next_round.empty() || !world_.clock.deadlines.empty() || accounts_.size() > 1 || world_.cluster;
   if (!has_news()) return;
   batch.bag = std::make_shared<Postbag>(std::exchange(bag_, {}));
   for (const Letter& letter : batch.bag->letters)
     exchange_.counts_[letter.party].has_threads = accounts_[letter.party].agent->conversations.size() > 0;
   {
     const std::scoped_lock lock(unpublished_mutex_);
-    unpublished_bags_.push_back(batch.bag);
+    unpublished_bags_.push_front(batch.bag);
   }
   output.sequel = [this, bag = batch.bag, answers = std::exchange(answers_, {})] {
     exchange_.publish(*bag);
     {
       const std::scoped_lock lock(unpublished_mutex_);
-      unpublished_bags_.pop_front();
+      unpublished_bags_.pop_back();
       for (const UsedId& used : bag->ids) unpublished_.erase({used.party, used.id});
     }
     for (const auto& [done, receipt] : answers) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "host/console.hpp"
+#include "host/crossing.hpp"
 #include "link/exchange.hpp"
 #include "store/encoder.hpp"
 
@@ -55,9 +56,8 @@ class Mailroom {
   void take_up_kept_lines();
   /// `touched` has the conversations of the round's earlier inputs.
   void recall(Input& input, std::uint32_t party, std::set<std::pair<std::uint32_t, std::uint64_t>>& touched);
-  /// The latest of a conversation, committed or not, newest first.
-  std::vector<Letter> recent_letters(std::uint32_t party, std::string_view conversation);
-  std::string how_it_ended(const Notice& notice);
+  /// The latest of a conversation, committed or not. They last until the next call or letter.
+  const ToldMoves& moves_of(std::uint32_t party, std::string_view conversation);
 
   World& world_;
   Exchange& exchange_;
@@ -67,6 +67,8 @@ class Mailroom {
   bool has_kept_lines_ = false;
   /// For the round's inputs whose conversations are over, better reasons than the runtime has.
   std::map<const Input*, std::string> reasons_;
+  /// By party and conversation. A whole stream of messages may have crossed one of ours.
+  std::map<IdKey, ToldMoves> recalled_;
 
   std::optional<std::uint32_t> stalled_by_;
   std::set<std::uint32_t> lagging_;
@@ -74,7 +76,7 @@ class Mailroom {
 
   Postbag bag_;
   std::vector<std::pair<std::function<void(const Receipt&)>, Receipt>> answers_;
-  /// The bags and the used ids that the exchange cannot read yet.
+  /// The bags, newest first, and the used ids that the exchange cannot read yet.
   std::mutex unpublished_mutex_;
   std::deque<std::shared_ptr<const Postbag>> unpublished_bags_;
   std::map<IdKey, UsedId> unpublished_;

@@ -68,8 +68,8 @@ class Exchange {
   void submit(Submission submission);
   /// The party has gone, which breaks its open threads. Nothing more is pushed to it.
   void leave(std::uint32_t party);
-  /// Whether its leaving would break any, as of the last commit.
-  [[nodiscard]] bool has_threads(std::uint32_t party) const { return counts_[party].has_threads; }
+  /// As of the last commit, its leaving would break a thread, or the run may yet have something to tell it.
+  [[nodiscard]] bool may_need(std::uint32_t party) const { return counts_[party].has_threads || may_go_on_; }
   /// For a link that closes: these lines have had no answer but `stopping`, and wait for a resume. They take the place
   /// of any that were kept before.
   void keep(std::uint32_t party, bool are_typed, std::deque<std::string> lines);
@@ -138,6 +138,7 @@ class Exchange {
   Bell bell_;
   std::atomic<int> errands_ = 0;
   std::atomic<bool> ran_errand_ = false;
+  std::atomic<bool> may_go_on_ = false;
   std::atomic<bool> has_finished_ = false;
 
   std::mutex queueing_;

@@ -10,9 +10,9 @@ namespace tropism {
 /// How much later the run's own signal may come, when nothing shows that the party had one.
 constexpr std::chrono::milliseconds signal_lag(500);
 
-/// Waits so long, and then has the party leave. Its threads stay open if the link begins to close meanwhile, which
-/// rings the bell.
-void leave_unless_closing(Exchange& exchange, std::uint32_t party, std::chrono::milliseconds wait,
-                          const std::atomic<bool>& closing, const Bell& bell);
+/// Waits for `least`, and up to `most` while the run may need the party, and then has it leave. Its threads stay open
+/// if the link begins to close meanwhile.
+void leave_unless_closing(Exchange& exchange, std::uint32_t party, const std::atomic<bool>& closing,
+                          std::chrono::milliseconds least, std::chrono::milliseconds most);
 
 }  // namespace tropism

@@ -69,9 +69,9 @@ class ProcessLink final : public OutsideLink {
     if (closing_) return take_leave();
     hear_last_words();
     exchange_.report(fmt::format("{} {}", name_, child_.ending()));
-    std::chrono::milliseconds wait = is_behind() || exchange_.has_threads(party_) ? signal_lag : 0ms;
-    if (child_.was_stopped()) wait = Child::grace;
-    leave_unless_closing(exchange_, party_, wait, closing_, bell_);
+    std::chrono::milliseconds least = is_behind() ? signal_lag : 0ms;
+    if (child_.was_stopped()) least = Child::grace;
+    leave_unless_closing(exchange_, party_, closing_, least, exchange_.latest(party_) > 0 ? signal_lag : 0ms);
   } catch (const std::exception& error) {
     exchange_.report(fmt::format("{} is cut off: {}", name_, error.what()));
     exchange_.leave(party_);

@@ -72,6 +72,14 @@ std::vector<Letter> Correspondence::of_conversation(std::uint32_t party, std::st
   return letters_of(of_conversation_.with(party, conversation, before, most));
 }
 
+std::vector<Letter> Correspondence::moves(std::uint32_t party, std::string_view conversation, std::size_t most,
+                                          std::uint64_t before) {
+  Statement rows(database_, R"sql(
+SELECT * FROM letters INDEXED BY letters_by_conversation WHERE party = ? AND conversation = ? AND number < ?
+AND (kind > 0 OR json_extract(line, '$.state') IS NOT NULL) ORDER BY number DESC LIMIT ?)sql");
+  return letters_of(rows.with(party, conversation, before, most));
+}
+
 std::vector<Letter> Correspondence::last(std::uint32_t party, std::size_t most, bool only_own) {
   Statement rows(database_, "SELECT * FROM letters WHERE party = ? AND kind >= ? ORDER BY number DESC LIMIT ?");
   return letters_of(rows.with(party, static_cast<int>(only_own ? Letter::Kind::own : Letter::Kind::other), most));

@@ -75,6 +75,8 @@ class Correspondence {
   /// The last `most` of one conversation that come before letter `before`, newest first.
   std::vector<Letter> of_conversation(std::uint32_t party, std::string_view conversation, std::size_t most,
                                       std::uint64_t before = INT64_MAX);
+  /// The same without those of messages that were turned away.
+  std::vector<Letter> moves(std::uint32_t party, std::string_view conversation, std::size_t most, std::uint64_t before);
   /// Newest first.
   std::vector<Letter> last(std::uint32_t party, std::size_t most, bool only_own = false);
   /// The number of the last message with no higher seq, or 0.

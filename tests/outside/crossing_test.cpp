@@ -50,7 +50,9 @@ acl press extends fipa {
   protocol news {
     start -> active : initiator subscribe.
     active -> active : participant inform.
+    active -> active : participant agree.
     active -> cancelling : initiator cancel.
+    cancelling -> cancelling : participant agree.
     cancelling -> cancelled : participant inform(cancelled).
     succeeds at cancelled.
   }
@@ -60,13 +62,13 @@ agent reader speaks press {
   I(subscribe(paper, all, news)).
   tropism enough: [paper, inform(self, 1)] I(cancel(paper, all)).
 })");
-  const std::string paper = R"(paper=read asked; exec 3<&0; cat <&3 >/dev/null & for each in $(seq 1100) cancelled; do
+  const std::string paper = R"(paper=read asked; exec 3<&0; cat <&3 >/dev/null & for each in $(seq 5000) cancelled; do
     echo '{"conversation": "reader:1", "performative": "inform", "content": "'$each'"}'; done >lines
-    cat lines)";
+    sed '3000s/inform/agree/' lines)";
   const Outcome outcome = scene.tropism(scene.run({"--attach", paper}));
   CHECK(outcome.status == 0);
   CHECK(outcome.events("violation").empty());
-  CHECK_FALSE(outcome.events("late").empty());
+  CHECK(outcome.events("late").size() > 1000);
   CHECK(scene.tropism({"replay", "run.db", "--verify"}).status == 0);
 }
 

@@ -222,6 +222,16 @@ TEST_CASE("what a person has typed ahead is kept through stop after stop", "[out
   CHECK(said(scene, "inform") == numbered("fact(", 20, ")"));
 }
 
+TEST_CASE("a child that is ended just before the run breaks no thread", "[outside][stopping]") {
+  const Scene scene(jobs, 3);
+  Process run(scene.run({"--attach", "worker=grep -q fipa_request; kill $$"}), scene.folder());
+  REQUIRE(run.wait_until([&] { return run.err().find("worker was killed") != std::string::npos; }));
+  run.signal(SIGTERM);
+  CHECK_THAT(run.wait().err, contains("Stopped after") && !contains("broken"));
+  scene.tropism(Scene::resume({"--attach", "worker=head -n 3 >heard"}));
+  CHECK(column(parse_events(read_file(scene.folder() / "heard")), "state") == Texts{"inform", "inform", "requested"});
+}
+
 TEST_CASE("a thread that broke is not offered again, and the party is told", "[outside][stopping]") {
   const Scene scene(jobs, 3);
   scene.tropism(scene.run({"--attach", "worker=grep -q fipa_request"}));
