@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "host/missed.hpp"
 #include "wire/party_lines.hpp"
@@ -26,7 +27,7 @@ Mailroom::Mailroom(World& world, Exchange& exchange) : world_(world), exchange_(
       if (account.letters > 0)
         find_untold_breaks(letters, party, *agent, world.clock.now, [&](const Notice& notice) { notify(notice); });
     });
-    exchange_.counts_[party].has_threads = agent->conversations.size() > 0;
+    exchange_.counts_[party].has_threads = !agent->conversations.empty();
     if (agent->stopped) deferred_.push_back({.input = {.kind = Input::Kind::join, .agent = agent->label}});
   }
   take_up_kept_lines();
@@ -92,10 +93,10 @@ const ToldMoves& Mailroom::moves_of(std::uint32_t party, std::string_view conver
     before = letter.number;
     if (moves.emplace_back(letter).state.empty()) moves.pop_back();
   };
-  std::for_each(bag_.letters.rbegin(), bag_.letters.rend(), add);
+  std::ranges::for_each(std::views::reverse(bag_.letters), add);
   {
     const std::scoped_lock lock(unpublished_mutex_);
-    for (const auto& bag : unpublished_bags_) std::for_each(bag->letters.rbegin(), bag->letters.rend(), add);
+    for (const auto& bag : unpublished_bags_) std::ranges::for_each(std::views::reverse(bag->letters), add);
   }
   std::ranges::for_each(exchange_.read([&](Correspondence& all) {
     return all.moves(party, conversation, most_moves - moves.size(), before);
@@ -211,7 +212,7 @@ void Mailroom::hand_over(Batch& batch, Output& output) {
   if (!has_news()) return;
   batch.bag = std::make_shared<Postbag>(std::exchange(bag_, {}));
   for (const Letter& letter : batch.bag->letters)
-    exchange_.counts_[letter.party].has_threads = accounts_[letter.party].agent->conversations.size() > 0;
+    exchange_.counts_[letter.party].has_threads = !accounts_[letter.party].agent->conversations.empty();
   {
     const std::scoped_lock lock(unpublished_mutex_);
     unpublished_bags_.push_front(batch.bag);
