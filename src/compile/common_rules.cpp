@@ -8,7 +8,7 @@ using ast::Form;
 void RuleCompiler::check_common(const Expr& expr, bool is_head) {
   const bool is_compound = expr.form == Form::compound;
   const auto is = [&](std::string_view name) { return is_builtin(expr) && expr.text == name; };
-  if (is_connective(expr) || is("forall")) {
+  if (is_connective(expr) || is("forall") || (expr.text == "safely" && is_library_call(expr))) {
     for (const Expr& part : expr.args) check_common(part, is_head);
   } else if (is("count") || is("findall")) {
     check_common(expr.args[expr.text == "count" ? 0 : 1], is_head);

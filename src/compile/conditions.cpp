@@ -391,6 +391,11 @@ void RuleCompiler::entails(const Expr& expr) {
 }
 
 void RuleCompiler::library_call(const Expr& expr) {
+  if (expr.text == "safely") {
+    Goal& goal = emit(Op::safely, expr.span);
+    goal.inner = goals(Op::solved, [&] { condition(expr.args[0]); });
+    return;
+  }
   const Function* function = find_function(expr.text, expr.args.size());
   const bool has_result = function == nullptr || function->has_result;
   const std::size_t inputs = expr.args.size() - (has_result ? 1 : 0);

@@ -29,7 +29,8 @@ class Uses {
 
   void condition(const Expr& expr) {
     for (std::size_t index = 0; index < expr.args.size(); ++index) {
-      const bool is_goal = is_connective(expr) || expr.text == "forall" || (expr.text == "count" && index == 0) ||
+      const bool is_goal = is_connective(expr) || expr.text == "forall" ||
+                           ((expr.text == "count" || expr.text == "safely") && index == 0) ||
                            (expr.text == "findall" && index == 1);
       is_goal ? condition(expr.args[index]) : data(expr.args[index]);
     }
@@ -56,6 +57,7 @@ class Uses {
 
 bool is_library_call(const Expr& expr) {
   if (expr.form != Form::compound) return false;
+  if (expr.text == "safely") return expr.args.size() == 1;
   return expr.text == "random" ? expr.args.size() == 1 || expr.args.size() == 3
                                : find_function(expr.text, expr.args.size()) != nullptr;
 }

@@ -184,6 +184,8 @@ class ProtocolBuilder {
   }
 
   void finish(const std::string& name, State& state, Span span) const {
+    const auto from_any = [&](const Arc& arc) { return source_.lines[arc.line].from_any; };
+    for (Arc& arc : state.arcs) arc.is_way_out = from_any(arc) && !from_any(state.arcs.front());
     state.ended = state.arcs.empty() && state.timeouts.empty();
     if (!state.ended || state.outcome != Outcome::none || name == "any") return;
     if (name == "start") {

@@ -48,6 +48,7 @@ struct Goal {
     if_bound,    // inner if a is bound, or else other
     is_self,     // a
     negation,    // not inner
+    safely,      // the first solution of inner; a rule error is recorded, and is no solution
     count,       // of inner, into a
     findall,     // b over inner, into a
     equal,       // a = b

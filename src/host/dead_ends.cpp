@@ -54,9 +54,19 @@ class Prober {
   }
 
  private:
+  static const Goal* last_of(const Goal* goal) {
+    while (goal->op != Op::solved) goal = goal->op == Op::either || goal->op == Op::if_bound ? goal->other : goal->next;
+    return goal;
+  }
+
   const Goal* copy(const Goal* goal) {
     if (goal == nullptr) return nullptr;
-    if (goal->op == Op::solved) return &blocked_;
+    if (goal->op == Op::solved) return exits_.contains(goal) ? copy(exits_[goal]) : &blocked_;
+    // The goals inside it are what a reader wants to hear of. The prober catches their errors itself.
+    if (goal->op == Op::safely) {
+      exits_[last_of(goal->inner)] = goal->next;
+      return copy(goal->inner);
+    }
     const auto [place, is_new] = copies_.try_emplace(goal, *goal);
     Goal& made = place->second;
     if (!is_new) return &made;
@@ -92,6 +102,8 @@ class Prober {
   Goal blocked_;
   const Goal* first_;
   std::map<const Goal*, Goal> copies_;
+  /// What follows the end of each `safely`.
+  std::map<const Goal*, const Goal*> exits_;
   std::vector<Goal*> order_;
 };
 

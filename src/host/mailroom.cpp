@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "host/implied_protocol.hpp"
 #include "host/missed.hpp"
 #include "wire/party_lines.hpp"
 
@@ -163,9 +164,12 @@ std::vector<Submission> Mailroom::take() {
 
 /// The runtime forgets a conversation that is over, but the party's letters do not.
 void Mailroom::recall(Input& input, std::uint32_t party, std::set<std::pair<std::uint32_t, std::uint64_t>>& touched) {
+  const Agent& agent = *accounts_[party].agent;
+  // Only FIPA's messages have an envelope.
+  if (!input.envelope.empty() && input.conversation.empty() && input.protocol.empty())
+    input.protocol = implied_protocol(world_, agent, input);
   const auto key = conversation_key(input.conversation);
   if (!key) return;
-  const Agent& agent = *accounts_[party].agent;
   const Conversation* live = agent.conversation(*key);
   // It may end in this very round, before the input is reached.
   input.knows_conversation = live != nullptr;

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 
+#include "link/fipa_content.hpp"
 #include "link/fipa_threads.hpp"
-#include "term/print.hpp"
-#include "wire/content.hpp"
+#include "store/journal.hpp"
+#include "wire/deadline.hpp"
 #include "wire/envelope.hpp"
+#include "wire/short_forms.hpp"
 #include "wire/tokens.hpp"
 
 namespace tropism {
@@ -49,12 +51,14 @@ std::string reason_of_failure(std::string_view content) {
 
 std::optional<HttpResponse> check_limits(const wire::Unpacked& parcel) {
   if (parcel.intended.empty()) return http_refusal(400, "malformed", "the message has no receiver");
-  if (parcel.intended.size() > most_receivers)
+  if (std::max(parcel.intended.size(), parcel.message.reply_to.size()) > most_receivers)
     return http_refusal(413, "malformed", fmt::format("one post may be for at most {} receivers", most_receivers));
   std::size_t longest = std::max(parcel.message.sender.name.size(), parcel.message.performative.size());
   for (const wire::TextField& field : wire::text_fields)
     longest = std::max(longest, (parcel.message.*field.member).size());
   for (const wire::AgentId& receiver : parcel.intended) longest = std::max(longest, receiver.name.size());
+  for (const wire::AgentId& other : parcel.message.reply_to)
+    longest = std::max({longest, other.name.size(), other.addresses.empty() ? 0 : other.addresses.front().size()});
   if (longest <= longest_parameter) return std::nullopt;
   return http_refusal(413, "malformed",
                       fmt::format("a name or a parameter may have at most {} bytes", longest_parameter));
@@ -117,23 +121,33 @@ void FipaInbox::take(const HttpRequest& request, const HttpResponder& respond) {
   wire::Message& message = parcel.message;
   const std::string lost = lost_receiver(message);
   const std::string& speaker = lost.empty() ? message.sender.name : lost;
-  const std::optional<std::uint32_t> party = names_.party_called(speaker);
-  if (!party || (!request.only_party.empty() && request.only_party != exchange_.parties()[*party].name)) {
+  const std::optional<std::uint32_t> behind = party_behind(exchange_, names_, message, speaker);
+  const std::optional<std::uint32_t> party = behind ? behind : names_.party_called(speaker);
+  // A token that is good for the agent itself will do.
+  const auto is_allowed = [&](std::optional<std::uint32_t> who) {
+    return who && (request.only_party.empty() || request.only_party == exchange_.parties()[*who].name);
+  };
+  if (!is_allowed(party) && !is_allowed(names_.party_called(speaker))) {
     return refuse(403, "forbidden",
                   fmt::format("`{}` is no external agent that this caller may speak as", speaker.substr(0, 200)));
   }
-  // Only names are kept. No address in a message is ever used.
+  // Nothing is ever posted to an address in a message. That of a `:reply-to` goes back to the party's platform.
   message.sender = {message.sender.name};
-  message.reply_to.clear();
-  message.receivers = {{parcel.intended.front().name}};
+  for (wire::AgentId& other : message.reply_to) {
+    other.addresses.resize(std::min<std::size_t>(other.addresses.size(), 1));
+    other = {other.name, other.addresses};
+  }
+  const std::vector<wire::AgentId> named = std::exchange(message.receivers, {{parcel.intended.front().name}});
   if (!lost.empty()) return take_failure(*party, std::move(message), lost, respond);
 
-  names_.learn_platform(*party, message.sender.name);
+  if (!behind) names_.learn_platform(*party, message.sender.name);
   const auto post = std::make_shared<Post>(*party, parcel.intended.size(), respond);
   for (const wire::AgentId& receiver : parcel.intended) {
     wire::Message copy = message;
     copy.receivers = {{receiver.name}};
     add_digest(copy);
+    // The content may name any of them as its actor.
+    copy.receivers.insert(copy.receivers.end(), named.begin(), named.end());
     submit(post, copy, true);
   }
 }
@@ -171,14 +185,19 @@ void FipaInbox::take_failure(std::uint32_t party, wire::Message failure, const s
 void FipaInbox::submit(const std::shared_ptr<Post>& post, const wire::Message& message, bool may_retry) {
   const Party& party = exchange_.parties()[post->party];
   const FipaThread thread = find_thread(exchange_, names_, post->party, message);
+  // A recruiter of ours names a protocol only for the sake of other platforms.
+  const bool is_passed_on = wire::is_marked_short(message) && message.performative == "request";
   Input input{.agent = party.name,
               .performative = spelt(party.performatives, message.performative),
               .receiver = FipaNames::label_of(message.receivers.front().name),
-              .content = content_for(post->party, message, thread.conversation),
+              .content = content_heard(exchange_, names_, post->party, message, thread.conversation),
               .conversation = thread.conversation,
-              .protocol = spelt(party.protocols, message.protocol),
+              .protocol = thread.is_stray || is_passed_on ? "no_protocol" : spelt(party.protocols, message.protocol),
               .id = thread.id};
+  if (const auto deadline = wire::read_deadline(message.reply_by, Journal::wall_clock()))
+    input.reply_by = *deadline - exchange_.epoch();
   wire::Message heading = message;
+  heading.receivers.resize(1);
   heading.content.reset();
   if (const auto own = names_.reference(message.in_reply_to); own && heading.conversation.empty()) {
     const auto has_heading = [](const FipaLetter& each) { return each.kind == Letter::Kind::own && each.heading; };
@@ -208,23 +227,6 @@ void FipaInbox::answer(Post& post, const wire::Message& heading, const Receipt& 
   // What is on record comes back as a letter, and is answered from that.
   if (!receipt.is_on_record()) outbox->turn_away(heading, receipt.reason);
   post.settle(received());
-}
-
-/// JADE's agents often reply with no content. That stands for what the conversation is about.
-std::string FipaInbox::content_for(std::uint32_t party, const wire::Message& message, const std::string& conversation) {
-  if (!message.content && !conversation.empty()) {
-    constexpr int furthest = 100;
-    const auto names_task = [](const FipaLetter& each) {
-      return each.event == "sent" &&
-             (each.performative == "request" || each.performative == "request_when" || each.performative == "cfp");
-    };
-    int looked_at = 0;
-    const auto task = look_back(exchange_, party, conversation,
-                                [&](const FipaLetter& each) { return names_task(each) || ++looked_at == furthest; });
-    if (task && names_task(*task) && message.performative != "propose")
-      return message.performative == "inform" ? "DONE(" + task->content + ')' : task->content;
-  }
-  return to_string(wire::content_of(scratch_terms(), message));
 }
 
 }  // namespace tropism

@@ -25,7 +25,6 @@ class FipaInbox : public std::enable_shared_from_this<FipaInbox> {
   void take_failure(std::uint32_t party, wire::Message failure, const std::string& lost, const HttpResponder& respond);
   void submit(const std::shared_ptr<Post>& post, const wire::Message& message, bool may_retry);
   void answer(Post& post, const wire::Message& heading, const Receipt& receipt);
-  std::string content_for(std::uint32_t party, const wire::Message& message, const std::string& conversation);
 };
 
 }  // namespace tropism

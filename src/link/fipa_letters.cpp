@@ -38,6 +38,11 @@ std::optional<FipaLetter> look_back(Exchange& exchange, std::uint32_t party, std
   }
 }
 
+std::optional<FipaLetter> last_move(Exchange& exchange, std::uint32_t party, std::string_view conversation) {
+  return look_back(exchange, party, conversation,
+                   [](const FipaLetter& each) { return each.event != "late" && each.event != "violation"; });
+}
+
 std::optional<FipaLetter> letter_with_seq(Exchange& exchange, std::uint32_t party, std::uint64_t seq) {
   const std::vector<Letter> letters = exchange.read([&](Correspondence& all) {
     return all.after(party, std::max<std::uint64_t>(all.number_at(party, seq), 1) - 1, 1);

@@ -25,6 +25,8 @@ std::string envelope_of(wire::Message heading);
 std::optional<FipaLetter> look_back(Exchange& exchange, std::uint32_t party, std::string_view conversation,
                                     const std::function<bool(const FipaLetter&)>& test,
                                     std::uint64_t before = INT64_MAX);
+/// The newest that tells where the thread stands.
+std::optional<FipaLetter> last_move(Exchange& exchange, std::uint32_t party, std::string_view conversation);
 std::optional<FipaLetter> letter_with_seq(Exchange& exchange, std::uint32_t party, std::uint64_t seq);
 
 }  // namespace tropism

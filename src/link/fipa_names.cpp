@@ -34,7 +34,7 @@ FipaNames::FipaNames(const Exchange& exchange, const FipaSettings& settings)
   std::map<std::string, std::shared_ptr<Platform>> by_address;
   for (const auto& [label, given] : settings.parties) {
     const std::string name = given.name.empty() ? unquoted(label) : given.name;
-    Known known{given, std::string(wire::local_name(name)),
+    Known known{label, given, std::string(wire::local_name(name)),
                 std::make_shared<Platform>(Platform{std::string(wire::platform_of(name)), Platform::Source::given})};
     if (known.platform->name.empty() && given.url) {
       *known.platform = {fmt::format("@{}:1099/JADE", given.url->host), Platform::Source::guessed};
@@ -50,6 +50,12 @@ std::optional<std::uint32_t> FipaNames::party_called(std::string_view name) cons
   auto found = called_.find(wire::lower_case(name));
   if (found == called_.end()) found = called_.find(wire::lower_case(wire::local_name(name)));
   return found == called_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::vector<std::uint32_t> FipaNames::parties() const {
+  std::vector<std::uint32_t> all;
+  for (const auto& [party, known] : parties_) all.push_back(party);
+  return all;
 }
 
 wire::AgentId FipaNames::id_of(std::uint32_t party) const {
@@ -86,6 +92,14 @@ wire::AgentId FipaNames::own_id(const std::string& label) const {
   wire::AgentId id{unquoted(label) + platform_};
   if (!address_.empty()) id.addresses.push_back(address_);
   return id;
+}
+
+std::optional<wire::AgentId> FipaNames::id_of_label(const std::string& label) const {
+  if (label.find('@') != std::string::npos || label.starts_with('"')) return std::nullopt;
+  for (const auto& [party, known] : parties_) {
+    if (known.label == label) return id_of(party);
+  }
+  return own_id(label);
 }
 
 std::string FipaNames::label_of(std::string_view name) {

@@ -18,6 +18,7 @@ class FipaNames {
 
   [[nodiscard]] const FipaParty& settings_of(std::uint32_t party) const { return parties_.at(party).settings; }
   [[nodiscard]] std::optional<std::uint32_t> party_called(std::string_view name) const;
+  [[nodiscard]] std::vector<std::uint32_t> parties() const;
   [[nodiscard]] wire::AgentId id_of(std::uint32_t party) const;
   /// Takes the platform from the name of any agent there, unless the command line gave one. It holds for all the
   /// parties at that address.
@@ -27,6 +28,8 @@ class FipaNames {
 
   /// Of one of our agents, as a transcript prints it.
   [[nodiscard]] wire::AgentId own_id(const std::string& label) const;
+  /// Of a party, or else of one of our agents. Nothing if the name has its platform already.
+  [[nodiscard]] std::optional<wire::AgentId> id_of_label(const std::string& label) const;
   static std::string label_of(std::string_view name);
 
   /// These are unique to the run, and the same after a resume.
@@ -50,6 +53,7 @@ class FipaNames {
     std::optional<std::chrono::steady_clock::time_point> trial_ends{};
   };
   struct Known {
+    std::string label;
     FipaParty settings;
     std::string local_name;
     /// Parties at one address share it, unless the command line names theirs.

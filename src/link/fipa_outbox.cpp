@@ -4,10 +4,12 @@
 
 #include <algorithm>
 
+#include "link/fipa_content.hpp"
 #include "store/journal.hpp"
 #include "wire/content.hpp"
 #include "wire/dates.hpp"
 #include "wire/envelope.hpp"
+#include "wire/short_forms.hpp"
 #include "wire/string_encoding.hpp"
 
 namespace tropism {
@@ -42,8 +44,7 @@ FipaOutbox::FipaOutbox(Exchange& exchange, FipaNames& names, FipaTroubles& troub
       troubles_(troubles),
       party_(party),
       name_(exchange.parties()[party].name),
-      cursor_(exchange.parties()[party].read_up_to),
-      client_(names.settings_of(party).url.value(), [this] { return is_out_of_time(); }) {
+      cursor_(exchange.parties()[party].read_up_to) {
   exchange.note_delivered(party, cursor_);
   wake();
   thread_ = std::thread([this] { work(); });
@@ -137,11 +138,12 @@ bool FipaOutbox::deal_with(const FipaLetter& letter) {
     headings_[letter.conversation] = letter.heading;
   } else if (letter.event == "broken") {
     // With a reason, the break is on the party's side, and one that has never spoken here may not exist.
-    if (letter.reason.empty() || heading_before(letter)) tell_of_break(letter);
+    if (letter.reason.empty() || heading_before(letter, letter.conversation)) tell_of_break(letter);
   } else if (letter.heading && letter.event == "late" && letter.performative == "propose") {
     refuse(*letter.heading, "reject-proposal", "late: " + letter.reason);
-  } else if (letter.heading && (letter.event == "violation" || !letter.is_open)) {
-    // One that only crossed a message of ours gets no answer, which would end a thread that is still of use.
+  } else if (letter.heading && (letter.event == "violation" || (!letter.is_open && letter.performative != "cancel"))) {
+    // One that only crossed a message of ours gets no answer, which would end a thread that is still of use. The answer
+    // to a cancel that came too late is the final reply.
     refuse(*letter.heading, "not-understood", letter.reason);
   }
   return true;
@@ -156,7 +158,7 @@ bool FipaOutbox::deliver(const FipaLetter& letter) {
     message.reply_by =
         wire::fipa_date({exchange_.epoch() + std::min(*letter.deadline, end_of_year_9999 - exchange_.epoch())});
   }
-  wire::set_content(scratch_terms(), message, letter.content);
+  say_content(exchange_, names_, party_, message, letter);
   const std::optional<std::string> failure = post(message);
   if (!failure) return true;
   // It is left for a resume.
@@ -177,9 +179,10 @@ bool FipaOutbox::deliver(const FipaLetter& letter) {
 void FipaOutbox::refuse(const wire::Message& heading, const std::string& act, const std::string& reason) {
   if (heading.performative == "not-understood") return;
   wire::Message message = reply_to(heading);
-  message.performative = act;
   Terms& terms = scratch_terms();
+  // Before the act is set, as the reason is no action.
   wire::set_content(terms, message, terms.compound(terms.symbol("reason", 1), {terms.string(reason)}));
+  message.performative = act;
   post(message);
 }
 
@@ -196,26 +199,41 @@ void FipaOutbox::tell_of_break(const FipaLetter& letter) {
   post(message);
 }
 
-std::optional<wire::Message> FipaOutbox::heading_before(const FipaLetter& letter) {
-  const auto [place, is_new] = headings_.try_emplace(letter.conversation);
+std::optional<wire::Message> FipaOutbox::heading_before(const FipaLetter& letter, const std::string& conversation) {
+  const auto [place, is_new] = headings_.try_emplace(conversation);
   const auto is_own = [](const FipaLetter& each) { return each.kind == Letter::Kind::own; };
   if (is_new) {
-    if (auto last = look_back(exchange_, party_, letter.conversation, is_own, letter.number))
+    if (auto last = look_back(exchange_, party_, conversation, is_own, letter.number))
       place->second = std::move(last->heading);
   }
   return place->second;
 }
 
+/// That of the party's message to which the letter is the reply.
+std::optional<wire::Message> FipaOutbox::heading_answered(const FipaLetter& letter) {
+  std::optional<wire::Message> heading =
+      heading_before(letter, letter.in_reply_to.empty() ? letter.conversation : letter.in_reply_to);
+  if (!heading || heading->performative != "cancel" || answers_cancel(letter)) return heading;
+  // By what it cites, the party tells a final reply from the answer to its cancel.
+  const auto is_no_cancel = [](const FipaLetter& each) {
+    return each.kind == Letter::Kind::own && each.performative != "cancel";
+  };
+  const auto earlier = look_back(exchange_, party_, letter.conversation, is_no_cancel, letter.number);
+  return earlier ? earlier->heading : heading;
+}
+
 wire::Message FipaOutbox::reply_in(const FipaLetter& letter) {
   wire::Message message;
-  if (const std::optional<wire::Message> heading = heading_before(letter)) {
+  if (const std::optional<wire::Message> heading = heading_answered(letter)) {
     message = reply_to(*heading);
   } else {
     message.sender = names_.own_id(letter.peer);
     message.receivers = {names_.id_of(party_)};
     message.conversation = names_.conversation_id(letter.conversation);
   }
-  if (message.protocol.empty() && letter.protocol != "no_protocol")
+  // A party that opened it with none gets none back.
+  const bool is_its_own = letter.conversation.starts_with(name_ + ':');
+  if (message.protocol.empty() && letter.protocol != "no_protocol" && !is_its_own)
     message.protocol = wire::hyphenated(letter.protocol);
   if (message.ontology.empty()) message.ontology = names_.settings_of(party_).ontology;
   return message;
@@ -225,6 +243,13 @@ wire::Message FipaOutbox::reply_to(const wire::Message& heading) const {
   wire::Message message;
   message.sender = {heading.receivers.at(0).name, names_.own_id("").addresses};
   message.receivers = {{heading.sender.name, names_.id_of(party_).addresses}};
+  // In a request that a recruiter of ours passed on, it names the client, whom the agent tells by itself.
+  if (!heading.reply_to.empty() && !(wire::is_marked_short(heading) && heading.performative == "request"))
+    message.receivers = heading.reply_to;
+  for (wire::AgentId& receiver : message.receivers) {
+    const auto party = names_.party_called(receiver.name);
+    if (party && names_.settings_of(*party).url) receiver.addresses = names_.id_of(*party).addresses;
+  }
   message.conversation = heading.conversation;
   message.protocol = heading.protocol;
   message.language = heading.language;
@@ -233,15 +258,29 @@ wire::Message FipaOutbox::reply_to(const wire::Message& heading) const {
   return message;
 }
 
-/// Gives the reason if it fails.
+/// Gives the reason if it fails. A receiver that is attached gets it at its own address, and any other by way of the
+/// party's platform.
 std::optional<std::string> FipaOutbox::post(const wire::Message& message) {
   if (cursor_ < doomed_up_to_) return doom_;
+  wire::Message copy = message;
+  for (const wire::AgentId& receiver : message.receivers) {
+    const std::uint32_t called = names_.party_called(receiver.name).value_or(party_);
+    copy.receivers = {receiver};
+    if (auto failure = post_to(names_.settings_of(called).url ? called : party_, copy)) return failure;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> FipaOutbox::post_to(std::uint32_t party, const wire::Message& message) {
+  HttpClient& client =
+      clients_.try_emplace(party, names_.settings_of(party).url.value(), [this] { return is_out_of_time(); })
+          .first->second;
   const wire::Parcel parcel = wire::pack(message, Journal::wall_clock());
   const Time limit = SteadyClock::now() + retry_time;
   for (auto pause = std::chrono::milliseconds(10);; pause = std::min(2 * pause, std::chrono::milliseconds(200))) {
-    const std::optional<PostFailure> failure = client_.post(parcel.content_type, parcel.body);
+    const std::optional<PostFailure> failure = client.post(parcel.content_type, parcel.body);
     if (!failure) return std::nullopt;
-    std::string reason = fmt::format("{}: {}", names_.id_of(party_).addresses.at(0), failure->reason);
+    std::string reason = fmt::format("{}: {}", names_.id_of(party).addresses.at(0), failure->reason);
     if (failure->kind == PostFailure::Kind::refused) return reason;
     if (failure->kind == PostFailure::Kind::silent || SteadyClock::now() >= limit || is_out_of_time()) {
       doomed_up_to_ = exchange_.latest(party_);

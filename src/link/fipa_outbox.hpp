@@ -50,10 +50,12 @@ class FipaOutbox {
   bool deliver(const FipaLetter& letter);
   void refuse(const wire::Message& heading, const std::string& act, const std::string& reason);
   void tell_of_break(const FipaLetter& letter);
-  std::optional<wire::Message> heading_before(const FipaLetter& letter);
+  std::optional<wire::Message> heading_before(const FipaLetter& letter, const std::string& conversation);
+  std::optional<wire::Message> heading_answered(const FipaLetter& letter);
   wire::Message reply_in(const FipaLetter& letter);
   [[nodiscard]] wire::Message reply_to(const wire::Message& heading) const;
   std::optional<std::string> post(const wire::Message& message);
+  std::optional<std::string> post_to(std::uint32_t party, const wire::Message& message);
 
   Exchange& exchange_;
   FipaNames& names_;
@@ -61,7 +63,8 @@ class FipaOutbox {
   std::uint32_t party_;
   std::string name_;
   std::uint64_t cursor_;
-  HttpClient client_;
+  /// For its own party, and for those that it names in a `:reply-to`.
+  std::map<std::uint32_t, HttpClient> clients_;
   /// Of the party's last message in each conversation. It only saves looking back.
   std::map<std::string, std::optional<wire::Message>> headings_;
   /// The letters that were waiting when the platform proved out of reach share that fate, or each would wait as long.

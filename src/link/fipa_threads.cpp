@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "term/hash.hpp"
+#include "wire/short_forms.hpp"
 #include "wire/string_encoding.hpp"
 
 namespace tropism {
@@ -51,13 +54,16 @@ std::string retry_id(const wire::Message& message) {
   return fmt::format("\"fipa-{}\"", message.parameters.at(0).value);
 }
 
-/// Whether it begins a dialogue under the name of one that is over.
-bool begins_anew(const wire::Message& message, const FipaLetter& last) {
-  if (last.is_open || last.allows(wire::underscored(message.performative))) return false;
-  if (last.protocol == "no_protocol") return true;
+bool is_opening(const wire::Message& message) {
   const std::string& act = message.performative;
   return act.starts_with("request") || act.starts_with("query") || act == "cfp" || act == "subscribe" ||
          act == "proxy" || (act == "propose" && wire::same_but_for_case(message.protocol, "fipa-propose"));
+}
+
+/// Whether it begins a dialogue under the name of one that is over.
+bool begins_anew(const wire::Message& message, const FipaLetter& last) {
+  if (last.is_open || last.allows(wire::underscored(message.performative))) return false;
+  return last.protocol == "no_protocol" || is_opening(message);
 }
 
 }  // namespace
@@ -65,7 +71,9 @@ bool begins_anew(const wire::Message& message, const FipaLetter& last) {
 void add_digest(wire::Message& message) {
   std::string text;
   wire::append_fipa(text, message);
+  const bool is_short = wire::is_marked_short(message);
   message.parameters = {{"digest", fmt::format("{:x}", hash_text(text))}};
+  if (is_short) message.parameters.push_back({std::string(wire::short_form_mark), "short"});
 }
 
 FipaThread find_thread(Exchange& exchange, const FipaNames& names, std::uint32_t party, const wire::Message& message,
@@ -89,12 +97,35 @@ FipaThread find_thread(Exchange& exchange, const FipaNames& names, std::uint32_t
   const auto answered = names.reference(message.in_reply_to);
   if (answered && (message.conversation.empty() || !conversation.empty())) conversation = answered->conversation;
 
+  bool is_stray = false;
   if (!conversation.empty()) {
-    const auto tells_state = [](const FipaLetter& each) { return each.event != "late" && each.event != "violation"; };
-    const auto last = look_back(exchange, party, conversation, tells_state);
-    if (continues || !last || !begins_anew(message, *last)) return {conversation, retry};
+    const auto last = last_move(exchange, party, conversation);
+    if (continues || (last && !begins_anew(message, *last))) return {conversation, retry};
+    is_stray = !is_opening(message);
   }
-  return {.id = openings ? openings->next_id() : retry};
+  return {.id = openings ? openings->next_id() : retry, .is_stray = is_stray};
+}
+
+std::optional<std::uint32_t> party_behind(Exchange& exchange, const FipaNames& names, const wire::Message& message,
+                                          std::string_view agent) {
+  const auto cited = names.reference(message.in_reply_to);
+  if (!cited) return std::nullopt;
+  const auto is_addressee = [&](std::uint32_t party) {
+    return letter_with_seq(exchange, party, cited->seq).has_value();
+  };
+  if (const auto itself = names.party_called(agent); itself && is_addressee(*itself)) return std::nullopt;
+  const auto names_it = [&](const FipaLetter& each) {
+    return each.heading && std::ranges::any_of(each.heading->reply_to, [&](const wire::AgentId& other) {
+             return wire::same_but_for_case(wire::local_name(other.name), wire::local_name(agent));
+           });
+  };
+  for (const std::uint32_t party : names.parties()) {
+    const auto letter = letter_with_seq(exchange, party, cited->seq);
+    if (letter &&
+        look_back(exchange, party, letter->in_reply_to.empty() ? letter->conversation : letter->in_reply_to, names_it))
+      return party;
+  }
+  return std::nullopt;
 }
 
 }  // namespace tropism

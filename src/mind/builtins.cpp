@@ -71,6 +71,8 @@ const Goal* Solver::builtin(const Goal* goal, Term*& frame) {
       return bindings_.resolve(goal->a, frame).is_variable() ? goal->other : goal->inner;
     case Op::is_self:
       return when(bindings_.try_build(goal->a, frame) == mind_->name);
+    case Op::safely:
+      return when(safely(goal->inner, frame));
     case Op::count:
     case Op::findall:
       return gives(aggregate(*goal, frame));
@@ -184,6 +186,20 @@ Term Solver::aggregate(const Goal& goal, Term* frame) {
   if (const std::int64_t steps = work - bindings_.work_left(); may_keep && steps >= costly_steps)
     explorer_->was_costly(goal, frame, steps, goal.op == Op::negation && result == Term::small(1));
   return result;
+}
+
+/// Elsewhere than among effects, an error already loses no more than the condition that it is in.
+bool Solver::safely(const Goal* inner, Term* frame) {
+  if (acting == nullptr || reader_ != nullptr) return first(inner, frame);
+  const std::int64_t work = bindings_.work_left();
+  try {
+    return first(inner, frame);
+  } catch (const RuleError& error) {
+    faults->rule_error(*mind_, *acting, error);
+    // The rule can go on after a runaway, but not after any number of them.
+    if (bindings_.work_left() < 0) bindings_.exchange_work(work / 2 - 1);
+    return false;
+  }
 }
 
 Term Solver::count(const Goal* inner, Term* frame) {

@@ -111,6 +111,9 @@ class Solver {
   Oracle* oracle = nullptr;
   /// Whether an agent of the first name exists, and is of the class of the second.
   std::function<bool(Term, Term)> is_instance;
+  /// Hears of the errors that `safely` catches in the rule whose effects are being carried out.
+  Faults* faults = nullptr;
+  const Rule* acting = nullptr;
   std::int64_t now = 0;
   std::uint64_t seed = 0;
   /// For explanations: the knowledge rule last entered, and the fact last matched.
@@ -214,6 +217,7 @@ class Solver {
   const Goal* member(const Goal* goal, Term* frame, Term list);
   const Goal* between(const Goal* goal, Term* frame, std::int64_t low, Term high);
   Term aggregate(const Goal& goal, Term* frame);
+  bool safely(const Goal* inner, Term* frame);
   Term count(const Goal* inner, Term* frame);
   Term findall(const Goal& goal, Term* frame);
   Term over_list(Goal::Op op, Term list);

@@ -5,7 +5,8 @@
 namespace tropism {
 
 bool State::gives_turn(Role role) const {
-  return !ended && outcome == Outcome::none && std::ranges::find(arcs, role, &Arc::role) != arcs.end();
+  return outcome == Outcome::none &&
+         std::ranges::any_of(arcs, [&](const Arc& arc) { return arc.role == role && !arc.is_way_out; });
 }
 
 bool Protocol::opens_with(Term performative) const {

@@ -35,6 +35,8 @@ struct Arc {
   std::string text;
   /// Its number among the lines of its protocol's source. The copies of an `any` arc share one.
   std::uint32_t line = 0;
+  /// An `any` arc beside others: nobody waits for it, and a side that is waiting has no cause to take it.
+  bool is_way_out = false;
 };
 
 struct State {
@@ -47,7 +49,7 @@ struct State {
   Role speaker = Role::initiator;
   bool ended = false;
 
-  /// The role may speak, and a thread cannot be left here.
+  /// The role may speak in the protocol's normal course, and a thread cannot be left here.
   [[nodiscard]] bool gives_turn(Role role) const;
 };
 

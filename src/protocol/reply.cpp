@@ -93,6 +93,16 @@ std::optional<Timeout> first_timeout(Bindings& bindings, Standing from) {
   return first;
 }
 
+Standing expiry(Bindings& bindings, Standing from) {
+  if (const auto timeout = first_timeout(bindings, from)) return timeout->next;
+  for (Arc untested : from.state->timeouts) {
+    untested.test = {};
+    if (const Term target = follow(bindings, untested, from.term, [](Term*) { return true; }))
+      return {untested.next, target};
+  }
+  return {};
+}
+
 std::string allowed_replies(const State& state, Role role) {
   std::vector<std::string_view> acts;
   for (const Arc& arc : state.arcs) {

@@ -20,6 +20,10 @@ struct Timeout {
 /// The soonest of the `after` arcs that fit.
 std::optional<Timeout> first_timeout(Bindings& bindings, Standing from);
 
+/// Where a thread goes when time runs out. A message's own deadline also counts for an `after` arc that its test has
+/// turned off. The state is null if there is no such arc.
+Standing expiry(Bindings& bindings, Standing from);
+
 /// What a role may send, as `agree | refuse`. Empty if nothing.
 std::string allowed_replies(const State& state, Role role);
 

@@ -73,7 +73,7 @@ void add_intention(World& world, const Intention& intention, View& view) {
 json::array replies(const State& state, Role role) {
   json::array acts;
   for (const Arc& arc : state.arcs) {
-    if (arc.role == role) acts.emplace_back(arc.text);
+    if (arc.role == role && std::ranges::find(acts, json::value(arc.text)) == acts.end()) acts.emplace_back(arc.text);
   }
   return acts;
 }

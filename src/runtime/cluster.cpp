@@ -39,6 +39,7 @@ bool Cluster::forward(const Mail& mail) {
     record.read = mail.read;
     record.opens = mail.opens;
     record.overtaken = mail.overtaken;
+    record.postscript = mail.postscript.shifted(-world_.clock.now);
   }
   dispatch.write(node, record);
   return true;
@@ -61,6 +62,7 @@ void Cluster::take(std::uint32_t /*node*/, const MailRecord& record) {
     mail->read = record.read;
     mail->opens = record.opens;
     mail->overtaken = record.overtaken;
+    mail->postscript = record.postscript.shifted(world_.clock.now);
   }
   ++arrived_[mail->receiver];
   if (may_belong(*mail)) world_.post.push(std::move(mail));

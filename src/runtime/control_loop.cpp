@@ -89,6 +89,10 @@ void Interpreter::read_message(const Mail& message) {
   }
   if (const Move move = conversations_.receive(*agent_, message)) {
     process_message(move, Occasion::received, message.performative, message.content);
+    if (message.postscript.reply_by <= world_.clock.now) [[unlikely]] {
+      if (const Move late = conversations_.time_out_at_once(*agent_, message))
+        process_message(late, Occasion::received, timeout_, late.from);
+    }
     conclude_if_ended(*move.conversation);
   }
 }

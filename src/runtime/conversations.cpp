@@ -39,6 +39,15 @@ Conversation* Conversations::continued(const Context& context, Term performative
   });
 }
 
+const Conversation* Conversations::answered(const Intention& opening, Term receiver) const {
+  if (opening.protocol != nullptr && !opening.protocol->is_no_protocol) return nullptr;
+  const Agent* party = world_.find(receiver);
+  if (party == nullptr || !party->is_external) return nullptr;
+  return opening.context.find([&](const Conversation& conversation) {
+    return conversation.protocol->is_no_protocol && conversation.thread_with(receiver) != Conversation::no_thread;
+  });
+}
+
 Ref<Conversation> Conversations::open(Agent& agent, const Protocol& protocol, Term receivers, Ref<Pursuit> pursuit) {
   Ref<Conversation> conversation(new Conversation(protocol, Role::initiator));
   conversation->initiator = &agent;
@@ -90,14 +99,35 @@ void Conversations::move(Agent& agent, Conversation& conversation, Thread& threa
     conversation.succeeded = conversation.succeeded || to.state->outcome == Outcome::success;
     note_ended(agent, conversation);
   } else if (!to.state->timeouts.empty()) {
-    if (const auto timeout = first_timeout(world_.bindings, to)) {
-      thread.timer = world_.clock.set(timeout->delay, agent);
-      thread.timer->conversation = &conversation;
-      thread.timer->thread = thread.number;
-    }
+    if (const auto timeout = first_timeout(world_.bindings, to)) set_timer(agent, conversation, thread, timeout->delay);
   }
   if (agent.mirrored.has(Space::state)) world_.mirrors.show(agent, conversation, thread);
   world_.recorder.moved(agent, conversation, thread);
+}
+
+void Conversations::set_timer(Agent& agent, Conversation& conversation, Thread& thread, std::int64_t delay) {
+  thread.timer = world_.clock.set(delay, agent);
+  thread.timer->conversation = &conversation;
+  thread.timer->thread = thread.number;
+}
+
+void Conversations::heed_deadline(Agent& agent, Conversation& conversation, Thread& thread, const Mail& message) {
+  const std::int64_t deadline = message.postscript.reply_by;
+  if (deadline == Postscript::no_deadline) [[likely]] {
+    return;
+  }
+  const Role addressed = message.sender == &agent ? other(conversation.role) : conversation.role;
+  if (thread.has_turn(addressed) && expiry(world_.bindings, thread.standing).state != nullptr)
+    set_timer(agent, conversation, thread, std::max<std::int64_t>(deadline - world_.clock.now, 0));
+}
+
+Postscript Conversations::postscript_of(const Agent& agent, const Intention& intention, Term receiver) const {
+  Postscript postscript;
+  if (const Input* input = world_.recorder.hearing.input; agent.is_external && input != nullptr && input->reply_by)
+    postscript.reply_by = std::max<std::int64_t>(*input->reply_by, 0);
+  if (const Conversation* earlier = intention.answers ? answered(intention, receiver) : nullptr)
+    postscript.answers = static_cast<std::int64_t>(earlier->number) * (earlier->initiator == &agent ? -1 : 1);
+  return postscript;
 }
 
 void Conversations::note_ended(Agent& agent, Conversation& conversation) {
@@ -156,6 +186,7 @@ Move Conversations::send(Agent& agent, const Intention& intention, Term receiver
   message->protocol = &protocol;
   message->performative = intention.act;
   message->content = intention.content;
+  if (agent.is_external || intention.answers) message->postscript = postscript_of(agent, intention, receiver);
   world_.recorder.sent(*message, to.term);
   if (world_.observer != nullptr) world_.observer->sent(agent, intention, *message);
   const Mail& posted = *message;
@@ -163,6 +194,7 @@ Move Conversations::send(Agent& agent, const Intention& intention, Term receiver
 
   ++thread.sent;
   move(agent, conversation, thread, to);
+  heed_deadline(agent, conversation, thread, posted);
   if (agent.is_external) world_.recorder.notify_of_message(agent, posted, conversation, thread);
   if (agent.mirrored.has(Space::done))
     world_.mirrors.show_message(agent, conversation, agent.name, intention.act, receiver, intention.content);
@@ -224,6 +256,7 @@ Move Conversations::accept(Agent& agent, Conversation& conversation, Thread& thr
   const Term from = thread.standing.term;
   thread.moved = agent.tick();
   move(agent, conversation, thread, to);
+  heed_deadline(agent, conversation, thread, message);
   if (agent.is_external) world_.recorder.notify_of_message(agent, message, conversation, thread);
   if (agent.mirrored.has(Space::done))
     world_.mirrors.show_message(agent, conversation, thread.peer, message.performative, agent.name, message.content);
@@ -239,15 +272,24 @@ Move Conversations::interrupt(EventKind kind, Agent& agent, Conversation& conver
   return {&conversation, &thread, from};
 }
 
+Move Conversations::expire(Agent& agent, Conversation& conversation, Thread& thread) {
+  const Standing to = expiry(world_.bindings, thread.standing);
+  return to.state != nullptr ? interrupt(EventKind::timeout, agent, conversation, thread, to) : Move{};
+}
+
 Move Conversations::time_out(Agent& agent, const Mail& notice) {
   Conversation* conversation = conversation_for(agent, notice);
   if (conversation == nullptr) return {};
   Thread& thread = conversation->threads[conversation->local_thread(notice.thread)];
   // The thread may have moved on while the notice lay in the mailbox.
-  const auto timeout = thread.timer && thread.timer->serial == notice.serial
-                           ? first_timeout(world_.bindings, thread.standing)
-                           : std::nullopt;
-  return timeout ? interrupt(EventKind::timeout, agent, *conversation, thread, timeout->next) : Move{};
+  return thread.timer && thread.timer->serial == notice.serial ? expire(agent, *conversation, thread) : Move{};
+}
+
+Move Conversations::time_out_at_once(Agent& agent, const Mail& message) {
+  Conversation* conversation = conversation_for(agent, message);
+  if (conversation == nullptr) return {};
+  Thread& thread = conversation->threads[conversation->local_thread(message.thread)];
+  return thread.timer && thread.timer->deadline <= world_.clock.now ? expire(agent, *conversation, thread) : Move{};
 }
 
 Move Conversations::time_out_early(Agent& agent, const Mail& message) {
@@ -258,10 +300,8 @@ Move Conversations::time_out_early(Agent& agent, const Mail& message) {
     return reply(world_.bindings, from, other(conversation->role), message.performative, message.content).state !=
            nullptr;
   };
-  const auto timeout =
-      thread.timer && !fits(thread.standing) ? first_timeout(world_.bindings, thread.standing) : std::nullopt;
-  return timeout && fits(timeout->next) ? interrupt(EventKind::timeout, agent, *conversation, thread, timeout->next)
-                                        : Move{};
+  const Standing to = thread.timer && !fits(thread.standing) ? expiry(world_.bindings, thread.standing) : Standing{};
+  return to.state != nullptr && fits(to) ? interrupt(EventKind::timeout, agent, *conversation, thread, to) : Move{};
 }
 
 void Conversations::abort(Agent& agent, Conversation& conversation, Thread& thread) {

@@ -29,6 +29,8 @@ class Conversations {
 
   /// The conversation that an act continues, if any.
   static Conversation* continued(const Context& context, Term performative, Term receivers, const Protocol* named);
+  /// The one with an outside party that an opening would have continued, had it not ended for want of a protocol.
+  [[nodiscard]] const Conversation* answered(const Intention& opening, Term receiver) const;
   Ref<Conversation> open(Agent& agent, const Protocol& protocol, Term receivers, Ref<Pursuit> pursuit);
   /// The one that `@ C` means. If it is not live, it is only a name.
   static Ref<Conversation> named(Agent& agent, Term name);
@@ -39,6 +41,8 @@ class Conversations {
   Move time_out(Agent& agent, const Mail& notice);
   /// On a real clock the two sides' deadlines differ a little. A message that fits only after this one brings it on.
   Move time_out_early(Agent& agent, const Mail& message);
+  /// For a message that was read only after its own deadline.
+  Move time_out_at_once(Agent& agent, const Mail& message);
   Move break_off(Agent& agent, const Mail& notice);
   /// Breaks a thread from this side, and tells the peer.
   void abort(Agent& agent, Conversation& conversation, Thread& thread);
@@ -62,6 +66,11 @@ class Conversations {
 
  private:
   void move(Agent& agent, Conversation& conversation, Thread& thread, Standing to);
+  void set_timer(Agent& agent, Conversation& conversation, Thread& thread, std::int64_t delay);
+  /// The message has just moved the thread.
+  void heed_deadline(Agent& agent, Conversation& conversation, Thread& thread, const Mail& message);
+  Postscript postscript_of(const Agent& agent, const Intention& intention, Term receiver) const;
+  Move expire(Agent& agent, Conversation& conversation, Thread& thread);
   void note_ended(Agent& agent, Conversation& conversation);
   Move interrupt(EventKind kind, Agent& agent, Conversation& conversation, Thread& thread, Standing to);
   Move refuse(EventKind kind, Agent& agent, const Intention& intention, Term receiver, std::string_view reason);

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "mind/halt.hpp"
+#include "mind/setting.hpp"
 #include "runtime/interpreter.hpp"
 
 namespace tropism {
@@ -16,6 +17,7 @@ Interpreter::Ending Interpreter::perform(Activation& activation) {
   if (world_.observer != nullptr)
     world_.observer->running(*agent_, activation.rule, activation.frame, activation.action);
   bindings_.reset_work();
+  const Setting<const Rule*> acting(world_.solver.acting, &activation.rule);
   try {
     return run_effects(activation);
   } catch (const RuleError& error) {

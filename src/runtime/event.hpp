@@ -91,6 +91,8 @@ struct Notice {
   std::vector<std::string> forms{};
   std::optional<Status> thread_status{};
   std::optional<std::int64_t> deadline{};
+  /// The conversation that the message answers, if it had to open another for want of a protocol.
+  std::string in_reply_to{};
   /// If the event is about a message of its own that has just come in.
   const Input* cause = nullptr;
 };

@@ -34,6 +34,8 @@ struct Intention : Hook<Intention>, Counted<Intention> {
   ActKind kind;
   Phase phase = Phase::queued;
   bool opens = false;
+  /// It opens only because the conversation with an outside party that it reacts to has no protocol, and has ended.
+  bool answers = false;
   std::uint32_t depth = 0;
   /// The agent's clock when it was formed.
   std::uint64_t id = 0;

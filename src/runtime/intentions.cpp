@@ -88,6 +88,8 @@ void Interpreter::address(Intention& intention, const Intent& intent, Term* fram
     intention.conversation = Conversations::continued(intention.context, intention.act, receivers, intention.protocol);
   if (intention.conversation) return;
   intention.opens = true;
+  intention.answers = world_.has_real_clock && intent.target == Intent::Target::implied &&
+                      conversations_.answered(intention, receivers) != nullptr;
   intention.conversation =
       conversations_.open(*agent_, intention.protocol != nullptr ? *intention.protocol : language.no_protocol(),
                           receivers, intention.context.pursuit);

@@ -415,7 +415,9 @@ class Loader : Unpacker {
     act.content = ground();
     if (const Term name = term()) act.protocol = &protocol_of(*agent_, name);
     act.conversation = conversation();
-    act.opens = flag();
+    const std::uint32_t opening = below(3);
+    act.opens = opening > 0;
+    act.answers = opening == 2;
     require(act.conversation != nullptr && (!act.opens || act.conversation->role == Role::initiator));
     if (act.phase != Intention::Phase::running) return;
     require(act.opens && act.conversation->step == nullptr);
@@ -460,7 +462,7 @@ class Loader : Unpacker {
     made->content = ground();
     made->read = below(std::uint64_t{1} << 32U);
     made->opens = flag();
-    made->overtaken = flag();
+    made->postscript = read_postscript(*this, made->overtaken);
     return made;
   }
 

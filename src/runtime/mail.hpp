@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/intention.hpp"
+#include "runtime/postscript.hpp"
 
 namespace tropism {
 
@@ -29,6 +30,7 @@ struct Mail : Pooled {
   const Protocol* protocol = nullptr;
   Term performative;
   Term content;
+  Postscript postscript;
   Ref<Intention> wait;
 
   /// The key of its conversation.

@@ -42,8 +42,9 @@ Agent* Recorder::party_named(std::string_view label) const {
   return found == party_places_.end() ? nullptr : parties_[found->second];
 }
 
-void Recorder::notify(const Agent& party, const Event& event, const Conversation* conversation, const Thread* thread) {
-  Notice notice{.party = party_places_.at(party.label), .event = event};
+void Recorder::notify(const Agent& party, const Event& event, const Conversation* conversation, const Thread* thread,
+                      std::string in_reply_to) {
+  Notice notice{.party = party_places_.at(party.label), .event = event, .in_reply_to = std::move(in_reply_to)};
   if (conversation != nullptr) notice.allowed = allowed_acts(*conversation, thread);
   if (thread != nullptr) {
     notice.thread_status = status_of(*thread);
@@ -70,7 +71,10 @@ void Recorder::notify(const Agent& party, const Event& event, const Conversation
 
 void Recorder::notify_of_message(const Agent& party, const Mail& message, const Conversation& conversation,
                                  const Thread& thread) {
-  notify(party, describe_sent(message, thread.standing.term), &conversation, &thread);
+  std::string in_reply_to;
+  if (const std::int64_t number = message.postscript.answers; number != 0)
+    in_reply_to = label_of(number > 0 ? party : *message.sender, static_cast<std::uint64_t>(std::abs(number)));
+  notify(party, describe_sent(message, thread.standing.term), &conversation, &thread, std::move(in_reply_to));
 }
 
 void Recorder::notify_of_break(const Agent& party, const Conversation& conversation, const Thread& thread) {

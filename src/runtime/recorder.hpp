@@ -69,7 +69,8 @@ class Recorder final : public Faults {
 
   Event describe_sent(const Mail& message, Term state);
   void notify_of(const Event& event);
-  void notify(const Agent& party, const Event& event, const Conversation* conversation, const Thread* thread);
+  void notify(const Agent& party, const Event& event, const Conversation* conversation, const Thread* thread,
+              std::string in_reply_to = {});
   void emit(Event event);
   void track(const Agent& agent, Conversation& conversation, Thread& thread);
   void report(const Agent& agent, const Conversation& conversation, Thread& thread);

@@ -16,7 +16,7 @@ void write_fields(Packer& out, const MailRecord& mail) {
   for (const Term part : {mail.sender, mail.protocol, mail.performative, mail.content}) out.term(part);
   out.number(mail.read);
   out.flag(mail.opens);
-  out.flag(mail.overtaken);
+  write_postscript(out, mail.overtaken, mail.postscript);
 }
 
 Record read_mail(Unpacker& in) {
@@ -28,7 +28,7 @@ Record read_mail(Unpacker& in) {
   Unpacker::require(mail.protocol.kind() == Kind::atom && mail.performative.kind() == Kind::atom);
   mail.read = in.below(std::uint64_t{1} << 32U);
   mail.opens = in.flag();
-  mail.overtaken = in.flag();
+  mail.postscript = read_postscript(in, mail.overtaken);
   return mail;
 }
 

@@ -24,6 +24,8 @@ struct MailRecord {
   std::uint32_t read = 0;
   bool opens = false;
   bool overtaken = false;
+  /// Its deadline is the time that is left, as each node has a clock of its own.
+  Postscript postscript{};
 };
 
 /// An agent has been spawned, has stopped, or is back.

@@ -266,7 +266,7 @@ class Saver : Packer {
       term(intention.content);
       term(intention.protocol == nullptr ? Term{} : intention.protocol->name);
       conversation(intention.conversation.get());
-      flag(intention.opens);
+      number(intention.answers ? 2 : static_cast<std::uint64_t>(intention.opens));
     }
     each(intention.nested, [&](const Nested& nested) { rule_with_frame(*nested.rule, nested.frame); });
     timer(intention.timer.get());
@@ -315,7 +315,7 @@ class Saver : Packer {
     term(mail.content);
     number(mail.read);
     flag(mail.opens);
-    flag(mail.overtaken);
+    write_postscript(*this, mail.overtaken, mail.postscript);
   }
 
   boost::unordered_flat_map<const Conversation*, std::uint64_t> conversations_;

@@ -35,6 +35,7 @@ struct World {
         mirrors(terms),
         callouts(terms) {
     solver.oracle = &callouts;
+    solver.faults = &recorder;
   }
 
   [[nodiscard]] Agent* find(Term name) const {

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "term/arithmetic.hpp"
+#include "term/blanks.hpp"
 #include "term/class_values.hpp"
 #include "term/print.hpp"
 #include "term/rule_error.hpp"
@@ -139,6 +140,15 @@ Term reversed(Terms& terms, Term list, Term /*unused*/) {
   return terms.list(elements);
 }
 
+/// The value of `Name = Value` among a compound's arguments, which is how SL's frames are read.
+Term slot(Terms& /*terms*/, Term frame, Term name) {
+  if (frame.kind() != Kind::compound) return {};
+  for (const Term arg : frame.args()) {
+    if (arg.sense() == Sense::equal && arg.arg(0) == name) return arg.arg(1);
+  }
+  return {};
+}
+
 template <class Round>
 Term rounded(Terms& terms, Term number, Round round) {
   return number_of(number).kind() == Kind::integer ? number : terms.real(round(number.real()));
@@ -161,6 +171,13 @@ constexpr auto functions = std::to_array<Function>({
     {"append", 2, true, append},
     {"nth", 2, true, nth},
     {"delete", 2, true, without},
+    {"blanks", 1, true, [](Terms& terms, Term question, Term) { return terms.list(blanks_of(question)); }},
+    {"fill", 2, true,
+     [](Terms& terms, Term form, Term pair) {
+       if (pair.sense() != Sense::equal) wrong_kind("`Question = Answer`", pair);
+       return filled(terms, form, pair.arg(0), pair.arg(1));
+     }},
+    {"slot", 2, true, slot},
     {"reverse", 1, true, reversed},
     {"abs", 1, true,
      [](Terms& terms, Term number, Term) {

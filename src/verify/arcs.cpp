@@ -86,9 +86,4 @@ const Arc* shadow_of(Standing at, const Arc& arc) {
   return nullptr;
 }
 
-bool is_turn(const ProtocolSource& source, const State& state, const Arc& arc) {
-  const auto from_any = [&](const Arc& one) { return source.lines[one.line].from_any; };
-  return !from_any(arc) || std::ranges::all_of(state.arcs, from_any);
-}
-
 }  // namespace tropism::verify

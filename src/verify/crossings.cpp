@@ -6,6 +6,7 @@
 #include <array>
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "protocol/reply.hpp"
 #include "term/print.hpp"
@@ -27,14 +28,14 @@ struct Place {
   std::vector<std::pair<const Arc*, std::size_t>> exits;
 };
 
-using Act = std::pair<Role, std::string_view>;
-
-Act act_of(const Arc& arc) { return {arc.role, arc.performative.text()}; }
-
 struct Move {
   std::size_t from = 0;
   std::size_t exit = 0;
-  auto operator<=>(const Move&) const = default;
+  /// Messages of one kind are read alike everywhere. To tell them apart would only multiply the situations.
+  std::size_t kind = 0;
+
+  auto operator<=>(const Move& another) const { return kind <=> another.kind; }
+  bool operator==(const Move& another) const { return kind == another.kind; }
 };
 
 struct Side {
@@ -71,10 +72,7 @@ bool is_switched_off(Bindings& bindings, const Arc& arc) {
 
 class Crossings {
  public:
-  Crossings(Review& review, const ProtocolSource& source) : review_(review), source_(source) {
-    map_places();
-    find_synonyms();
-  }
+  Crossings(Review& review, const ProtocolSource& source) : review_(review), source_(source) { map_places(); }
 
   void explore() {
     add({}, 0, {});
@@ -113,29 +111,7 @@ class Crossings {
         const auto [known, added] = numbers.emplace(to_string(arc->target), places_.size());
         if (added) places_.push_back({{arc->next, arc->target}, {}});
         places_[index].exits.emplace_back(arc, known->second);
-      }
-    }
-  }
-
-  /// Acts that always come and go together, as in `a | b`, would only multiply the situations. The first stands for
-  /// all.
-  void find_synonyms() {
-    using Course = std::vector<std::pair<std::size_t, std::size_t>>;
-    std::map<Act, Course> courses;
-    std::set<Act> particular;
-    for (std::size_t place = 0; place < places_.size(); ++place) {
-      for (const auto& [arc, next] : places_[place].exits) {
-        if (!arc->performative) continue;
-        courses[act_of(*arc)].emplace_back(place, next);
-        if (arc->test || arc->content != Term::anonymous()) particular.insert(act_of(*arc));
-      }
-    }
-    std::set<std::pair<Role, Course>> met;
-    for (const Place& place : places_) {
-      for (const auto& [arc, next] : place.exits) {
-        if (!arc->performative || particular.contains(act_of(*arc))) continue;
-        const auto course = courses.extract(act_of(*arc));
-        if (course && !met.emplace(arc->role, std::move(course.mapped())).second) synonyms_.insert(act_of(*arc));
+        if (arc->performative) readers_[arc->performative.text()].insert(index);
       }
     }
   }
@@ -152,12 +128,26 @@ class Crossings {
     if (added) visits_.push_back({&*known, parent, step});
   }
 
+  static bool tests_state(const Arc& arc) {
+    return arc.test && !arc.test.is_ground() &&
+           (!arc.performative || arc.content == Term::anonymous() || arc.content.is_ground());
+  }
+
+  std::size_t kind_of(const State& from, const Arc& arc) {
+    const auto is_twin = [&](const Arc& each) { return each.role == arc.role && each.text == arc.text; };
+    const bool is_particular = tests_state(arc) || std::ranges::count_if(from.arcs, is_twin) > 1;
+    const auto [known, is_new] = kinds_.try_emplace({arc.role, arc.text, is_particular ? &arc : nullptr});
+    if (!is_new) return known->second;
+    Course course;
+    for (const std::size_t place : readers_[arc.performative.text()]) {
+      for (const auto& [way, next] : ways_to_read(place, arc)) course.emplace_back(place, next);
+    }
+    const Arc* own = tests_state(arc) ? &arc : nullptr;
+    return known->second = courses_.try_emplace({arc.role, std::move(course), own}, courses_.size()).first->second;
+  }
+
   /// Two arcs of one state that test only its variables are taken to exclude each other.
   [[nodiscard]] bool is_excluded(const Side& side, const Arc& arc) const {
-    const auto tests_state = [](const Arc& one) {
-      return one.test && !one.test.is_ground() &&
-             (!one.performative || one.content == Term::anonymous() || one.content.is_ground());
-    };
     return !side.mail.empty() && &state_at(side.mail.front().from) == &state_at(side.place) && tests_state(arc) &&
            tests_state(arc_of(side.mail.front()));
   }
@@ -168,10 +158,11 @@ class Crossings {
     for (std::size_t exit = 0; exit < exits.size(); ++exit) {
       const auto [arc, place] = exits[exit];
       if (arc->performative && (arc->role != role || now[other(role)].mail.size() == most_in_flight)) continue;
-      if (is_excluded(now[role], *arc) || (arc->performative && synonyms_.contains(act_of(*arc)))) continue;
+      if (is_excluded(now[role], *arc)) continue;
       Situation next = now;
       next[role].place = place;
-      if (arc->performative) next[other(role)].mail.push_back({now[role].place, exit});
+      if (arc->performative)
+        next[other(role)].mail.push_back({now[role].place, exit, kind_of(state_at(now[role].place), *arc)});
       add(std::move(next), index, {arc->performative ? Step::Kind::sends : Step::Kind::times_out, role, arc});
     }
   }
@@ -181,7 +172,7 @@ class Crossings {
   }
 
   /// The content is unknown, so an arc that is written like the sender's is taken to fit as the sender's did.
-  [[nodiscard]] auto ways_to_read(std::size_t place, const Arc& sent) const {
+  [[nodiscard]] decltype(Place::exits) ways_to_read(std::size_t place, const Arc& sent) const {
     decltype(Place::exits) ways;
     for (const auto& exit : places_[place].exits) {
       if (exit.first == &sent) return decltype(ways){exit};
@@ -205,23 +196,21 @@ class Crossings {
     }
   }
 
-  [[nodiscard]] bool can_take(std::size_t place, Role role, const Arc& arc) const {
-    return !arc.performative || (arc.role == role && is_turn(source_, state_at(place), arc));
-  }
+  static bool can_take(Role role, const Arc& arc) { return !arc.performative || (arc.role == role && !arc.is_way_out); }
 
   /// It is owed a message, and the peer, left to itself, can send none that it would accept.
   [[nodiscard]] bool is_stranded(const Situation& now, Role role) const {
     const std::size_t here = now[role].place;
     const std::size_t there = now[other(role)].place;
     if (!now.initiator.mail.empty() || !now.participant.mail.empty() || here == there) return false;
-    const auto is_own = [&](const auto& exit) { return can_take(here, role, *exit.first); };
+    const auto is_own = [&](const auto& exit) { return can_take(role, *exit.first); };
     if (state_at(here).outcome != Outcome::none || std::ranges::any_of(places_[here].exits, is_own)) return false;
     std::set seen{there};
     for (std::vector pending{there}; !pending.empty();) {
       const std::size_t place = pending.back();
       pending.pop_back();
       for (const auto& [arc, next] : places_[place].exits) {
-        if (!can_take(place, other(role), *arc)) continue;
+        if (!can_take(other(role), *arc)) continue;
         if (arc->performative && !ways_to_read(here, *arc).empty()) return false;
         if (seen.insert(next).second) pending.push_back(next);
       }
@@ -277,7 +266,12 @@ class Crossings {
   Review& review_;
   const ProtocolSource& source_;
   std::vector<Place> places_;
-  std::set<Act> synonyms_;
+  /// The places at which each performative may be read.
+  std::map<std::string_view, std::set<std::size_t>> readers_;
+  /// Where a message leads from each of those.
+  using Course = std::vector<std::pair<std::size_t, std::size_t>>;
+  std::map<std::tuple<Role, Course, const Arc*>, std::size_t> courses_;
+  std::map<std::tuple<Role, std::string_view, const Arc*>, std::size_t> kinds_;
   std::set<Situation> seen_;
   std::vector<Visit> visits_;
   bool is_cut_short_ = false;

@@ -178,6 +178,8 @@ Flow::Frames Flow::step(const Goal& goal, Row frame) {
       }
       return {frame};
     }
+    case Goal::Op::safely:
+      return solve(goal.inner, {frame});
     case Goal::Op::equal:
       if (!sketches.match(goal.a, sketches.of(goal.b, frame), frame)) return {};
       return sketches.match(goal.b, sketches.of(goal.a, frame), frame) ? Frames{frame} : Frames{};

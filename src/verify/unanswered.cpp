@@ -97,20 +97,13 @@ class Unanswered {
     }
   }
 
-  [[nodiscard]] bool demands_reply(const Language& language, const Way& way) const {
+  static bool demands_reply(const Language& language, const Way& way) {
     const State& next = *way.arc->next;
-    const auto& sources = review_.program.protocol_sources;
-    const auto source = std::ranges::find(sources, way.protocol, &ProtocolSource::protocol);
-    const auto has_turn = [&](Role role) {
-      return std::ranges::any_of(next.arcs, [&](const Arc& arc) {
-        return arc.role == role && (source == sources.end() || is_turn(*source, next, arc));
-      });
-    };
     // A request wants an answer even where its sender may go on to cancel it.
     const bool asks =
         way.opens() &&
         std::ranges::find(language.performatives, way.arc->performative, &Performative::name)->category == "directive";
-    return next.outcome == Outcome::none && has_turn(other(way.arc->role)) && (asks || !has_turn(way.arc->role));
+    return next.gives_turn(other(way.arc->role)) && (asks || !next.gives_turn(way.arc->role));
   }
 
   bool is_receiver(const Cast& sender, const Cast& cast, Term receiver) {

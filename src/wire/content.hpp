@@ -13,9 +13,13 @@ constexpr std::string_view own_language = "tropism";
 Term content_of(Terms& terms, const Message& message);
 
 /// The message must have its syntax, performative and parties. Its language, if any, is kept if the term can be said in
-/// it.
-void set_content(Terms& terms, Message& message, Term content);
+/// it. `state` is the one that the message leads to.
+void set_content(Terms& terms, Message& message, Term content, std::string_view state = {});
 /// The same for a printed term. One that cannot be read goes as it is, in our own language.
-void set_content(Terms& terms, Message& message, std::string printed);
+void set_content(Terms& terms, Message& message, std::string printed, std::string_view state = {});
+
+/// What a reply stands for while a cancel is unanswered, in the forms that the ACL `fipa` tells from a final reply.
+/// Unless its `:in-reply-to` cites the cancel, only the content can tell.
+Term answer_to_cancel(Terms& terms, std::string_view performative, Term content, bool cites_it = true);
 
 }  // namespace tropism::wire

@@ -4,6 +4,7 @@
 
 #include "term/print.hpp"
 #include "wire/content.hpp"
+#include "wire/short_forms.hpp"
 
 namespace tropism::wire {
 namespace {
@@ -79,7 +80,7 @@ Message on_the_wire(Terms& terms, const LogEntry& entry, Syntax syntax) {
   message.protocol = message.protocol == no_protocol ? "" : hyphenated(message.protocol);
   message.parameters.push_back({"tropism-seq", std::to_string(entry.seq)});
   if (!entry.state.empty()) message.parameters.push_back({"tropism-state", entry.state});
-  if (message.content) set_content(terms, message, *message.content);
+  if (message.content) set_content(terms, message, *message.content, entry.state);
   return message;
 }
 
@@ -92,6 +93,7 @@ void restore(Terms& terms, LogEntry& entry) {
   entry.state = take_parameter(message, "tropism-state").value_or("");
   if (message.language != own_language || message.form == ContentForm::bytes)
     message.content = to_string(content_of(terms, message));
+  if (take_parameter(message, short_form_mark)) message.reply_to.clear();
   message.form = ContentForm::text;
   message.language.clear();
   message.syntax = Syntax::tropism;

@@ -170,6 +170,7 @@ std::string notice_json(const Notice& notice, std::uint64_t number) {
     JsonObject object(line);
     add_fields(object, notice.event);
     if (notice.event.kind == EventKind::broken && !notice.event.text.empty()) object.text("reason", notice.event.text);
+    if (!notice.in_reply_to.empty()) object.text("in_reply_to", notice.in_reply_to);
     object.texts("allowed", notice.allowed);
     if (!notice.forms.empty()) object.texts("forms", notice.forms);
     if (notice.thread_status) object.text("status", name_of(*notice.thread_status));
@@ -191,8 +192,9 @@ LetterFields::LetterFields(const Letter& letter) {
   protocol = text("protocol");
   performative = text("performative");
   content = text("content");
-  reason = text("reason");
   state = text("state");
+  in_reply_to = text("in_reply_to");
+  reason = text("reason");
   peer = text("peer");
   if (peer.empty()) peer = text(letter.kind == Letter::Kind::incoming ? "sender" : "receiver");
   for (const json::value& act : notice.at("allowed").as_array()) allowed.emplace_back(act.as_string());

@@ -33,6 +33,7 @@ struct LetterFields {
   std::string protocol;
   std::string performative;
   std::string content;
+  std::string in_reply_to;
   std::string reason;
   std::string state;
   /// The other end of the thread that it is about.

@@ -3,6 +3,7 @@
 
 #include "syntax/unicode.hpp"
 #include "term/rule_error.hpp"
+#include "wire/frames.hpp"
 #include "wire/sl.hpp"
 #include "wire/tokens.hpp"
 
@@ -19,7 +20,6 @@ std::from_chars_result parse(std::string_view word, Number& number) {
   return std::from_chars(word.data() + (word.starts_with('+') ? 1 : 0), word.data() + word.size(), number);
 }
 
-bool is_named(Term term, std::string_view name) { return same_but_for_case(term.functor()->name(), name); }
 bool is_text(Term term) { return term.kind() == Kind::atom || term.kind() == Kind::string; }
 
 class SlReader {
@@ -120,16 +120,6 @@ class SlReader {
   Tokens tokens_;
   const AgentId& actor_;
 };
-
-/// Of an agent that is given by its name or by an identifier.
-Term name_of_agent(Term agent) {
-  if (agent.kind() != Kind::compound || !is_named(agent, "agent-identifier")) return agent;
-  for (const Term slot : agent.args()) {
-    if (slot.sense() == Sense::equal && slot.arg(0).kind() == Kind::atom && is_named(slot.arg(0), "name"))
-      return slot.arg(1);
-  }
-  return agent;
-}
 
 }  // namespace
 

@@ -76,7 +76,7 @@ TEST_CASE("content is read generously, and stays a string if it does not parse",
   CHECK(term_for("inform", "007") == "\"007\"");
   CHECK(term_for("inform", "((n 99999999999999999999))").starts_with('"'));
   CHECK(term_for("inform", repeat("(f ", 100'000) + repeat(")", 100'000)).starts_with('"'));
-  CHECK(content_for("propose", "42", "fipa-sl0") == "((tropism-value 42))");
+  CHECK(content_for("propose", "42", "fipa-sl0") == "42");
 }
 
 class RandomTerms {

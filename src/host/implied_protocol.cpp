@@ -1,0 +1,26 @@
+#include "host/implied_protocol.hpp"
+
+#include "compile/read_term.hpp"
+
+namespace tropism {
+
+std::string implied_protocol(World& world, const Agent& party, const Input& opening) try {
+  const Agent* receiver = world.find(read_term(world.terms, opening.receiver));
+  if (receiver == nullptr || receiver->rules.reads.has(Space::done)) return {};
+  const Language& language = *party.rules.language;
+  std::string implied;
+  for (const Rule* rule : receiver->rules.all) {
+    const Head& head = rule->head;
+    if (rule->kind != RuleKind::tropism || !head.is_message || head.agent == Term::self() ||
+        head.act.text() != opening.performative)
+      continue;
+    if (!head.protocol.is_ground() || head.protocol == language.no_protocol().name) return {};
+    const Protocol* protocol = language.protocol(head.protocol);
+    if (implied.empty() && protocol != nullptr && protocol->only_opens_with(head.act)) implied = head.protocol.text();
+  }
+  return implied;
+} catch (const InputError&) {
+  return {};
+}
+
+}  // namespace tropism
