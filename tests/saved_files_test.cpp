@@ -124,7 +124,7 @@ TEST_CASE("every reader names what a word processor or Latin-1 has done", "[save
   const auto [reader, plain, typed, cause] = GENERATE(table<Reader, std::string, std::string, std::string>({
       {json_log(), "\"", "“", ":1:2: this line is not one JSON object: curly quote `“`; write straight quotes"},
       {json_log(), " ", "\u00A0", "no-break space U+00A0"},
-      {json_log(), "{", "\u200B{", "zero-width space U+200B"},
+      {json_log(), "{", "{\u200B", "zero-width space U+200B"},
       {json_log(), "é", "\xE9", "Latin-1"},
       {json_log(), "\"shop\"", "NaN", "write null"},
       {json_log(), "\"shop\"", "'shop'", "double quotes"},
@@ -158,7 +158,7 @@ TEST_CASE("a JSON log may be an array, or indented", "[saved]") {
   const std::string array = '[' + replace_first_copy(lines, "\n", ",") + ']';
   for (const std::string& text : {array, replace_all_copy(array, ", ", ",\n  "), replace_all_copy(lines, ", ", ",\n")})
     CHECK(contents(with_file(command, text)) == "thé;茶;");
-  CHECK_THAT(with_file(command, "[1, 2]").err, contains(":1:2: each message must be one JSON object"));
+  CHECK_THAT(with_file(command, "[1, 2]").err, contains(":1:1: no message was found"));
 }
 
 TEST_CASE("a JSON object may be cut anywhere by the end of what has been read", "[saved]") {

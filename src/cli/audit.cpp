@@ -5,6 +5,7 @@
 #include "cli/terminal.hpp"
 #include "report/audit_report.hpp"
 #include "report/gaps.hpp"
+#include "report/log_notes.hpp"
 #include "term/rule_error.hpp"
 #include "verify/audit_moves.hpp"
 #include "wire/log_reader.hpp"
@@ -15,9 +16,9 @@ namespace {
 class Session {
  public:
   explicit Session(const Options& options)
-      : reader_(databases_of(options), wire::log_form(options.from_form)),
+      : reader_(databases_of(options), wire::log_form(options.from_form), wire::TimeFormat(options.time_format)),
         rules_(options.acls, options.settings, reader_.runs() != nullptr ? &reader_.runs()->first().text() : nullptr),
-        auditor_(rules_, options.protocol),
+        auditor_(rules_, options.protocol, wire::TimeFormat(options.time_format)),
         commitments_(rules_.terms()),
         report_(results_.text(), options.format),
         by_turns_(options.turns) {
@@ -25,13 +26,14 @@ class Session {
       write_diagnostics(gaps_note(*runs));
       if (runs->is_cluster()) links_ = std::make_unique<audit::LinkAuditor>(*runs);
     }
+    auditor_.checks_exclusion = !links_;
     auditor_.on_finding = [this](const audit::Finding& found) { report(found); };
     if (options.commitments || options.turns) auditor_.on_message = [this](const audit::Said& said) { play(said); };
   }
 
   Exit run() try {
     while (const wire::LogEntry* entry = reader_.next()) take(*entry);
-    std::vector<audit::Debt> debts = auditor_.debts();
+    std::vector<audit::Debt> debts = auditor_.finish();
     // A missing node may have seen the thread end, by a timeout, a break or a message that is still under way.
     std::erase_if(debts, [&](const audit::Debt& debt) { return is_missing(debt.agent) || is_missing(debt.peer); });
     for (const audit::Debt& debt : debts) {
@@ -41,8 +43,12 @@ class Session {
     commitments_.judge();
     for (const CommitmentStore& store : commitments_.stores()) report_.store(store);
     if (links_) report_links();
-    report_.summary(auditor_, debts.size());
+    // A stored run that sent nothing is known to have kept the rules.
+    if (auditor_.tally.events() == 0 && reader_.runs() == nullptr)
+      throw InputError(fmt::format("{} has no messages, so nothing was judged", reader_.name()));
+    report_.summary(auditor_, debts.size(), reader_.passed_over().lines);
     results_.flush();
+    write_diagnostics(passed_over_note(reader_) + unjudged_note(reader_, auditor_));
     return verdict();
   } catch (const ReaderGone&) {
     return verdict();
@@ -56,7 +62,8 @@ class Session {
 
  private:
   [[nodiscard]] Exit verdict() const {
-    return auditor_.tally.has_faults() || has_faulty_link_ ? found_fault : all_well;
+    if (auditor_.tally.has_faults() || has_faulty_link_) return found_fault;
+    return auditor_.unjudged.count > 0 ? bad_input : all_well;
   }
 
   bool is_missing(std::string_view agent) {

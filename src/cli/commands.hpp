@@ -89,6 +89,7 @@ struct Options {
 
   // convert
   std::string from_form;
+  std::string time_format;
   std::string to_form = "jsonl";
 
   // audit

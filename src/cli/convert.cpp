@@ -2,6 +2,7 @@
 
 #include "cli/terminal.hpp"
 #include "report/gaps.hpp"
+#include "report/log_notes.hpp"
 #include "report/text.hpp"
 #include "wire/log_reader.hpp"
 #include "wire/string_encoding.hpp"
@@ -65,7 +66,8 @@ class Converter {
 }  // namespace
 
 Exit convert(const Options& options) {
-  wire::LogReader reader(databases_of(options), wire::log_form(options.from_form));
+  wire::LogReader reader(databases_of(options), wire::log_form(options.from_form),
+                         wire::TimeFormat(options.time_format));
   if (const wire::NodeRuns* runs = reader.runs()) write_diagnostics(gaps_note(*runs));
   Converter converter(wire::log_form(options.to_form));
   try {
@@ -75,6 +77,7 @@ Exit convert(const Options& options) {
     throw;
   }
   converter.finish();
+  write_diagnostics(passed_over_note(reader));
   return all_well;
 }
 

@@ -423,7 +423,9 @@ Exit status:
     command.add_option("LOG", options_.database, "A file of messages, a stored run, or - for stdin");
     add_more_databases(command);
     command.add_option("--from", options_.from_form, "Its form, where that is ambiguous")
-        ->type_name("jsonl|fipa|fipa97|kqml|run");
+        ->type_name("jsonl|fipa|fipa97|kqml|xml|run");
+    command.add_option("--time-format", options_.time_format, "The form of its times, where that is ambiguous")
+        ->type_name("s|ms|us|ns|PATTERN");
   }
 
   void add_convert() {

@@ -220,13 +220,14 @@ void AuditReport::store(const CommitmentStore& store) {
   }
 }
 
-void AuditReport::summary(const audit::Auditor& auditor, std::size_t debts) {
+void AuditReport::summary(const audit::Auditor& auditor, std::size_t debts, std::uint64_t lines_passed_over) {
   const Tally& tally = auditor.tally;
+  const std::uint64_t unjudged = auditor.unjudged.count;
   if (!is_json_) {
-    return add_line(
-        out_, fmt::format("{} in {}: {}, {} late, {} owed", counted(tally.messages(), "message"),
-                          counted(auditor.threads_begun, "thread"), counted(tally[EventKind::violation], "violation"),
-                          tally[EventKind::late], debts));
+    return add_line(out_, fmt::format("{} in {}: {}, {} late, {} owed{}", counted(tally.messages(), "message"),
+                                      counted(auditor.threads_begun, "thread"),
+                                      counted(tally[EventKind::violation], "violation"), tally[EventKind::late], debts,
+                                      unjudged == 0 ? "" : fmt::format(", {} not judged", unjudged)));
   }
   JsonObject(out_)
       .text("event", "summary")
@@ -235,6 +236,8 @@ void AuditReport::summary(const audit::Auditor& auditor, std::size_t debts) {
       .number("violations", tally[EventKind::violation])
       .number("late", tally[EventKind::late])
       .number("owed", debts)
+      .number("unjudged", unjudged)
+      .number("lines_passed_over", lines_passed_over)
       .end();
 }
 

@@ -22,7 +22,7 @@ class AuditReport {
   /// A move, what it changed, and the penalties of its two parties after it.
   void turn(const DialogueMove& move, std::span<const CommitmentChange> changes, Commitments& commitments);
   void store(const CommitmentStore& store);
-  void summary(const audit::Auditor& auditor, std::size_t debts);
+  void summary(const audit::Auditor& auditor, std::size_t debts, std::uint64_t lines_passed_over);
 
  private:
   std::string& out_;

@@ -95,4 +95,10 @@ std::optional<std::string> normalised(std::string_view text) {
   return mapped(text, UTF8PROC_COMPOSE);
 }
 
+std::string caseless(std::string_view text) {
+  if (has_too_many_marks(text)) return std::string(text);
+  // NOLINTNEXTLINE(*EnumCastOutOfRange): the options are flags
+  return mapped(text, static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD));
+}
+
 }  // namespace tropism::syntax

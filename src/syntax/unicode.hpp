@@ -40,5 +40,7 @@ std::size_t display_width(char32_t code);
 constexpr int max_combining_marks = 100;
 /// Valid UTF-8 in normal form C, or nothing if it has too long a run of combining marks.
 std::optional<std::string> normalised(std::string_view text);
+/// Of valid UTF-8. The same for texts that differ only in case, or in how an accent is encoded.
+std::string caseless(std::string_view text);
 
 }  // namespace tropism::syntax

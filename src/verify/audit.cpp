@@ -3,17 +3,16 @@
 #include <fmt/format.h>
 
 #include "term/print.hpp"
+#include "wire/undelivered.hpp"
 
 namespace tropism::audit {
 namespace {
-
-constexpr std::size_t most_retiring = 512;
 
 std::uint64_t key_of_finding(std::uint64_t thread, EventKind kind) {
   return mix(thread, static_cast<std::uint64_t>(kind));
 }
 
-std::int64_t time_of(const Said& said) { return said.entry.time.value_or(no_time); }
+bool is_only_kqml(const Rulebook& rules) { return rules.protocol("kqml_stream") && !rules.protocol("fipa_request"); }
 
 std::string name_of_conversation(const Said& said) {
   const wire::Message& message = said.entry.message;
@@ -25,7 +24,13 @@ std::string name_of_conversation(const Said& said) {
 
 }  // namespace
 
-Auditor::Auditor(Rulebook& rules, const std::string& protocol) : rules_(rules), bindings_(rules.terms()) {
+Auditor::Auditor(Rulebook& rules, const std::string& protocol, wire::TimeFormat times)
+    : rules_(rules),
+      bindings_(rules.terms()),
+      times_(std::move(times)),
+      no_protocol_(rules.protocol("no_protocol")),
+      has_only_kqml_(is_only_kqml(rules)),
+      fields_(rules, !protocol.empty()) {
   if (protocol.empty()) return;
   usual_protocol_ = rules.protocol(protocol);
   if (usual_protocol_) return;
@@ -40,12 +45,25 @@ void Auditor::take(const wire::LogEntry& entry, Beginning beginning) {
   const wire::Message& message = entry.message;
   if (message.sender.name.empty()) throw InputError("this message has no sender, so it cannot be judged");
   if (message.receivers.empty()) throw InputError("this message has no receiver, so it cannot be judged");
-  const std::string_view sender = identities_.of(message.sender.name, message.syntax);
+  if (!message.parameters.empty()) fields_.check(entry);
+  const bool is_foreign = message.syntax != wire::Syntax::tropism;
+  if (tally.messages() == 0) is_tail_ = !is_foreign && entry.seq > 1;
+  tags_.read(message, is_kqml(message));
+  deadline_ = message.reply_by.empty() ? no_time : unknown_time;
+  if (deadline_ != no_time && entry.time)
+    deadline_ = times_.deadline(message.reply_by, {*entry.time, entry.has_zone}).value_or(unknown_time);
+  const auto identity = [&](const wire::AgentId& agent) {
+    return is_foreign ? identities_.of(agent.name) : agent.name;
+  };
+  const std::string_view sender = identity(message.sender);
   const Term performative = rules_.performative(message.performative);
   for (const wire::AgentId& receiver : message.receivers) {
-    Said said{entry, sender, identities_.of(receiver.name, message.syntax), performative};
+    Said said{entry, sender, identity(receiver), performative};
+    if (is_foreign && copies_.is_copy(entry, sender, said.receiver)) continue;
     ++tally[EventKind::sent];
     take_message(said, beginning);
+    if (!tags_.reply_with.empty())
+      authored_.put(label_key(tags_.reply_with, sender, {}), message.receivers.size() == 1 ? said.thread : 0);
     if (on_message) on_message(said);
   }
 }
@@ -57,12 +75,8 @@ void Auditor::take_event(const wire::LogEntry& entry) {
     Thread* thread = thread_at(key);
     if (thread == nullptr) return;
     const Role role = thread->role_of(event.agent);
-    if (event.kind == EventKind::timeout) {
-      thread->party(role).times_out(bindings_, entry.time.value_or(no_time));
-    } else {
-      thread->party(role).breaks(thread->protocol->broken(), true);
-      thread->party(other(role)).breaks(thread->protocol->broken(), false);
-    }
+    if (event.kind == EventKind::broken) return break_off(key, *thread, role);
+    thread->party(role).times_out(bindings_, entry.time.value_or(no_time));
     return retire(key, *thread);
   }
   if (event.kind != EventKind::late && event.kind != EventKind::violation) return;
@@ -77,7 +91,7 @@ void Auditor::take_event(const wire::LogEntry& entry) {
   Finding found = finding(kind, said, entry.text);
   if (Thread* thread = thread_at(said.thread)) {
     const Standing standing = thread->party(thread->role_of(event.agent)).standing();
-    found = misfit(kind, said, *thread->protocol, standing, thread->role_of(event.sender));
+    found = misfit(kind, said, *thread->past.protocol, standing, thread->role_of(event.sender));
     found.reason = entry.text;
   }
   report(said, found);
@@ -85,46 +99,76 @@ void Auditor::take_event(const wire::LogEntry& entry) {
 
 void Auditor::take_message(Said& said, Beginning beginning) {
   said.thread = key_of_thread(said);
-  if (said.sender == said.receiver)
+  if (said.is_foreign()) {
+    if (take_undelivered(said)) return;
+    follow_stand_in(said);
+    if (begins_anew(said)) return open_anew(said);
+  } else if (said.sender == said.receiver) {
     return report(said, finding(EventKind::violation, said, "an agent cannot send to itself"));
+  }
   if (Thread* thread = thread_at(said.thread)) return go_on(said, *thread);
   if (beginning == Beginning::elsewhere || (beginning == Beginning::maybe_here && !can_open(said))) return;
-  if (!is_after_the_end(said)) open(said);
+  if (is_after_the_end(said)) return;
+  const Term protocol = protocol_for(said);
+  !protocol || lacks_beginning(said) ? leave_unjudged(said) : open(said, protocol);
+}
+
+/// The AMS speaks for the platform, in a conversation to which it is no party.
+bool Auditor::take_undelivered(const Said& said) {
+  if (!wire::is_failure_of_ams(said.entry.message)) return false;
+  const std::string lost = wire::lost_receiver(said.entry.message);
+  std::uint64_t key = 0;
+  if (!lost.empty()) {
+    const Said reply{said.entry, identities_.of(lost), said.receiver, {}};
+    const bool has_tags = !tags_.conversation.empty() || !tags_.in_reply_to.empty();
+    const std::uint64_t* last = labels_.find(thread_key({}, reply.sender, reply.receiver));
+    key = has_tags || last == nullptr ? key_of_thread(reply) : *last;
+  } else if (thread_at(said.thread) != nullptr || ended_.find(said.thread) != nullptr) {
+    return false;  // It was asked something itself.
+  } else if (const std::uint64_t* cited = authored_.find(label_key(tags_.in_reply_to, said.receiver, {}))) {
+    key = *cited;
+  }
+  if (Thread* thread = thread_at(key)) break_off(key, *thread, std::nullopt);
+  return true;
+}
+
+void Auditor::break_off(std::uint64_t key, Thread& thread, std::optional<Role> knower) {
+  for (const Role role : {Role::initiator, Role::participant})
+    thread.party(role).breaks(thread.past.protocol->broken(), role == knower);
+  if (thread.engagement) excuse_overlaps(key, thread);
+  retire(key, thread);
+}
+
+Utterance Auditor::utterance(const Said& said) const {
+  Utterance message(said.performative, time_of(said), said.entry.message);
+  message.deadline = deadline_;
+  return message;
+}
+
+bool Auditor::answers_cancel(const Said& said, const Thread& thread) const {
+  if (thread.cancel == 0 || !said.performative || tags_.in_reply_to.empty()) return false;
+  const std::string_view act = said.performative.text();
+  return (act == "inform" || act == "failure" || act == "refuse") && thread.cancel == cited_label(said);
+}
+
+Role Auditor::role_in(Thread& thread, const Said& said) {
+  const auto& [initiator, participant] = thread.names;
+  if (said.sender != initiator) return said.receiver == participant ? Role::initiator : Role::participant;
+  if (said.sender != participant) return Role::initiator;
+  // On other platforms an agent may talk to itself.
+  Utterance message = utterance(said);
+  return thread.party(Role::participant).may_say(bindings_, message) ? Role::participant : Role::initiator;
+}
+
+bool Auditor::may_say(const Said& said, Thread& thread) {
+  Utterance message = utterance(said);
+  message.answers_cancel = answers_cancel(said, thread);
+  return said.performative && thread.party(role_in(thread, said)).may_say(bindings_, message);
 }
 
 bool Auditor::can_open(const Said& said) {
-  Utterance message(said.performative, time_of(said), said.entry.message);
+  Utterance message = utterance(said);
   return said.performative && !versions(said.sender, protocol_for(said), message).empty();
-}
-
-std::uint64_t Auditor::key_of_thread(const Said& said) {
-  const wire::Message& message = said.entry.message;
-  if (!message.conversation.empty()) return thread_key(message.conversation, said.sender, said.receiver);
-  if (message.in_reply_to.empty()) return key_without_names(said);
-  // KQML's `next` and `discard` may refer to their sender's own opening.
-  for (const std::uint64_t label : {label_key(message.in_reply_to, said.receiver, said.sender),
-                                    label_key(message.in_reply_to, said.sender, said.receiver)}) {
-    if (const auto first = first_labels_.find(label); first != first_labels_.end()) return first->second;
-    if (const std::uint64_t* key = labels_.find(label)) return *key;
-  }
-  return thread_key(message.in_reply_to, said.sender, said.receiver);
-}
-
-/// A message that refers to nothing goes on with the pair's last such thread if it can, or if it can open no other.
-std::uint64_t Auditor::key_without_names(const Said& said) {
-  const std::uint64_t pair = thread_key({}, said.sender, said.receiver);
-  if (const std::uint64_t* last = labels_.find(pair); last != nullptr && said.performative) {
-    Utterance message(said.performative, time_of(said), said.entry.message);
-    Thread* thread = thread_at(*last);
-    const Role role = thread == nullptr ? Role::initiator : thread->role_of(said.sender);
-    const bool fits =
-        thread != nullptr && message.from(bindings_, thread->party(role).standing(), role).state != nullptr;
-    const bool is_labelled = !said.entry.message.reply_with.empty();
-    if ((fits && !is_labelled) || versions(said.sender, protocol_for(said), message).empty()) return *last;
-  }
-  const std::uint64_t fresh = mix(pair, tally.messages());
-  labels_.put(pair, fresh);
-  return fresh;
 }
 
 Term Auditor::protocol_for(const Said& said) {
@@ -133,12 +177,12 @@ Term Auditor::protocol_for(const Said& said) {
   if (usual_protocol_) return usual_protocol_;
   const Language& language = *rules_.languages_of(said.sender).front();
   // KQML has no way to name a protocol: its opening act says what is to follow.
-  if (message.syntax == wire::Syntax::kqml && said.performative) {
+  if (is_kqml(message) && said.performative && tags_.wants_reply) {
     for (const Protocol* protocol : language.protocols) {
       if (protocol->name.text().starts_with("kqml_") && protocol->opens_with(said.performative)) return protocol->name;
     }
   }
-  return language.no_protocol().name;
+  return no_protocol_;
 }
 
 Party::Protocols Auditor::versions(std::string_view agent, Term protocol, Utterance& opening) {
@@ -152,10 +196,9 @@ Party::Protocols Auditor::versions(std::string_view agent, Term protocol, Uttera
   return found;
 }
 
-void Auditor::open(const Said& said) {
-  const Term protocol = protocol_for(said);
+void Auditor::open(const Said& said, Term protocol) {
   if (!said.performative) return refuse_opening(said, protocol);
-  Utterance message(said.performative, time_of(said), said.entry.message);
+  Utterance message = utterance(said);
   const Party::Protocols initiators = versions(said.sender, protocol, message);
   const Party::Protocols participants =
       rules_.languages().size() == 1 ? initiators : versions(said.receiver, protocol, message);
@@ -167,7 +210,19 @@ void Auditor::open(const Said& said) {
   thread.number = ++threads_begun;
   thread.party(Role::initiator).says(bindings_, message);
   thread.party(Role::participant).hears(bindings_, std::move(message));
-  note_label(said, thread);
+  thread.is_foreign = said.is_foreign();
+  if (thread.is_foreign) {
+    thread.has_id = !tags_.conversation.empty();
+    thread.wants_reply = tags_.wants_reply || protocol != no_protocol_;
+    thread.past.initiator = hash_text(said.sender);
+    thread.past.label = tags_.reply_with.empty() ? 0 : own_label(said);
+    thread.past.is_question = !thread.has_ended();
+    const auto& states = thread.past.protocol->states;
+    if (protocol == no_protocol_ && std::all_of(states.begin() + 2, states.end(), std::mem_fn(&State::ended)))
+      ++unruled;
+  }
+  if (thread.past.protocol->exclusive && checks_exclusion) engage(said, thread);
+  note_labels(said, thread);
   retire(said.thread, thread);
 }
 
@@ -177,13 +232,36 @@ void Auditor::refuse_opening(const Said& said, Term protocol) {
       return report(said, misfit(EventKind::violation, said, *version, version->start(), Role::initiator));
   }
   report(said, finding(EventKind::violation, said,
-                       fmt::format("the ACL has no protocol {}; it has {}", said.entry.message.protocol,
-                                   listing(rules_.protocol_names()))));
+                       fmt::format("{} does not speak the protocol {}", said.receiver, protocol.text())));
+}
+
+bool Auditor::names_unknown_protocol(const Said& said) const {
+  const std::string& named = said.entry.message.protocol;
+  return !named.empty() && !rules_.protocol(named);
+}
+
+/// The log itself shows that it has left out what the message goes on from.
+bool Auditor::lacks_beginning(const Said& said) {
+  const bool cites_unknown = !tags_.in_reply_to.empty() && !key_of_cited(said) &&
+                             authored_.find(label_key(tags_.in_reply_to, said.receiver, {})) == nullptr;
+  return (is_tail_ || cites_unknown || headless_.find(said.thread) != nullptr) && said.performative && !can_open(said);
+}
+
+void Auditor::leave_unjudged(const Said& said) {
+  headless_.put(said.thread, true);
+  if (!tags_.reply_with.empty()) labels_.put(own_label(said), said.thread);
+  if (unjudged.count++ > 0) return;
+  unjudged.first = said.entry;
+  unjudged.cause = names_unknown_protocol(said)
+                       ? fmt::format("the ACL has no protocol {}; give one that has with --acl. It has {}",
+                                     said.entry.message.protocol, listing(rules_.protocol_names()))
+                       : fmt::format("the log lacks the beginning of {}", name_of_conversation(said));
 }
 
 void Auditor::go_on(const Said& said, Thread& thread) {
-  const Role role = thread.role_of(said.sender);
-  const Protocol& protocol = *thread.protocol;
+  if (thread.has_stand_ins && was_told_to_another(said, thread)) return;
+  const Role role = role_in(thread, said);
+  const Protocol& protocol = *thread.past.protocol;
   const std::string& named = said.entry.message.protocol;
   const auto report_on = [&](Finding found) {
     found.conversation = thread.conversation;
@@ -192,15 +270,26 @@ void Auditor::go_on(const Said& said, Thread& thread) {
   const auto misfit_at = [&](EventKind kind, Role party) {
     return misfit(kind, said, protocol, thread.party(party).standing(), role);
   };
-  note_label(said, thread);
+  note_labels(said, thread);
+  if (thread.engagement && role == Role::initiator && std::exchange(thread.engagement->is_rival, false))
+    charge_overlaps(thread.engagement.get());
   if (!named.empty() && named != protocol.name.text() && rules_.protocol(named) != protocol.name) {
     Finding found = misfit_at(EventKind::violation, role);
     found.reason = fmt::format("the conversation follows {}, not {}", protocol.name.text(), named);
     return report_on(std::move(found));
   }
-  Utterance message(said.performative, time_of(said), said.entry.message);
-  if (!said.performative || !thread.party(role).says(bindings_, message))
-    return report_on(misfit_at(EventKind::violation, role));
+  Utterance message = utterance(said);
+  message.answers_cancel = answers_cancel(said, thread);
+  if (message.answers_cancel) thread.cancel = 0;
+  if (!said.performative || !thread.party(role).says(bindings_, message)) {
+    // A cancel that crossed the final reply may still be answered.
+    if (!message.answers_cancel || !thread.party(role).standing().state->ended)
+      report_on(misfit_at(EventKind::violation, role));
+    return;
+  }
+  // JADE gives a subscription's cancel the subscription's own label, which tells nothing.
+  if (!tags_.reply_with.empty() && said.performative.text() == "cancel" && own_label(said) != thread.past.label)
+    thread.cancel = own_label(said);
   if (!thread.party(other(role)).hears(bindings_, std::move(message)))
     report_on(misfit_at(EventKind::late, other(role)));
   retire(said.thread, thread);
@@ -222,51 +311,6 @@ bool Auditor::is_after_the_end(const Said& said) {
   return true;
 }
 
-void Auditor::note_label(const Said& said, Thread& thread) {
-  const std::string& label = said.entry.message.reply_with;
-  if (label.empty()) return;
-  const std::uint64_t key = label_key(label, said.sender, said.receiver);
-  if (thread.label == 0) {
-    first_labels_[thread.label = key] = said.thread;
-  } else {
-    if (key != thread.label) first_labels_.erase(key);
-    labels_.put(key, said.thread);
-  }
-}
-
-void Auditor::retire(std::uint64_t key, Thread& thread) {
-  if (!thread.has_ended() || std::exchange(thread.is_retiring, true)) return;
-  retiring_.push_back(key);
-  if (retiring_.size() <= most_retiring) return;
-  bury(retiring_.front());
-  retiring_.pop_front();
-}
-
-void Auditor::bury(std::uint64_t key) {
-  const auto found = threads_.find(key);
-  Thread& thread = *found->second;
-  thread.is_retiring = false;
-  if (!thread.has_ended()) return;
-  Remains remains{};
-  for (const Role role : {Role::initiator, Role::participant}) {
-    std::uint32_t& acts = remains.at((role == Role::initiator) == (thread.names[0] < thread.names[1]) ? 0 : 1);
-    for (const State* state : thread.party(role).possible_states(bindings_)) {
-      for (const Arc& arc : state->arcs) acts |= arc.role == role ? rules_.bit_of(arc.performative) : 0;
-    }
-  }
-  ended_.put(key, remains);
-  if (const auto label = first_labels_.find(thread.label); label != first_labels_.end() && label->second == key) {
-    labels_.put(thread.label, key);
-    first_labels_.erase(label);
-  }
-  threads_.erase(found);
-}
-
-Auditor::Thread* Auditor::thread_at(std::uint64_t key) {
-  const auto found = threads_.find(key);
-  return found == threads_.end() ? nullptr : found->second.get();
-}
-
 Finding Auditor::finding(EventKind kind, const Said& said, std::string reason) {
   return {kind, &said.entry, said.sender,      said.receiver, name_of_conversation(said), said.entry.message.protocol,
           {},   {},          std::move(reason)};
@@ -284,21 +328,17 @@ Finding Auditor::misfit(EventKind kind, const Said& said, const Protocol& protoc
 
 void Auditor::report(const Said& said, const Finding& found) {
   ++tally[found.kind];
-  if (said.entry.kind == EventKind::sent && said.entry.message.syntax == wire::Syntax::tropism) {
-    const std::uint64_t key = key_of_finding(said.thread, found.kind);
-    const std::uint32_t* before = foreseen_.find(key);
-    foreseen_.put(key, before == nullptr ? 1 : *before + 1);
-  }
+  if (said.entry.kind == EventKind::sent && said.entry.message.syntax == wire::Syntax::tropism)
+    count_in(foreseen_, key_of_finding(said.thread, found.kind));
   on_finding(found);
 }
 
-std::vector<Debt> Auditor::debts() {
+std::vector<Debt> Auditor::finish() {
+  charge_overlaps(nullptr);
   std::vector<Thread*> open_threads;
   for (const auto& [key, thread] : threads_) {
-    for (Party& party : thread->parties) party.age(bindings_, latest_);
     // Nothing is owed to a party that has left.
-    const auto has_left = [](const Party& party) { return party.standing().state->ended; };
-    if (std::ranges::none_of(thread->parties, has_left)) open_threads.push_back(thread.get());
+    if (!thread->is_over(bindings_, latest_) && thread->wants_reply) open_threads.push_back(thread.get());
   }
   std::ranges::sort(open_threads, {}, &Thread::number);
   std::vector<Debt> all;
@@ -308,10 +348,10 @@ std::vector<Debt> Auditor::debts() {
     const auto& [initiator, participant] = thread->names;
     const bool participant_owes = second.state->gives_turn(Role::participant);
     if (participant_owes)
-      all.push_back({participant, initiator, thread->conversation, thread->protocol, second, Role::participant});
+      all.push_back({participant, initiator, thread->conversation, thread->past.protocol, second, Role::participant});
     // Where both may speak, as when the initiator may cancel, it is the participant that owes.
     if (first.state->gives_turn(Role::initiator) && !(participant_owes && first.state->gives_turn(Role::participant)))
-      all.push_back({initiator, participant, thread->conversation, thread->protocol, first, Role::initiator});
+      all.push_back({initiator, participant, thread->conversation, thread->past.protocol, first, Role::initiator});
   }
   return all;
 }

@@ -1,6 +1,8 @@
 // Which agents and which thread a message of any platform belongs to.
 #pragma once
 
+#include <unordered_map>
+
 #include "verify/audit_rules.hpp"
 #include "wire/message.hpp"
 
@@ -23,6 +25,7 @@ class Recent {
     }
     return nullptr;
   }
+  [[nodiscard]] bool is_empty() const { return newer_.empty(); }
   [[nodiscard]] bool may_have_forgotten() const { return !older_.empty(); }
 
  private:
@@ -31,19 +34,45 @@ class Recent {
   boost::unordered_flat_map<std::uint64_t, Value> older_;
 };
 
+/// Adds one, and gives the sum.
+inline std::uint32_t count_in(Recent<std::uint32_t>& counts, std::uint64_t key) {
+  const std::uint32_t* before = counts.find(key);
+  const std::uint32_t sum = before == nullptr ? 1 : *before + 1;
+  counts.put(key, sum);
+  return sum;
+}
+
+/// The agents of other platforms.
 class Identities {
  public:
-  /// `buyer@shop` is `buyer`, unless a `buyer` of another platform came first. The result is a view into `name`.
-  std::string_view of(std::string_view name, wire::Syntax syntax) {
-    const std::string_view local = wire::local_name(name);
-    if (syntax == wire::Syntax::tropism || local.size() == name.size() || local.empty()) return name;
-    auto first = firsts_.find(local);
-    if (first == firsts_.end()) first = firsts_.emplace(local, name).first;
-    return wire::same_but_for_case(first->second, name) ? local : name;
-  }
+  /// `Buyer@shop` is `buyer`, unless a `buyer` of another platform came first. It is spelt as it first was, and each
+  /// agent always gets the same view.
+  std::string_view of(std::string_view name);
 
  private:
-  ByName<std::string> firsts_;
+  struct Agent {
+    std::string name;
+    std::string platform;
+  };
+
+  std::unordered_map<std::string, Agent> agents_;
+  ByName<std::string_view> spellings_;
+};
+
+/// What ties a message to others. JADE and Lisp ignore case in these.
+class Tags {
+ public:
+  /// The views last as long as the message does.
+  void read(const wire::Message& message, bool is_kqml);
+
+  std::string_view conversation;
+  std::string_view reply_with;
+  std::string_view in_reply_to;
+  /// In KQML, `:reply-with` says so.
+  bool wants_reply = true;
+
+ private:
+  std::array<std::string, 3> room_;
 };
 
 /// The same for both directions.

@@ -16,16 +16,12 @@ std::int64_t deadline(std::int64_t since, std::int64_t delay) {
   return __builtin_add_overflow(since, delay, &sum) ? std::numeric_limits<std::int64_t>::max() : sum;
 }
 
-std::optional<Timeout> timeout_from(Bindings& bindings, Standing from) {
-  return from.state->timeouts.empty() ? std::nullopt : first_timeout(bindings, from);
-}
-
 /// To have come earlier to the same place rules nothing out.
 template <class Views, class View>
 void add(Views& views, const View& view) {
   const auto covers = [&](const View& old) {
     return old.read == view.read && old.standing.state == view.standing.state &&
-           old.standing.term == view.standing.term && old.since <= view.since;
+           old.standing.term == view.standing.term && old.since <= view.since && old.deadline == view.deadline;
   };
   if (std::ranges::none_of(views, covers)) views.push_back(view);
 }
@@ -49,11 +45,16 @@ Utterance::Utterance(Term its_performative, std::int64_t its_time, const wire::M
 
 Term Utterance::content(Terms& terms) {
   if (content_) return content_;
-  if (whole_) return content_ = wire::content_of(terms, *whole_);
-  wire::Message plain;
-  plain.syntax = syntax_;
-  plain.content = std::move(text_);
-  return content_ = wire::content_of(terms, plain);
+  if (whole_) {
+    content_ = wire::content_of(terms, *whole_);
+  } else {
+    wire::Message plain;
+    plain.syntax = syntax_;
+    plain.content = std::move(text_);
+    content_ = wire::content_of(terms, plain);
+  }
+  if (answers_cancel) content_ = wire::answer_to_cancel(terms, performative.text(), content_);
+  return content_;
 }
 
 Standing Utterance::from(Bindings& bindings, Standing standing, Role sender) {
@@ -67,16 +68,29 @@ Party::Party(Role role, const Protocols& versions) : role_(role), likely_{versio
   for (const Protocol* version : versions) views_.push_back({version->start()});
 }
 
+Party::View Party::after(const Utterance& message, Role sender, Standing to, std::uint32_t read) {
+  const bool binds = message.deadline != no_time && to.state != nullptr && to.state->gives_turn(other(sender));
+  return {to, message.time, read, binds ? message.deadline : no_time};
+}
+
+std::optional<Party::Lapse> Party::lapse_of(Bindings& bindings, const View& view) {
+  if (view.standing.state->timeouts.empty()) return std::nullopt;
+  if (view.deadline != no_time) {
+    const Standing next = expiry(bindings, view.standing);
+    return next.state == nullptr ? std::nullopt : std::optional(Lapse{view.deadline, next});
+  }
+  const std::optional<Timeout> timeout = first_timeout(bindings, view.standing);
+  return timeout ? std::optional(Lapse{deadline(view.since, timeout->delay), timeout->next}) : std::nullopt;
+}
+
 /// As at run time, a message that fits only after a timeout brings that on.
 bool Party::read(Bindings& bindings, View& view, Utterance& message) const {
   Standing to = message.from(bindings, view.standing, other(role_));
   if (to.state == nullptr) {
-    if (const auto timeout = timeout_from(bindings, view.standing))
-      to = message.from(bindings, timeout->next, other(role_));
+    if (const auto lapse = lapse_of(bindings, view)) to = message.from(bindings, lapse->next, other(role_));
   }
   if (to.state == nullptr) return false;
-  view.standing = to;
-  view.since = message.time;
+  view = after(message, other(role_), to, view.read);
   return true;
 }
 
@@ -89,9 +103,9 @@ Party::Reach Party::reach(Bindings& bindings, std::int64_t now) {
       read(bindings, next, unread_[next.read++]);
       add(all, next);
     }
-    if (const auto timeout = timeout_from(bindings, view.standing)) {
-      const std::int64_t due = now == no_time ? no_time : deadline(view.since, timeout->delay);
-      if (due <= now) add(all, View{timeout->next, due, view.read});
+    if (const auto lapse = lapse_of(bindings, view)) {
+      const std::int64_t due = now == no_time || view.deadline == unknown_time ? std::min(now, view.since) : lapse->due;
+      if (due <= now) add(all, View{lapse->next, due, view.read});
     }
   }
   is_lost_ = is_lost_ || all.size() >= most_views;
@@ -114,11 +128,11 @@ bool Party::says(Bindings& bindings, Utterance& message) {
   if (!is_lost_) {
     for (const View& view : reach(bindings, message.time)) {
       if (const Standing to = message.from(bindings, view.standing, role_); to.state != nullptr)
-        add(next, View{to, message.time, view.read});
+        add(next, after(message, role_, to, view.read));
     }
   }
   age(bindings, message.time);
-  const View likely{message.from(bindings, likely_.standing, role_), message.time};
+  const View likely = after(message, role_, message.from(bindings, likely_.standing, role_), 0);
   const bool is_likely = likely.standing.state != nullptr;
   if (!next.empty()) {
     adopt(bindings, next, is_likely ? std::optional(likely) : std::nullopt);
@@ -141,7 +155,7 @@ bool Party::hears(Bindings& bindings, Utterance message) {
 void Party::drop_oldest(Bindings& bindings) {
   Views kept;
   for (const View& view : views_) {
-    add(kept, View{view.standing, view.since, std::max(view.read, 1U) - 1});
+    add(kept, View{view.standing, view.since, std::max(view.read, 1U) - 1, view.deadline});
     if (View next = view; view.read == 0 && read(bindings, next, unread_.front())) add(kept, next);
   }
   if (kept.size() > most_unread * 2) kept.erase(kept.begin() + most_unread, kept.end() - most_unread);
@@ -152,10 +166,10 @@ void Party::drop_oldest(Bindings& bindings) {
 void Party::times_out(Bindings& bindings, std::int64_t now) {
   Reach next;
   for (const View& view : reach(bindings, now)) {
-    if (const auto timeout = timeout_from(bindings, view.standing)) add(next, View{timeout->next, now, view.read});
+    if (const Standing to = expiry(bindings, view.standing); to.state != nullptr) add(next, View{to, now, view.read});
   }
-  const auto timeout = timeout_from(bindings, likely_.standing);
-  if (!next.empty()) adopt(bindings, next, timeout ? std::optional(View{timeout->next, now}) : std::nullopt);
+  const Standing to = expiry(bindings, likely_.standing);
+  if (!next.empty()) adopt(bindings, next, to.state != nullptr ? std::optional(View{to, now}) : std::nullopt);
 }
 
 void Party::breaks(Standing broken, bool known) {
@@ -165,16 +179,25 @@ void Party::breaks(Standing broken, bool known) {
 
 void Party::age(Bindings& bindings, std::int64_t now) {
   for (std::size_t steps = 0; likely_.since != no_time && likely_.since < now && steps < most_views; ++steps) {
-    const auto timeout = timeout_from(bindings, likely_.standing);
-    if (!timeout || deadline(likely_.since, timeout->delay) >= now) return;
-    likely_ = {timeout->next, deadline(likely_.since, timeout->delay)};
+    const auto lapse = lapse_of(bindings, likely_);
+    if (!lapse || lapse->due >= now) return;
+    likely_ = {lapse->next, lapse->due};
   }
 }
 
-boost::container::small_vector<const State*, 8> Party::possible_states(Bindings& bindings) {
+boost::container::small_vector<const State*, 8> Party::possible_states(Bindings& bindings, std::int64_t now) {
   boost::container::small_vector<const State*, 8> states;
-  for (const View& view : reach(bindings, no_time)) states.push_back(view.standing.state);
+  for (const View& view : reach(bindings, now)) states.push_back(view.standing.state);
   return states;
+}
+
+bool Party::may_have_ended(Bindings& bindings, std::int64_t now) {
+  return likely_.standing.state->ended || std::ranges::any_of(possible_states(bindings, now), &State::ended);
+}
+
+bool Party::may_say(Bindings& bindings, Utterance& message) {
+  const auto fits = [&](const View& view) { return message.from(bindings, view.standing, role_).state != nullptr; };
+  return is_lost_ || fits(likely_) || std::ranges::any_of(reach(bindings, message.time), fits);
 }
 
 void Party::mark(Terms& terms) const {

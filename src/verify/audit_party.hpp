@@ -14,6 +14,8 @@
 namespace tropism::audit {
 
 constexpr std::int64_t no_time = std::numeric_limits<std::int64_t>::min();
+/// A deadline that may have passed at any moment, or not yet.
+constexpr std::int64_t unknown_time = std::numeric_limits<std::int64_t>::max();
 
 /// A message, whose content is parsed only if an arc looks at it.
 class Utterance {
@@ -26,6 +28,10 @@ class Utterance {
 
   Term performative;
   std::int64_t time;
+  /// Its `:reply-by`, on the log's clock.
+  std::int64_t deadline = no_time;
+  /// Its `:in-reply-to` cites a cancel.
+  bool answers_cancel = false;
 
  private:
   Term content(Terms& terms);
@@ -56,8 +62,10 @@ class Party {
 
   /// Where it stands if it has read all, and no message has crossed another needlessly.
   [[nodiscard]] Standing standing() const { return likely_.standing; }
-  /// The states that it may be in, now or later, if it sends nothing more.
-  boost::container::small_vector<const State*, 8> possible_states(Bindings& bindings);
+  /// The states that it may come to by then, if it sends nothing more. With `no_time`, any deadline may have passed.
+  boost::container::small_vector<const State*, 8> possible_states(Bindings& bindings, std::int64_t now);
+  bool may_have_ended(Bindings& bindings, std::int64_t now);
+  bool may_say(Bindings& bindings, Utterance& message);
   void mark(Terms& terms) const;
 
  private:
@@ -67,10 +75,18 @@ class Party {
     std::int64_t since = no_time;
     /// How many of `unread_` it has read after all.
     std::uint32_t read = 0;
+    /// That of the message which led here, in place of the protocol's.
+    std::int64_t deadline = no_time;
+  };
+  struct Lapse {
+    std::int64_t due;
+    Standing next;
   };
   using Views = boost::container::small_vector<View, 2>;
   using Reach = boost::container::small_vector<View, 8>;
 
+  static View after(const Utterance& message, Role sender, Standing to, std::uint32_t read);
+  static std::optional<Lapse> lapse_of(Bindings& bindings, const View& view);
   Reach reach(Bindings& bindings, std::int64_t now);
   bool read(Bindings& bindings, View& view, Utterance& message) const;
   void adopt(Bindings& bindings, const Reach& views, std::optional<View> likely);

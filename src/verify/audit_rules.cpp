@@ -119,6 +119,14 @@ Term Rulebook::find(const ByName<Term>& known, std::string_view name) {
   return found == known.end() ? Term{} : found->second;
 }
 
+Term Rulebook::protocol(std::string_view name) const {
+  // PADE's are `fipa-request protocol` and `fipa-subscribe-protocol`.
+  constexpr std::string_view ending = "protocol";
+  const Term found = find(protocols_, name);
+  if (found || name.size() <= ending.size() || !name.ends_with(ending)) return found;
+  return find(protocols_, name.substr(0, name.size() - ending.size() - 1));
+}
+
 std::vector<std::string> Rulebook::protocol_names() const {
   std::set<std::string> names;
   for (const auto& [spelling, name] : protocols_) names.emplace(name.text());

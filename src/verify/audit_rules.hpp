@@ -28,7 +28,7 @@ class Rulebook {
 
   /// These take any platform's spelling, and give no term for a name that no ACL has.
   [[nodiscard]] Term performative(std::string_view name) const { return find(performatives_, name); }
-  [[nodiscard]] Term protocol(std::string_view name) const { return find(protocols_, name); }
+  [[nodiscard]] Term protocol(std::string_view name) const;
   /// A bit that stands for the act. Acts share one only in a language of more than 32.
   [[nodiscard]] std::uint32_t bit_of(Term performative) const { return bits_.at(performative.functor()); }
   [[nodiscard]] std::vector<std::string> protocol_names() const;

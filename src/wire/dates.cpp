@@ -18,8 +18,8 @@ class DateReader {
 
   std::optional<Date> read() {
     const chrono::year year(number(4, ""));
-    const chrono::month month(static_cast<unsigned>(number(2, "-")));
-    const chrono::year_month_day day(year, month, chrono::day(static_cast<unsigned>(number(2, "-"))));
+    const chrono::month month(static_cast<unsigned>(number(2, "-/")));
+    const chrono::year_month_day day(year, month, chrono::day(static_cast<unsigned>(number(2, "-/"))));
     auto time = chrono::sys_days(day).time_since_epoch() + clock("Tt ");
     time += chrono::seconds(number(2, ":"));
     const chrono::milliseconds local = time + fraction();

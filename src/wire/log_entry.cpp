@@ -56,11 +56,18 @@ void assign(LogEntry& entry, const Event& event) {
   entry.text = event.text;
 }
 
+void set_time(LogEntry& entry, Date date) {
+  entry.time = date.milliseconds;
+  entry.has_zone = date.has_zone;
+}
+
 void clear(LogEntry& entry) {
   Message& message = entry.message;
   entry.kind = EventKind::sent;
   entry.seq = 0;
   entry.time.reset();
+  entry.has_zone = true;
+  entry.lacks_events = false;
   for (std::string* text : {&entry.agent, &entry.state, &entry.text, &message.performative}) text->clear();
   for (const TextField& field : text_fields) (message.*field.member).clear();
   message.sender = {};
@@ -86,10 +93,11 @@ Message on_the_wire(Terms& terms, const LogEntry& entry, Syntax syntax) {
 
 void restore(Terms& terms, LogEntry& entry) {
   Message& message = entry.message;
-  entry.time = take_number<std::int64_t>(message, "tropism-time");
+  if (const auto time = take_number<std::int64_t>(message, "tropism-time")) set_time(entry, {*time});
   const auto seq = take_number<std::uint64_t>(message, "tropism-seq");
   if (!seq) return;
   entry.seq = *seq;
+  entry.lacks_events = true;
   entry.state = take_parameter(message, "tropism-state").value_or("");
   if (message.language != own_language || message.form == ContentForm::bytes)
     message.content = to_string(content_of(terms, message));

@@ -5,6 +5,7 @@
 
 #include "runtime/event.hpp"
 #include "term/terms.hpp"
+#include "wire/log_times.hpp"
 #include "wire/message.hpp"
 
 namespace tropism::wire {
@@ -17,6 +18,10 @@ struct LogEntry {
   /// As the log gives it, or else counted from 1. JSON lines that share one are one message to several receivers.
   std::uint64_t seq = 0;
   std::optional<std::int64_t> time;
+  /// If not, the time is on its writer's local clock.
+  bool has_zone = true;
+  /// It is a run's message, in an encoding that leaves out the run's timeouts and breaks.
+  bool lacks_events = false;
   /// Its content is not parsed until `content_of` is asked. The sender is also the peer of a timeout or a break.
   Message message;
   // As in Event.
@@ -28,6 +33,7 @@ struct LogEntry {
 /// It has views into the entry, and names the first receiver only.
 Event event_of(const LogEntry& entry);
 void assign(LogEntry& entry, const Event& event);
+void set_time(LogEntry& entry, Date date);
 /// Keeps the room that its texts have.
 void clear(LogEntry& entry);
 
@@ -43,9 +49,9 @@ class JsonEntryReader {
   JsonEntryReader& operator=(const JsonEntryReader&) = delete;
   ~JsonEntryReader();
 
-  /// Fills a cleared entry from the object that begins the text. False if that is an event which we do not know. Throws
-  /// Malformed.
-  bool read(std::string_view text, LogEntry& entry);
+  /// Fills a cleared entry from the object that begins the text. False if that is neither a message nor an event
+  /// which we know. Throws Malformed.
+  bool read(std::string_view text, LogEntry& entry, const TimeFormat& times = {});
   /// Of that object, with the white space after it.
   [[nodiscard]] std::size_t length() const { return length_; }
 

@@ -54,6 +54,12 @@ std::size_t LogText::find(std::string_view text) {
   return offset;
 }
 
+std::size_t LogText::length_of_line() {
+  std::size_t length = ahead().find_first_of("\r\n");
+  while (length == std::string_view::npos && read_more()) length = ahead().find_first_of("\r\n");
+  return std::min(length, ahead().size());
+}
+
 void LogText::take(std::size_t length) {
   constexpr auto none = std::string_view::npos;
   const std::string_view text = ahead().substr(0, length);

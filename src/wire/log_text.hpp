@@ -20,6 +20,13 @@ class LogText {
 
   /// What has been read and not taken. It lasts until `read_more`.
   [[nodiscard]] std::string_view ahead() const { return {buffer_.data() + begin_, end_ - begin_}; }
+  /// The same, after reading until there is so much, or the file ends.
+  std::string_view ahead(std::size_t length) {
+    while (end_ - begin_ < length && read_more()) continue;
+    return ahead();
+  }
+  /// Reads until it has the rest of the line ahead.
+  std::size_t length_of_line();
   [[nodiscard]] bool is_all() const { return is_all_; }
   /// False at the end of the file.
   bool read_more();

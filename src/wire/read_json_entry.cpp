@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <boost/algorithm/hex.hpp>
 #include <boost/json/parser.hpp>
@@ -7,7 +9,7 @@
 #include <cmath>
 
 #include "store/json_arena.hpp"
-#include "wire/dates.hpp"
+#include "wire/json_members.hpp"
 #include "wire/json_mistake.hpp"
 #include "wire/log_entry.hpp"
 #include "wire/tokens.hpp"
@@ -17,36 +19,34 @@ namespace {
 
 namespace json = boost::json;
 
-constexpr std::size_t max_json_depth = 200;
-
 [[noreturn]] void refuse(const std::string& why) { throw Malformed(why, 0, false); }
 
 std::string_view view(const json::string& text) { return {text.data(), text.size()}; }
 
-void set(std::string& text, const json::value& value) {
-  if (const json::string* string = value.if_string()) {
-    text = view(*string);
-  } else {
-    text = json::serialize(value);
-  }
+std::string text_of(const json::value& value) {
+  return value.is_string() ? std::string(view(value.get_string())) : json::serialize(value);
 }
 
-std::string text_of(const json::value& value) {
-  std::string text;
-  set(text, value);
-  return text;
-}
+/// A member of an object.
+struct Field {
+  /// A string's own text, and any other value as it was written.
+  [[nodiscard]] std::string_view text() const {
+    if (value.is_string()) return view(value.get_string());
+    // An integer has one spelling, but for `-0`.
+    return value.is_int64() && value != 0 ? room = std::to_string(value.get_int64()) : members.written(key);
+  }
+
+  std::string_view key;
+  const json::value& value;
+  JsonMembers& members;
+  mutable std::string room{};
+};
 
 template <class Visit>
 void for_one_or_each(const json::value* value, Visit visit) {
   if (value == nullptr || value->is_null()) return;
   if (!value->is_array()) return visit(*value);
   for (const json::value& each : value->get_array()) visit(each);
-}
-
-void add_parameters(std::vector<Parameter>& parameters, const json::value* value) {
-  if (value == nullptr || !value->is_object()) return;
-  for (const auto& each : value->get_object()) parameters.push_back({each.key(), text_of(each.value())});
 }
 
 AgentId agent_of(const json::value& value) {
@@ -58,7 +58,10 @@ AgentId agent_of(const json::value& value) {
                   [&](const auto& each) { agent.addresses.push_back(text_of(each)); });
   for_one_or_each(object->if_contains("resolvers"),
                   [&](const auto& each) { agent.resolvers.push_back(agent_of(each)); });
-  add_parameters(agent.parameters, object->if_contains("parameters"));
+  if (const json::value* parameters = object->if_contains("parameters");
+      parameters != nullptr && parameters->is_object()) {
+    for (const auto& each : parameters->get_object()) agent.parameters.push_back({each.key(), text_of(each.value())});
+  }
   return agent;
 }
 
@@ -72,17 +75,42 @@ std::optional<std::int64_t> integer_of(const json::value& value) {
   return error == std::errc{} && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
-std::optional<std::int64_t> time_of(const json::value& value) {
-  if (const std::optional<std::int64_t> number = integer_of(value)) return number;
-  const std::optional<Date> date = read_date(text_of(value));
-  return date ? std::optional(date->milliseconds) : std::nullopt;
+AgentId agent_of(const Field& field) {
+  return field.value.is_object() ? agent_of(field.value) : AgentId{std::string(field.text())};
 }
 
 /// One line's object, as it is taken in.
 struct Line {
   explicit Line(LogEntry& its_entry) : entry(its_entry), message(its_entry.message) {}
 
-  void read(const json::object& object);
+  void read(const json::object& object, JsonMembers members);
+
+  void parameters(const Field& field) {
+    if (!field.value.is_object()) return;
+    JsonMembers members(field.members, field.key);
+    for (const auto& each : field.value.get_object())
+      message.parameters.push_back({each.key(), std::string(Field{each.key(), each.value(), members}.text())});
+  }
+
+  /// Whether a number is in milliseconds depends on the other fields, so it may have to wait for them.
+  void time(const Field& field) {
+    is_own_time = field.key == "time";
+    const double* real = field.value.if_double();
+    if (field.value.is_int64() || (real != nullptr && std::trunc(*real) == *real)) entry.time = integer_of(field.value);
+    if (!entry.time) written_time = real != nullptr ? fmt::to_string(*real) : field.text();
+  }
+
+  void settle_time(const TimeFormat& times) {
+    // A transcript's clock may have run for years.
+    const bool is_transcript = is_known && is_own_time;
+    // `convert` has put it in milliseconds already.
+    if (is_transcript && syntax != nullptr && entry.time) return;
+    if (written_time.empty()) {
+      if (!entry.time || (!times.is_given() && (is_transcript || is_plainly_milliseconds(*entry.time)))) return;
+      written_time = std::to_string(*entry.time);
+    }
+    set_time(entry, times.read(written_time));
+  }
 
   void event(const json::value& value) {
     const auto* found = std::ranges::find(event_names, value.is_string() ? view(value.get_string()) : "");
@@ -103,47 +131,60 @@ struct Line {
   bool has_event = false;
   bool is_known = false;
   bool is_quoted = false;
+  bool is_own_time = false;
+  std::string written_time;
   const json::value* syntax = nullptr;
 };
 
-using Setter = void (*)(Line&, const json::value&);
+using Setter = void (*)(Line&, const Field&);
 
 template <std::string Message::* member>
-void set_field(Line& line, const json::value& value) {
-  set(line.message.*member, value);
+void set_field(Line& line, const Field& field) {
+  line.message.*member = field.text();
 }
 
 template <std::string LogEntry::* member>
-void set_detail(Line& line, const json::value& value) {
-  set(line.entry.*member, value);
+void set_detail(Line& line, const Field& field) {
+  line.entry.*member = field.text();
 }
 
 template <std::vector<AgentId> Message::* member>
-void set_agents(Line& line, const json::value& value) {
+void set_agents(Line& line, const Field& field) {
   std::vector<AgentId>& agents = line.message.*member;
   agents.clear();
-  for_one_or_each(&value, [&](const json::value& each) { agents.push_back(agent_of(each)); });
+  if (!field.value.is_array()) return agents.push_back(agent_of(field));
+  for (const json::value& each : field.value.get_array()) agents.push_back(agent_of(each));
 }
 
+/// Each field of each line is looked up, and these few names differ in their ends and lengths.
+struct NameHash {
+  std::size_t operator()(std::string_view name) const {
+    if (name.empty()) return 0;
+    return (name.size() << 16U) | (std::size_t{static_cast<unsigned char>(name.front())} << 8U) |
+           static_cast<unsigned char>(name.back());
+  }
+};
+using Setters = boost::unordered_flat_map<std::string_view, Setter, NameHash>;
+
 /// By name, in lower case and without `-`, `_` or `:`.
-boost::unordered_flat_map<std::string_view, Setter> make_setters() {
-  boost::unordered_flat_map<std::string_view, Setter> setters;
+Setters make_setters() {
+  Setters setters;
   const auto add = [&](std::initializer_list<std::string_view> names, Setter setter) {
     for (const std::string_view name : names) setters.emplace(name, setter);
   };
-  using Value = const json::value&;
-  add({"event"}, [](Line& line, Value value) { line.event(value); });
-  add({"seq"}, [](Line& line, Value value) {
-    if (const std::int64_t seq = integer_of(value).value_or(0); seq > 0)
+  using Value = const Field&;
+  add({"event"}, [](Line& line, Value field) { line.event(field.value); });
+  add({"seq"}, [](Line& line, Value field) {
+    if (const std::int64_t seq = integer_of(field.value).value_or(0); seq > 0)
       line.entry.seq = static_cast<std::uint64_t>(seq);
   });
-  add({"time", "timestamp"}, [](Line& line, Value value) { line.entry.time = time_of(value); });
+  add({"time", "timestamp", "@timestamp", "ts", "datetime"}, [](Line& line, Value field) { line.time(field); });
   add({"performative", "act"}, set_field<&Message::performative>);
-  add({"sender", "from", "peer", "senderid"}, [](Line& line, Value value) { line.message.sender = agent_of(value); });
+  add({"sender", "from", "peer", "senderid"}, [](Line& line, Value field) { line.message.sender = agent_of(field); });
   add({"receiver", "receivers", "to", "recipient", "recipients", "receiverid"}, set_agents<&Message::receivers>);
   add({"replyto"}, set_agents<&Message::reply_to>);
-  add({"content", "body"}, [](Line& line, Value value) { set(line.message.content.emplace(), value); });
-  add({"contenthex"}, [](Line& line, Value value) { line.bytes(value); });
+  add({"content", "body"}, [](Line& line, Value field) { line.message.content = field.text(); });
+  add({"contenthex"}, [](Line& line, Value field) { line.bytes(field.value); });
   add({"conversation", "conversationid", "thread"}, set_field<&Message::conversation>);
   add({"protocol"}, set_field<&Message::protocol>);
   add({"language"}, set_field<&Message::language>);
@@ -155,31 +196,32 @@ boost::unordered_flat_map<std::string_view, Setter> make_setters() {
   add({"agent"}, set_detail<&LogEntry::agent>);
   add({"state"}, set_detail<&LogEntry::state>);
   add({"text", "reason"}, set_detail<&LogEntry::text>);
-  add({"syntax"}, [](Line& line, Value value) { line.syntax = &value; });
-  add({"quoted"}, [](Line& line, Value value) { line.is_quoted = value == true; });
+  add({"syntax"}, [](Line& line, Value field) { line.syntax = &field.value; });
+  add({"quoted"}, [](Line& line, Value field) { line.is_quoted = field.value == true; });
   add({"term"}, [](Line& /*line*/, Value /*follows from the content*/) {});
-  add({"parameters"}, [](Line& line, Value value) { add_parameters(line.message.parameters, &value); });
+  add({"parameters"}, [](Line& line, Value field) { line.parameters(field); });
   // SPADE keeps the performative and the protocol here.
-  add({"metadata"}, [](Line& line, Value value) {
-    if (value.is_object()) line.read(value.get_object());
+  add({"metadata"}, [](Line& line, Value field) {
+    if (field.value.is_object()) line.read(field.value.get_object(), {field.members, field.key});
   });
   return setters;
 }
 
-void Line::read(const json::object& object) {
+void Line::read(const json::object& object, JsonMembers members) {
   static const auto setters = make_setters();
-  for (const auto& field : object) {
-    if (field.value().is_null()) continue;
-    auto found = setters.find(std::string_view(field.key()));
+  for (const auto& member : object) {
+    if (member.value().is_null()) continue;
+    const Field field{member.key(), member.value(), members};
+    auto found = setters.find(field.key);
     if (found == setters.end()) {
-      std::string name = lower_case(field.key());
+      std::string name = lower_case(field.key);
       std::erase_if(name, [](char each) { return each == '-' || each == '_' || each == ':'; });
       found = setters.find(name);
     }
     if (found == setters.end()) {
-      message.parameters.push_back({field.key(), text_of(field.value())});
+      message.parameters.push_back({member.key(), std::string(field.text())});
     } else {
-      found->second(*this, field.value());
+      found->second(*this, field);
     }
   }
 }
@@ -190,24 +232,17 @@ Syntax syntax_of(const Line& line) {
   return *line.syntax == "kqml" ? Syntax::kqml : Syntax::unknown;
 }
 
-json::parse_options options() {
-  json::parse_options result;
-  result.max_depth = max_json_depth;
-  result.allow_trailing_commas = true;
-  return result;
-}
-
 }  // namespace
 
 struct JsonEntryReader::Parser {
   JsonArena<4096> memory;
-  json::parser parser{{}, options()};
+  json::parser parser{{}, json_options()};
 };
 
 JsonEntryReader::JsonEntryReader() : parser_(std::make_unique<Parser>()) {}
 JsonEntryReader::~JsonEntryReader() = default;
 
-bool JsonEntryReader::read(std::string_view text, LogEntry& entry) {
+bool JsonEntryReader::read(std::string_view text, LogEntry& entry, const TimeFormat& times) {
   parser_->parser.reset(parser_->memory.renew());
   json::error_code error;
   length_ = parser_->parser.write_some(text.data(), text.size(), error);
@@ -222,14 +257,20 @@ bool JsonEntryReader::read(std::string_view text, LogEntry& entry) {
   const json::value value = parser_->parser.release();
   if (!value.is_object()) refuse("each message must be one JSON object");
   Line fields(entry);
-  fields.read(value.get_object());
+  fields.read(value.get_object(), JsonMembers(text.substr(text.find('{'))));
   Message& message = entry.message;
   message.syntax = syntax_of(fields);
-  if (entry.kind != EventKind::sent) return true;
-  if (message.performative.empty()) {
-    if (fields.has_event && !fields.is_known) return false;
+  if (entry.kind == EventKind::sent && message.performative.empty()) {
+    const bool has_sender = !message.sender.name.empty();
+    const bool has_receiver = !message.receivers.empty();
+    // Another kind of event may have parties too.
+    const bool is_message = fields.has_event ? fields.is_known || (has_sender && has_receiver && message.content)
+                                             : has_sender || has_receiver || message.content;
+    if (!is_message) return false;
     refuse("this message has no \"performative\"");
   }
+  fields.settle_time(times);
+  if (entry.kind != EventKind::sent) return true;
   if (!message.content && !entry.text.empty()) {
     message.content = std::exchange(entry.text, {});
     message.syntax = Syntax::unknown;

@@ -1,17 +1,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/erase.hpp>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/beast/core/detail/base64.hpp>
+#include <ranges>
 
+#include "term/hash.hpp"
 #include "wire/string_encoding.hpp"
 
 namespace tropism::wire {
 namespace {
 
 using Type = Token::Type;
-
-constexpr int max_resolver_depth = 20;
 
 std::string shown(const Token& token) {
   constexpr std::size_t longest = 40;
@@ -57,7 +58,7 @@ class MessageReader {
     performative(tokens_.next());
     for (Token key = tokens_.next(); key.type != Type::close; key = tokens_.next()) parameter(key);
     message_.syntax = tokens_.syntax;
-    restore();
+    restore_from_jade(message_);
     return {std::move(message_), tokens_.offset(), is_surely_fipa_};
   }
 
@@ -84,9 +85,15 @@ class MessageReader {
     } else if (name == "content") {
       message_.content = bytes(first);
       message_.form = first.is_string() ? ContentForm::text : ContentForm::expression;
-    } else if (const auto* field = std::ranges::find(text_fields, name, &TextField::keyword);
-               field != text_fields.end()) {
-      message_.*field->member = text(first);
+    } else if (const TextField* field = text_field(name)) {
+      // PADE's own spelling, which it writes before the content.
+      if (key.text == ":conversationID") tokens_.is_unescaped = tokens_.trusts_layout;
+      message_.*field->member = text(tokens_.with_rest_of_line(first));
+      // PADE's name for it is `fipa-request protocol`.
+      if (field->member == &Message::protocol) {
+        if (tokens_.peek().is_word("protocol")) tokens_.next();
+        if (tokens_.is_unescaped) boost::erase_last(message_.protocol, " protocol");
+      }
     } else {
       is_surely_fipa_ = is_surely_fipa_ || name.starts_with("x-tropism-");
       message_.parameters.push_back({parameter_name(key.text), text(first)});
@@ -167,21 +174,6 @@ class MessageReader {
     return result;
   }
 
-  /// Undoes what was done to suit JADE.
-  void restore() {
-    if (auto act = take_parameter(message_, "tropism-act"); act && !act->empty())
-      message_.performative = std::move(*act);
-    if (auto protocol = take_parameter(message_, "tropism-protocol")) message_.protocol = std::move(*protocol);
-    if (auto date = take_parameter(message_, "tropism-reply-by")) message_.reply_by = std::move(*date);
-    if (!message_.content) return;
-    if (const auto encoding = take_parameter(message_, "JADE-Encoding")) {
-      message_.content = same_but_for_case(*encoding, "Base64") ? from_base64(*message_.content) : std::nullopt;
-      if (!message_.content) throw Malformed("with :X-JADE-Encoding, the content must be Base64", 0, false);
-      message_.form = ContentForm::bytes;
-    }
-    if (!is_utf8(*message_.content)) message_.form = ContentForm::bytes;
-  }
-
   Tokens tokens_;
   bool is_surely_fipa_ = false;
   bool has_kept_crlf_ = false;
@@ -228,6 +220,37 @@ ReadMessage read_either(std::string_view text, bool is_all) {
 }
 
 }  // namespace
+
+const TextField* text_field(std::string_view name) {
+  const auto* found = std::ranges::find(text_fields, name, &TextField::keyword);
+  if (found != text_fields.end()) return found;
+  const auto is_letter = [](char each) { return each != '-' && each != '_'; };
+  const std::string lower = lower_case(name);
+  found = std::ranges::find_if(text_fields, [&](const TextField& field) {
+    return std::ranges::equal(field.keyword | std::views::filter(is_letter), lower | std::views::filter(is_letter));
+  });
+  return found == text_fields.end() ? nullptr : found;
+}
+
+std::uint64_t digest_of(const Message& message) {
+  std::uint64_t digest = mix(hash_text(message.performative), hash_text(message.sender.name));
+  if (message.content) digest = mix(digest, hash_text(*message.content));
+  for (const TextField& field : text_fields) digest = mix(digest, hash_text(message.*field.member));
+  return digest;
+}
+
+void restore_from_jade(Message& message) {
+  if (auto act = take_parameter(message, "tropism-act"); act && !act->empty()) message.performative = std::move(*act);
+  if (auto protocol = take_parameter(message, "tropism-protocol")) message.protocol = std::move(*protocol);
+  if (auto date = take_parameter(message, "tropism-reply-by")) message.reply_by = std::move(*date);
+  if (!message.content) return;
+  if (const auto encoding = take_parameter(message, "JADE-Encoding")) {
+    message.content = same_but_for_case(*encoding, "Base64") ? from_base64(*message.content) : std::nullopt;
+    if (!message.content) throw Malformed("with :X-JADE-Encoding, the content must be Base64", 0, false);
+    message.form = ContentForm::bytes;
+  }
+  if (!is_utf8(*message.content)) message.form = ContentForm::bytes;
+}
 
 ReadMessage read_message(std::string_view text, Syntax syntax, bool is_all) {
   if (syntax == Syntax::kqml) return MessageReader(text, syntax, false).read();

@@ -5,6 +5,15 @@
 
 namespace tropism::wire {
 
+constexpr int max_resolver_depth = 20;
+
+/// The field that a parameter's name stands for, in any case and with or without hyphens; or null.
+const TextField* text_field(std::string_view name);
+/// Of all that was said, but not to whom.
+std::uint64_t digest_of(const Message& message);
+/// Undoes what was done to suit JADE. Throws Malformed.
+void restore_from_jade(Message& message);
+
 struct ReadMessage {
   Message message;
   /// How much of the text it took.

@@ -29,7 +29,7 @@ Token Tokens::next() {
     const std::string_view bracket = text_.substr(at_++, 1);
     return {bracket == "(" ? Token::Type::open : Token::Type::close, begin, bracket};
   }
-  if (text_[at_] == '"') return quoted();
+  if (text_[at_] == '"') return is_unescaped ? unescaped() : quoted();
   if (const auto token = counted()) return *token;
   while (at_ < text_.size() && !ends_word(text_[at_])) ++at_;
   return {Token::Type::word, begin, text_.substr(begin, at_ - begin)};
@@ -51,6 +51,27 @@ Token Tokens::quoted() {
   return {Token::Type::quoted, begin, text_.substr(begin + 1, at_ - begin - 2)};
 }
 
+Token Tokens::unescaped() {
+  for (std::size_t end = text_.find('"', at_ + 1); end != std::string_view::npos; end = text_.find('"', end + 1)) {
+    const std::size_t next = text_.find_first_not_of(" \t\r\n", end + 1);
+    if (next == std::string_view::npos || (text_[next] != ':' && text_[next] != ')') ||
+        text_.substr(end, next - end).find_first_of("\r\n") == std::string_view::npos)
+      continue;
+    const std::size_t begin = std::exchange(at_, end + 1);
+    return {Token::Type::quoted, begin, text_.substr(begin + 1, end - begin - 1)};
+  }
+  throw Malformed("this string is never closed", at_, true);
+}
+
+Token Tokens::with_rest_of_line(Token token) {
+  if (!is_unescaped || token.type != Token::Type::word) return token;
+  const std::string_view line = text_.substr(token.offset, text_.find_first_of("\r\n", at_) - token.offset);
+  if (line.find_first_of("()") != std::string_view::npos || line.find(" :") != std::string_view::npos) return token;
+  token.text = line.substr(0, line.find_last_not_of(" \t") + 1);
+  at_ = token.offset + token.text.size();
+  return token;
+}
+
 std::optional<Token> Tokens::counted() {
   if (text_[at_] != '#') return std::nullopt;
   std::size_t length = 0;
@@ -63,7 +84,7 @@ std::optional<Token> Tokens::counted() {
 }
 
 std::string Tokens::value(const Token& token) const {
-  if (token.type != Token::Type::quoted) return std::string(token.text);
+  if (token.type != Token::Type::quoted || is_unescaped) return std::string(token.text);
   std::string result;
   for (std::size_t at = 0; at < token.text.size(); ++at) {
     if (token.text[at] == '\\' && at + 1 < token.text.size() && (syntax == Syntax::kqml || token.text[at + 1] == '"'))

@@ -47,16 +47,21 @@ class Tokens {
   [[nodiscard]] std::string value(const Token& token) const;
   /// Reads the rest of the word or list that this token begins, and gives all of it as it was written.
   std::string_view expression(const Token& first);
+  /// If strings are unescaped, a word goes on to the end of its line.
+  Token with_rest_of_line(Token token);
   [[noreturn]] void fail(const Token& token, const std::string& why) const;
 
   Syntax syntax;
   /// JADE does not guard a backslash at the end of a string. With this, its layout shows where such a string ends.
   bool trusts_layout = false;
+  /// PADE quotes and escapes nothing inside a value, and gives each parameter a line.
+  bool is_unescaped = false;
   /// Whether lines have been seen to end in CRLF between tokens.
   bool has_crlf = false;
 
  private:
   Token quoted();
+  Token unescaped();
   std::optional<Token> counted();
   [[nodiscard]] bool ends_parameter(std::size_t offset) const;
 

@@ -37,7 +37,7 @@ std::string& key(std::string& out, std::string_view name) { return ((out += " :"
 
 bool is_standard(const std::string& name) {
   return name == "sender" || name == "receiver" || name == "receivers" || name == "reply-to" || name == "content" ||
-         name.starts_with("x-") || std::ranges::count(text_fields, name, &TextField::keyword) > 0;
+         name.starts_with("x-") || text_field(name) != nullptr;
 }
 
 void append_parameter(std::string& out, std::string name, std::string_view value, Syntax syntax) {

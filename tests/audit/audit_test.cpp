@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "audit/findings.hpp"
 #include "naive/generator.hpp"
 #include "support/catch.hpp"
 #include "support/programs.hpp"
@@ -10,29 +11,12 @@ namespace {
 
 using Catch::Matchers::Contains;
 
-Outcome audit(const std::string& name, std::string_view log, Arguments options) {
-  const TemporaryFolder folder;
-  folder.write(name, log);
-  options.insert(options.begin(), {"audit", name, "--format=jsonl"});
-  return run_tropism(options, folder.path());
-}
-
 std::string line(std::string_view sender, std::string_view act, std::string_view content = "x", int time = 0,
                  std::string_view conversation = "c") {
   return fmt::format(
       R"({{"conversation":"{}","sender":"{}","receiver":"{}","performative":"{}","content":"{}","time":{}}})"
       "\n",
       conversation, sender, sender == "a" ? "b" : "a", act, content, time);
-}
-
-/// Each finding as `kind line`, and each debt as `owed agent`.
-std::string findings(const Outcome& outcome) {
-  std::vector<std::string> all;
-  for (const Event& event : outcome.events()) {
-    const std::string kind = field(event, "event");
-    if (kind != "summary") all.push_back(kind + ' ' + field(event, kind == "owed" ? "agent" : "line"));
-  }
-  return fmt::to_string(fmt::join(all, ", ")) + outcome.err;
 }
 
 std::string judged(std::string_view acl, std::string_view protocol, const std::string& log) {
@@ -60,7 +44,8 @@ std::size_t check_agreement(const std::filesystem::path& file, const Arguments& 
     const Outcome audited = run_tropism(arguments, folder.path());
     INFO(arguments[1] << '\n' << audited.out << audited.err);
     CHECK(audited.events("violation").size() == violations);
-    CHECK(audited.status == (violations == 0 ? 0 : 1));
+    const bool is_empty = violations == 0 && ran.events("sent").empty() && arguments[1] != "run.db";
+    CHECK(audited.status == (is_empty ? 2 : static_cast<int>(violations > 0)));
   }
   return ran.events("sent").size();
 }
@@ -106,7 +91,7 @@ TEST_CASE("an audit tells a crossing from a violation", "[audit]") {
   CHECK(judged("fipa", "fipa_request", done).empty());
   CHECK(judged("fipa", "fipa_request", done + line("a", "cancel")) == "late 3");
   CHECK(judged("fipa", "fipa_request", done + line("b", "inform")) == "violation 3");
-  CHECK(judged("fipa", "fipa_request", done + line("a", "request")) == "violation 3");
+  CHECK(judged("fipa", "fipa_request", done + line("a", "request")) == "owed b");
   CHECK(judged("fipa", "fipa_request", line("a", "agree") + line("a", "shout")) == "violation 1, violation 2");
   CHECK(
       judged("fipa", "fipa_contract_net", line("a", "cfp") + line("b", "propose", "1", 31'000)).starts_with("late 2"));
@@ -120,7 +105,7 @@ TEST_CASE("an audit remembers a conversation that ended long ago", "[audit]") {
   for (int number = 0; number < 3000; ++number) {
     log += line("a", "request", "x", 0, std::to_string(number)) + line("b", "inform", "x", 0, std::to_string(number));
   }
-  CHECK(judged("fipa", "fipa_request", log + line("a", "request", "x", 0, "1") + line("a", "cancel", "x", 0, "2")) ==
+  CHECK(judged("fipa", "fipa_request", log + line("b", "inform", "x", 0, "1") + line("a", "cancel", "x", 0, "2")) ==
         "violation 6001, late 6002");
 }
 

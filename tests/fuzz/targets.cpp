@@ -8,8 +8,8 @@
 namespace tropism::fuzz {
 
 std::span<const Target* const> targets() {
-  static constexpr std::array all{&source_target,   &term_target,  &fipa_target,     &kqml_target,  &sl_target,
-                                  &envelope_target, &jsonl_target, &snapshot_target, &parcel_target};
+  static constexpr std::array all{&source_target,  &term_target,     &fipa_target,  &kqml_target,     &sl_target,
+                                  &console_target, &envelope_target, &jsonl_target, &snapshot_target, &parcel_target};
   return all;
 }
 

@@ -21,8 +21,8 @@ struct Target {
   std::size_t longest_input;
 };
 
-extern const Target source_target, term_target, fipa_target, kqml_target, sl_target, envelope_target, jsonl_target,
-    snapshot_target, parcel_target;
+extern const Target source_target, term_target, fipa_target, kqml_target, sl_target, console_target, envelope_target,
+    jsonl_target, snapshot_target, parcel_target;
 
 std::span<const Target* const> targets();
 

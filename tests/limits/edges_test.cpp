@@ -74,16 +74,16 @@ TEST_CASE("a snapshot of over 999 MB is left out", "[.large]") {
 }
 
 TEST_CASE("an audit remembers the last 430000 threads", "[.large]") {
-  const auto asked_again_after = [](int threads) {
+  const auto cancelled_after = [](int threads) {
     const auto thread = [](int number) {
       return line("a", "request", "fipa_request", number) + line("b", "inform", "fipa_request", number);
     };
     std::string log;
     for (int number = 0; number < threads; ++number) log += thread(number);
-    return audited(log + line("a", "request", "fipa_request", 0), {"--acl", "fipa"}).out;
+    return audited(log + line("a", "cancel", "fipa_request", 0), {"--acl", "fipa"}).out;
   };
-  CHECK_THAT(asked_again_after(430'000), contains(" 1 violation"));
-  CHECK_THAT(asked_again_after(870'000), contains(" 0 violations"));
+  CHECK_THAT(cancelled_after(430'000), contains(" 1 late"));
+  CHECK_THAT(cancelled_after(870'000), contains(" 0 late"));
 }
 
 TEST_CASE("an audit follows a party through 256 places at once", "[limits]") {

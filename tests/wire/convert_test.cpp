@@ -119,7 +119,7 @@ TEST_CASE("convert places each mistake, after writing what came before", "[wire]
       {"(inform :sender (agent-identifier))", "log:2:17: this agent-identifier has no :name"},
       {"(inform :sender \xFF)", "log:2:17: this is not UTF-8"},
       {"(inform :sender " + repeat("(agent-identifier :resolvers ", 1000), "nested more than 20 deep"},
-      {"hello", "log:2:1: expected a message"},
+      {"hello :content x)", "log:2:7: this is a piece of a message"},
   }));
   const Outcome outcome = convert("log", "(agree)\n" + text, {"--to", "fipa"});
   CHECK(outcome.status == 2);
@@ -130,7 +130,7 @@ TEST_CASE("convert places each mistake, after writing what came before", "[wire]
 TEST_CASE("convert refuses bad JSON, a missing file and an unknown form", "[wire]") {
   CHECK_THAT(convert("log", "{\"act\":\"a\"}\n{\"act\":}").err, contains("log:2:8: this line is not one JSON object"));
   CHECK_THAT(convert("log", "{\"sender\":\"a\"}").err, contains("log:1:1: this message has no \"performative\""));
-  CHECK_THAT(convert("log", "", {"--from", "xml"}).err, contains("there is no form `xml`"));
+  CHECK_THAT(convert("log", "", {"--from", "csv"}).err, contains("there is no form `csv`"));
   CHECK(convert("log", "").status == 0);
   CHECK(run_tropism({"convert", "absent"}, TemporaryFolder().path()).status == 2);
 }
