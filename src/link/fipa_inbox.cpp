@@ -11,6 +11,7 @@
 #include "wire/envelope.hpp"
 #include "wire/short_forms.hpp"
 #include "wire/tokens.hpp"
+#include "wire/undelivered.hpp"
 
 namespace tropism {
 namespace {
@@ -26,20 +27,6 @@ std::string spelt(const std::vector<std::string>& names, std::string_view writte
   const auto found = std::ranges::find_if(
       names, [&](const std::string& name) { return wire::same_but_for_case(wire::underscored(name), wanted); });
   return found == names.end() ? wanted : *found;
-}
-
-/// The agent that a platform's AMS could not reach. JADE does not escape the reason, so the whole may not parse.
-std::string lost_receiver(const wire::Message& message) try {
-  if (message.performative != "failure" || !wire::same_but_for_case(wire::local_name(message.sender.name), "ams"))
-    return {};
-  const std::string content = message.content.value_or("");
-  const std::size_t error = content.find("(MTS-error");
-  if (error == std::string::npos) return {};
-  wire::Tokens tokens(std::string_view(content).substr(error), wire::Syntax::fipa);
-  while (!tokens.next().is_word(":name")) continue;
-  return tokens.value(tokens.next());
-} catch (const wire::Malformed&) {
-  return {};
 }
 
 std::string reason_of_failure(std::string_view content) {
@@ -119,7 +106,7 @@ void FipaInbox::take(const HttpRequest& request, const HttpResponder& respond) {
   if (auto refusal = check_limits(parcel)) return respond(std::move(*refusal));
 
   wire::Message& message = parcel.message;
-  const std::string lost = lost_receiver(message);
+  const std::string lost = wire::lost_receiver(message);
   const std::string& speaker = lost.empty() ? message.sender.name : lost;
   const std::optional<std::uint32_t> behind = party_behind(exchange_, names_, message, speaker);
   const std::optional<std::uint32_t> party = behind ? behind : names_.party_called(speaker);

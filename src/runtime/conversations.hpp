@@ -69,7 +69,7 @@ class Conversations {
   void set_timer(Agent& agent, Conversation& conversation, Thread& thread, std::int64_t delay);
   /// The message has just moved the thread.
   void heed_deadline(Agent& agent, Conversation& conversation, Thread& thread, const Mail& message);
-  Postscript postscript_of(const Agent& agent, const Intention& intention, Term receiver) const;
+  [[nodiscard]] Postscript postscript_of(const Agent& agent, const Intention& intention, Term receiver) const;
   Move expire(Agent& agent, Conversation& conversation, Thread& thread);
   void note_ended(Agent& agent, Conversation& conversation);
   Move interrupt(EventKind kind, Agent& agent, Conversation& conversation, Thread& thread, Standing to);

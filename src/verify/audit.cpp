@@ -49,8 +49,10 @@ void Auditor::take(const wire::LogEntry& entry, Beginning beginning) {
   const bool is_foreign = message.syntax != wire::Syntax::tropism;
   if (tally.messages() == 0) is_tail_ = !is_foreign && entry.seq > 1;
   tags_.read(message, is_kqml(message));
-  deadline_ = message.reply_by.empty() ? no_time : unknown_time;
-  if (deadline_ != no_time && entry.time)
+  // A transcript does not show the deadline that an outside party gave, but only whether it passed.
+  const bool may_have_one = message.syntax == wire::Syntax::tropism && rules_.is_outside(message.sender.name);
+  deadline_ = message.reply_by.empty() && !may_have_one ? no_time : unknown_time;
+  if (!message.reply_by.empty() && entry.time)
     deadline_ = times_.deadline(message.reply_by, {*entry.time, entry.has_zone}).value_or(unknown_time);
   const auto identity = [&](const wire::AgentId& agent) {
     return is_foreign ? identities_.of(agent.name) : agent.name;

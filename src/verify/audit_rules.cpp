@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <set>
-
 #include "term/print.hpp"
 #include "wire/message.hpp"
 
@@ -61,6 +59,10 @@ void Rulebook::add_system() {
   const Program& program = catalogue_.program();
   for (const Family& family : program.families) add(family.rules->language);
   for (const auto& [name, rules] : program.spawnable) add(rules->language);
+  for (const Family& family : program.families) {
+    if (!family.rules->is_external) continue;
+    for (const Term name : family.names) outside_.insert(to_string(name));
+  }
   if (languages_.size() == 1) return;
   for (const Family& family : program.families) {
     for (const Term name : family.names) spoken_.emplace(to_string(name), family.rules->language);

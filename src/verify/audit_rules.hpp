@@ -2,6 +2,7 @@
 #pragma once
 
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <set>
 
 #include "compile/catalogue.hpp"
 
@@ -26,6 +27,9 @@ class Rulebook {
   /// Its own, if it is an agent of the system that was given; else all.
   [[nodiscard]] std::span<const Language* const> languages_of(std::string_view agent) const;
 
+  /// Whether it is an `external` agent of the system that was given.
+  [[nodiscard]] bool is_outside(std::string_view agent) const { return !outside_.empty() && outside_.contains(agent); }
+
   /// These take any platform's spelling, and give no term for a name that no ACL has.
   [[nodiscard]] Term performative(std::string_view name) const { return find(performatives_, name); }
   [[nodiscard]] Term protocol(std::string_view name) const;
@@ -42,6 +46,7 @@ class Rulebook {
   Catalogue catalogue_;
   std::vector<const Language*> languages_;
   ByName<const Language*> spoken_;
+  std::set<std::string, std::less<>> outside_;
   ByName<Term> performatives_;
   ByName<Term> protocols_;
   boost::unordered_flat_map<const Symbol*, std::uint32_t> bits_;

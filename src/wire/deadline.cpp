@@ -29,8 +29,11 @@ std::int64_t from_local_time(std::int64_t milliseconds) {
 }  // namespace
 
 std::optional<std::int64_t> read_deadline(std::string_view text, std::int64_t now) {
-  if (is_date_token(text) && text.starts_with('+')) return now + duration_of(text.substr(1));
-  if (is_date_token(text) && text.starts_with('-')) return now - duration_of(text.substr(1));
+  if (is_date_token(text) && (text.front() == '+' || text.front() == '-')) {
+    const std::int64_t ahead = duration_of(text.substr(1)) * (text.front() == '+' ? 1 : -1);
+    std::int64_t due = 0;
+    return __builtin_add_overflow(now, ahead, &due) ? std::nullopt : std::optional(due);
+  }
   const std::optional<Date> date = read_date(text);
   if (!date) return std::nullopt;
   return date->has_zone ? date->milliseconds : from_local_time(date->milliseconds);

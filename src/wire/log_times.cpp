@@ -7,6 +7,7 @@
 #include <cmath>
 #include <ctime>
 
+#include "wire/deadline.hpp"
 #include "wire/tokens.hpp"
 
 namespace tropism::wire {
@@ -33,20 +34,6 @@ std::int64_t take_fraction(const char*& at) {
   for (std::int64_t weight = 100; digits.find(*at) != std::string_view::npos; weight /= 10)
     milliseconds += weight * (*at++ - '0');
   return milliseconds;
-}
-
-/// FIPA's `+00000000T000500000`, with years and months as long as JADE counts them.
-std::int64_t length_of(std::string_view token) {
-  constexpr std::int64_t day = 86'400'000;
-  constexpr auto parts = std::to_array<std::pair<std::size_t, std::int64_t>>(
-      {{4, 365 * day}, {2, 30 * day}, {2, day}, {1, 0}, {2, 3'600'000}, {2, 60'000}, {5, 1}});
-  std::int64_t length = 0;
-  std::size_t at = 1;
-  for (const auto& [width, unit] : parts) {
-    length += unit * static_cast<std::int64_t>(number_in(token.substr(at, width)).value_or(0));
-    at += width;
-  }
-  return token.front() == '-' ? -length : length;
 }
 
 }  // namespace
@@ -133,9 +120,7 @@ std::optional<Date> TimeFormat::find_in(std::string_view words) const {
 
 std::optional<std::int64_t> TimeFormat::deadline(std::string_view reply_by, Date sent) const {
   if (is_date_token(reply_by)) {
-    std::int64_t due = 0;
-    if (reply_by.front() == '+' || reply_by.front() == '-')
-      return __builtin_add_overflow(sent.milliseconds, length_of(reply_by), &due) ? std::nullopt : std::optional(due);
+    if (reply_by.front() == '+' || reply_by.front() == '-') return read_deadline(reply_by, sent.milliseconds);
     // Its letter names a zone that FIPA does not define.
     if (!read_date(reply_by)) return std::nullopt;
   }

@@ -184,7 +184,7 @@ std::vector<Trial> trials() {
           {"kqml_client",
            "kqml_stream",
            {},
-           {"tell", "tell", "tell", "eos"},
+           {"tell", "tell", "reply", "eos"},
            "start",
            "each (between(1, 40, N) -> I(fetch_all(stranger, price(N, ?p)))).",
            "price(N, N)",

@@ -135,6 +135,8 @@ TEST_CASE("a peer's own deadline takes the place of the protocol's", "[fipa]") {
   CHECK(outcome.events("timeout").size() == 4);
   CHECK_FALSE(both.far.take());
   CHECK_THAT(run_tropism({"mind", "shop"}, both.folder.path()).out, !contains("wait("));
+  const std::string stored = (both.folder.path() / "runs/main-1.db").string();
+  CHECK_THAT(run_tropism({"audit", stored}, both.folder.path()).out, !contains("propose(1)"));
   CHECK(run_tropism({"replay", "--verify"}, both.folder.path()).status == 0);
 }
 
