@@ -62,7 +62,9 @@ bool is_opening(const wire::Message& message) {
 
 /// Whether it begins a dialogue under the name of one that is over.
 bool begins_anew(const wire::Message& message, const FipaLetter& last) {
-  if (last.is_open || last.allows(wire::underscored(message.performative))) return false;
+  if (last.allows(wire::underscored(message.performative))) return false;
+  // One who names no protocol has not promised to finish.
+  if (last.is_open) return message.protocol.empty() && is_opening(message) && message.in_reply_to.empty();
   return last.protocol == "no_protocol" || is_opening(message);
 }
 
@@ -100,7 +102,9 @@ FipaThread find_thread(Exchange& exchange, const FipaNames& names, std::uint32_t
   bool is_stray = false;
   if (!conversation.empty()) {
     const auto last = last_move(exchange, party, conversation);
-    if (continues || (last && !begins_anew(message, *last))) return {conversation, retry};
+    // With no letter yet, the party either has no part in it, or has opened it and is held.
+    const bool is_its_own = openings && openings->last;
+    if (continues || (last ? !begins_anew(message, *last) : is_its_own)) return {conversation, retry};
     is_stray = !is_opening(message);
   }
   return {.id = openings ? openings->next_id() : retry, .is_stray = is_stray};

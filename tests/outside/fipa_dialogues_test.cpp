@@ -117,6 +117,16 @@ TEST_CASE("a server takes an opening with no protocol, and lets a late cancel pa
   CHECK(both.stop().status == 0);
 }
 
+TEST_CASE("a peer that names no protocol may call again before it has answered a bid", "[fipa]") {
+  Platforms both(with_far("agent ann speaks fipa { tropism bid: [M, cfp(self, _, fipa_contract_net)] I(propose(M, 1)). }"));
+  both.start();
+  for (const std::string label : {"one", "two"}) {
+    both.say("(cfp :receiver ann :content Emma :conversation-id trade :reply-with " + label + ')');
+    const Message bid = both.hear();
+    CHECK(std::tie(bid.performative, bid.in_reply_to) == std::tuple("propose", label));
+  }
+}
+
 TEST_CASE("a peer's own deadline takes the place of the protocol's", "[fipa]") {
   Platforms both(with_far(shop) + R"(agent slow speaks fipa {
     tropism think: [M, cfp(self, Time)] I(wait(Time)) & [self, wait(_)] I(propose(M, 1)).
