@@ -118,7 +118,8 @@ TEST_CASE("a server takes an opening with no protocol, and lets a late cancel pa
 }
 
 TEST_CASE("a peer that names no protocol may call again before it has answered a bid", "[fipa]") {
-  Platforms both(with_far("agent ann speaks fipa { tropism bid: [M, cfp(self, _, fipa_contract_net)] I(propose(M, 1)). }"));
+  Platforms both(
+      with_far("agent ann speaks fipa { tropism bid: [M, cfp(self, _, fipa_contract_net)] I(propose(M, 1)). }"));
   both.start();
   for (const std::string label : {"one", "two"}) {
     both.say("(cfp :receiver ann :content Emma :conversation-id trade :reply-with " + label + ')');
