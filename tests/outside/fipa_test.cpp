@@ -227,6 +227,8 @@ TEST_CASE("a post may have 100 receivers", "[fipa]") {
   both.start();
   CHECK(both.post("(inform :content p :receiver (set" + repeat(" ann", 100) + "))") == 200);
   CHECK(both.post("(inform :content p :receiver (set" + repeat(" ann", 101) + "))") == 413);
+  CHECK(both.post("(inform :content p :receiver ann :reply-to (set" + repeat(" far", 100) + "))") == 200);
+  CHECK(both.post("(inform :content p :receiver ann :reply-to (set" + repeat(" far", 101) + "))") == 413);
 }
 
 TEST_CASE("a platform's answer has at most 64 KiB", "[fipa]") {
