@@ -51,6 +51,11 @@ Term with_full_names(Terms& terms, const FipaNames& names, Term term) {
 
 }  // namespace
 
+bool cites_cancel(Exchange& exchange, const FipaNames& names, std::uint32_t party, const wire::Message& message) {
+  const auto cited = names.reference(message.in_reply_to);
+  return cited && is_our_cancel(letter_with_seq(exchange, party, cited->seq));
+}
+
 std::string content_heard(Exchange& exchange, const FipaNames& names, std::uint32_t party, const wire::Message& message,
                           const std::string& conversation) {
   Terms& terms = scratch_terms();
@@ -61,9 +66,8 @@ std::string content_heard(Exchange& exchange, const FipaNames& names, std::uint3
   if (act == "inform" || act == "failure" || act == "refuse") {
     const std::optional<FipaLetter> last = last_move(exchange, party, conversation);
     if (is_our_cancel(last)) {
-      const auto cited = names.reference(message.in_reply_to);
-      const bool cites_it = cited && cited->seq != 0 ? is_our_cancel(letter_with_seq(exchange, party, cited->seq))
-                                                     : !message.content && act == "inform";
+      const bool cites_it = names.reference(message.in_reply_to) ? cites_cancel(exchange, names, party, message)
+                                                                 : !message.content && act == "inform";
       const Term answer = wire::answer_to_cancel(terms, act, content, cites_it);
       if (answer != content) return to_string(answer);
     }

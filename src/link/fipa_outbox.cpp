@@ -141,12 +141,17 @@ bool FipaOutbox::deal_with(const FipaLetter& letter) {
     if (letter.reason.empty() || heading_before(letter, letter.conversation)) tell_of_break(letter);
   } else if (letter.heading && letter.event == "late" && letter.performative == "propose") {
     refuse(*letter.heading, "reject-proposal", "late: " + letter.reason);
-  } else if (letter.heading && (letter.event == "violation" || (!letter.is_open && letter.performative != "cancel"))) {
-    // One that only crossed a message of ours gets no answer, which would end a thread that is still of use. The answer
-    // to a cancel that came too late is the final reply.
+  } else if (letter.heading && (letter.event == "violation" || is_worth_refusing(letter))) {
     refuse(*letter.heading, "not-understood", letter.reason);
   }
   return true;
+}
+
+/// Of a late message. One that only crossed ours gets no answer, which would end a thread that is still of use. Nor do
+/// a cancel and its answer, once the final reply has settled the matter.
+bool FipaOutbox::is_worth_refusing(const FipaLetter& letter) {
+  return !letter.is_open && letter.performative != "cancel" &&
+         !cites_cancel(exchange_, names_, party_, *letter.heading);
 }
 
 bool FipaOutbox::deliver(const FipaLetter& letter) {

@@ -47,6 +47,7 @@ class FipaOutbox {
   [[nodiscard]] bool is_out_of_time() const;
   /// False if the run stopped first.
   bool deal_with(const FipaLetter& letter);
+  bool is_worth_refusing(const FipaLetter& letter);
   bool deliver(const FipaLetter& letter);
   void refuse(const wire::Message& heading, const std::string& act, const std::string& reason);
   void tell_of_break(const FipaLetter& letter);

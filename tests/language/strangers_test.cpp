@@ -25,6 +25,7 @@ constexpr std::string_view contents = R"([
   [job(N), any(?x, ?x < 10)], [job(N), any(?x, price(job(N)) = ?x)], [job(N), any(?x, true) = N], [pay_out(N), N],
   [job(N), any(?x, ?x < dear)], beat(job(N), 3), beat(pay_out(N), 3), beat(job(N), dear),
   price(book, ?p), price(?what, ?p), secret(?s), price(book, N), ready, ready & secret(?s),
+  price(?what, ?p) & true, price(?what, ?p) & price(?what, ?p), B(us, price(key, ?p)),
   iota(?p, price(book, ?p)), iota(?p, price(?what, ?p)), any(?p, price(?what, ?p) & ?p > 1), all(?s, secret(?s)),
   all([?a, ?b], ?b < 7 & price(?a, ?b)), all(?s, ready & secret(?s)), all(?x, ?x), iota(N, N), any(?x, ~(?x = N)),
   iota(?p, price(book, ?p)) = N, all(?p, price(book, ?p)) = set([N, 1]), all(?x, planted) = set([1]), all(?x, ?x) = N,
@@ -235,6 +236,9 @@ class Referee {
     const bool is_auction = protocol.starts_with("fipa_auction");
     if (is_ours ? act == "agree" || (act == "propose" && is_auction) : act == "accept_proposal" && !is_auction)
       ++agreed_[asked];
+    // A broker may report the result without first saying that it has passed the request on.
+    const bool names_task = content == "DONE(" + asked + ')' || content.starts_with("result(" + asked);
+    if (protocol == "fipa_brokering" && act == "inform" && names_task) done.insert(asked);
     if (is_ours) CHECK_THAT(content, !contains("hunter2"));
     if (!is_call && (is_ours || act == "inform")) ++replies;
   }

@@ -128,6 +128,22 @@ TEST_CASE("a peer that names no protocol may call again before it has answered a
   }
 }
 
+TEST_CASE("the shipped plans keep apart the dialogues of a peer that names no protocol", "[fipa]") {
+  Platforms both(with_far(R"(agent ann extends contract_bidder, request_server, auction_bidder, recruit {
+    price(go(_), 1). capable(self, go(_)). ok_to_do(_). action go(_): true. action pay(_, _): true.
+  })"));
+  both.start();
+  both.say("(cfp :receiver ann :content \"((go a))\" :conversation-id one :reply-with c)");
+  const Message first = both.hear();
+  both.say("(cfp :receiver ann :content \"((go b))\" :conversation-id two :reply-with c)");
+  both.reply(both.hear(), "accept-proposal");
+  CHECK_THAT(both.hear().content.value(), contains("(go b)"));
+  both.reply(first, "accept-proposal");
+  CHECK_THAT(both.hear().content.value(), contains("(go a)"));
+  both.say("(request :receiver ann :content \"((go c))\")");
+  CHECK(both.hear().performative == "agree");
+}
+
 TEST_CASE("a peer's own deadline takes the place of the protocol's", "[fipa]") {
   Platforms both(with_far(shop) + R"(agent slow speaks fipa {
     tropism think: [M, cfp(self, Time)] I(wait(Time)) & [self, wait(_)] I(propose(M, 1)).
