@@ -280,14 +280,21 @@ void Auditor::go_on(const Said& said, Thread& thread) {
     found.reason = fmt::format("the conversation follows {}, not {}", protocol.name.text(), named);
     return report_on(std::move(found));
   }
+  // A violation leaves the thread as it was, and so does the complaint about it.
+  if (thread.offender == other(role) && said.performative && said.performative.text() == "not_understood" &&
+      thread.offence == (tags_.in_reply_to.empty() ? 0 : cited_label(said))) {
+    thread.offender.reset();
+    return;
+  }
   Utterance message = utterance(said);
   message.answers_cancel = answers_cancel(said, thread);
   if (message.answers_cancel) thread.cancel = 0;
   if (!said.performative || !thread.party(role).says(bindings_, message)) {
     // A cancel that crossed the final reply may still be answered.
-    if (!message.answers_cancel || !thread.party(role).standing().state->ended)
-      report_on(misfit_at(EventKind::violation, role));
-    return;
+    if (message.answers_cancel && thread.party(role).standing().state->ended) return;
+    if (thread.is_foreign) thread.offender = role;
+    thread.offence = tags_.reply_with.empty() ? 0 : own_label(said);
+    return report_on(misfit_at(EventKind::violation, role));
   }
   // JADE gives a subscription's cancel the subscription's own label, which tells nothing.
   if (!tags_.reply_with.empty() && said.performative.text() == "cancel" && own_label(said) != thread.past.label)

@@ -131,6 +131,9 @@ class Auditor {
     std::uint64_t earlier = 0;
     /// The key of the `:reply-with` of a cancel that is unanswered, or 0.
     std::uint64_t cancel = 0;
+    /// The key of the last violation's `:reply-with`, or 0, and whose it was.
+    std::uint64_t offence = 0;
+    std::optional<Role> offender;
     std::shared_ptr<Engagement> engagement;
     bool is_foreign = false;
     bool has_id = false;

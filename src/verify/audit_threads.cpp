@@ -55,18 +55,38 @@ std::optional<std::uint64_t> Auditor::key_of_cited(const Said& said) {
   return std::nullopt;
 }
 
-/// A message that refers to nothing goes on with the pair's last such thread if it can, or if it can open no other.
+/// A message that refers to nothing goes on with the pair's last such thread if it can. If it can open no other, it
+/// goes on with an earlier one that it fits.
 std::uint64_t Auditor::key_without_names(const Said& said) {
-  const std::uint64_t pair = thread_key({}, said.sender, said.receiver);
-  if (const std::uint64_t* last = labels_.find(pair); last != nullptr && said.performative) {
+  constexpr int most_open = 1000;
+  const auto fits = [&](std::uint64_t key) {
     Utterance message = utterance(said);
-    Thread* thread = thread_at(*last);
+    Thread* thread = thread_at(key);
     const Role role = thread == nullptr ? Role::initiator : role_in(*thread, said);
-    const bool fits =
-        thread != nullptr && message.from(bindings_, thread->party(role).standing(), role).state != nullptr;
-    if ((fits && tags_.reply_with.empty()) || !can_open(said)) return *last;
+    return thread != nullptr && message.from(bindings_, thread->party(role).standing(), role).state != nullptr;
+  };
+  const auto is_open = [&](std::uint64_t key) { return thread_at(key) != nullptr && !thread_at(key)->has_ended(); };
+  // The pair leads to its last thread, and each of those to an earlier one. Ended ones drop out as they are passed.
+  const auto open_before = [&](std::uint64_t key) {
+    const std::uint64_t* earlier = labels_.find(key);
+    while (earlier != nullptr && *earlier != 0 && !is_open(*earlier)) earlier = labels_.find(*earlier);
+    return earlier == nullptr ? 0 : *earlier;
+  };
+  const std::uint64_t pair = thread_key({}, said.sender, said.receiver);
+  if (const std::uint64_t* found = labels_.find(pair); found != nullptr && said.performative) {
+    const std::uint64_t last = *found;
+    if (fits(last) && tags_.reply_with.empty()) return last;
+    if (!can_open(said)) {
+      std::uint64_t key = last;
+      for (int tried = 0; key != 0 && tried < most_open && !fits(key); ++tried) {
+        const std::uint64_t earlier = open_before(key);
+        labels_.put(std::exchange(key, earlier), earlier);
+      }
+      return key != 0 ? key : last;
+    }
   }
   const std::uint64_t fresh = mix(pair, tally.messages());
+  if (const std::uint64_t earlier = open_before(pair); earlier != 0) labels_.put(fresh, earlier);
   labels_.put(pair, fresh);
   return fresh;
 }

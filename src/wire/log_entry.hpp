@@ -54,11 +54,14 @@ class JsonEntryReader {
   bool read(std::string_view text, LogEntry& entry, const TimeFormat& times = {});
   /// Of that object, with the white space after it.
   [[nodiscard]] std::size_t length() const { return length_; }
+  /// Its "event", such as `received`, if another platform wrote one.
+  [[nodiscard]] const std::string& occasion() const { return occasion_; }
 
  private:
   struct Parser;
   std::unique_ptr<Parser> parser_;
   std::size_t length_ = 0;
+  std::string occasion_;
 };
 
 /// A line for each receiver.

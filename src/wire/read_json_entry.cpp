@@ -114,7 +114,7 @@ struct Line {
 
   void event(const json::value& value) {
     const auto* found = std::ranges::find(event_names, value.is_string() ? view(value.get_string()) : "");
-    has_event = true;
+    event_name = &value;
     is_known = found != event_names.end();
     if (is_known) entry.kind = static_cast<EventKind>(found - event_names.begin());
   }
@@ -128,7 +128,7 @@ struct Line {
 
   LogEntry& entry;
   Message& message;
-  bool has_event = false;
+  const json::value* event_name = nullptr;
   bool is_known = false;
   bool is_quoted = false;
   bool is_own_time = false;
@@ -259,13 +259,24 @@ bool JsonEntryReader::read(std::string_view text, LogEntry& entry, const TimeFor
   Line fields(entry);
   fields.read(value.get_object(), JsonMembers(text.substr(text.find('{'))));
   Message& message = entry.message;
+  // Of our own events, only a message and a refusal have an act.
+  if (!message.performative.empty() && entry.kind != EventKind::sent && !is_refusal(entry.kind)) {
+    entry.kind = EventKind::sent;
+    fields.is_known = false;
+  }
+  if (!message.performative.empty() && message.performative.find_first_not_of("0123456789") == std::string::npos)
+    refuse("the performative is a number; log its name, which JADE gives by ACLMessage.getPerformative(int)");
+  const bool is_foreign_event =
+      fields.event_name != nullptr && !(fields.is_known && fields.is_own_time) && entry.seq == 0;
+  occasion_ = is_foreign_event ? text_of(*fields.event_name) : "";
   message.syntax = syntax_of(fields);
   if (entry.kind == EventKind::sent && message.performative.empty()) {
     const bool has_sender = !message.sender.name.empty();
     const bool has_receiver = !message.receivers.empty();
     // Another kind of event may have parties too.
-    const bool is_message = fields.has_event ? fields.is_known || (has_sender && has_receiver && message.content)
-                                             : has_sender || has_receiver || message.content;
+    const bool is_message = fields.event_name != nullptr
+                                ? fields.is_known || (has_sender && has_receiver && message.content)
+                                : has_sender || has_receiver || message.content;
     if (!is_message) return false;
     refuse("this message has no \"performative\"");
   }

@@ -184,6 +184,7 @@ bool TextLog::read_entry(LogEntry& entry) try {
   const char first = text_.ahead().front();
   if (form_ != LogForm::http && first == '{') {
     if (!read_object(entry)) return false;
+    words_ += json_.occasion();
   } else {
     if (form_ == LogForm::http) {
       read_post(entry);

@@ -97,6 +97,44 @@ TEST_CASE("the failure of an AMS breaks only the thread with the missing agent",
   CHECK(fipa(request("a", "request", "ams") + repeat(request("ams", "failure", "a"), 2)) == "violation 3");
 }
 
+TEST_CASE("dialogues with no ids and no labels may overlap", "[audit]") {
+  const auto by = [](std::string_view sender, std::string_view act, std::string_view to) {
+    return say(sender, act, to, ":protocol fipa-request");
+  };
+  const std::string twice = repeat(by("a", "request", "b"), 2) + repeat(by("b", "inform", "a"), 2);
+  CHECK(fipa(twice).empty());
+  CHECK(fipa(twice + by("b", "inform", "a")) == "violation 5");
+  CHECK(fipa(by("a", "request", "b") + by("b", "request", "a") + by("b", "inform", "a") + by("a", "inform", "b"))
+            .empty());
+}
+
+TEST_CASE("the not-understood that answers a violation ends nothing", "[audit]") {
+  const auto request = in("fipa-request");
+  const std::string agreed = request("a", "request", "b", ":reply-with k1") + request("b", "agree", "a") +
+                             request("a", "propose", "b", ":reply-with k2");
+  const auto complaint = [&](const std::string& label) {
+    return fipa(agreed + request("b", "not-understood", "a", ":in-reply-to " + label) + request("b", "inform", "a"));
+  };
+  CHECK(complaint("k2") == "violation 3");
+  CHECK(complaint("k1") == "violation 3, violation 5");
+}
+
+TEST_CASE("another platform's JSON may have events of its own", "[audit]") {
+  const auto row = [](std::string_view event, std::string_view act) {
+    const bool asks = act == "\"request\"";
+    return fmt::format(
+        R"({{"event":"{}","performative":{},"from":"{}","to":"{}","thread":"c","protocol":"fipa-request"}})"
+        "\n",
+        event, act, asks ? "a" : "b", asks ? "b" : "a");
+  };
+  const auto judged = [](const std::string& log) { return audit("log.jsonl", log, {"--acl=fipa"}); };
+  const std::string asked = row("sent", "\"request\"") + row("received", "\"request\"");
+  CHECK(findings(judged(asked + row("sent", "\"inform\"") + row("received", "\"inform\""))).empty());
+  CHECK(judged(asked + repeat(row("sent", "\"inform\""), 2)).status == 1);
+  CHECK(judged(asked + row("error", "\"propose\"")).status == 1);
+  CHECK(judged(asked + row("sent", "7")).status == 2);
+}
+
 TEST_CASE("an id may be used again once its dialogue is over", "[audit]") {
   const auto request = in("fipa-request");
   const std::string done = request("a", "request", "b", ":reply-with k1") + request("b", "inform", "a");
