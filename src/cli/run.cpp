@@ -9,6 +9,7 @@
 #include "cli/joining.hpp"
 #include "cli/terminal.hpp"
 #include "host/runaway.hpp"
+#include "link/process.hpp"
 #include "report/summary.hpp"
 #include "report/text.hpp"
 #include "report/trace.hpp"
@@ -24,7 +25,8 @@ const Bell& alarm_bell() {
   return bell;
 }
 
-/// The first signal stops the run in good order. A later one kills it, which loses nothing that was printed.
+/// The first signal stops the run in good order. A later one cuts short the wait for children, or else kills it,
+/// which loses nothing that was printed.
 void on_signal(int number) {
   // A supervisor may send one to the process and one to its group, and means only one.
   constexpr std::chrono::milliseconds same_request(250);
@@ -32,7 +34,7 @@ void on_signal(int number) {
   static std::atomic<SteadyClock::time_point> first = SteadyClock::time_point::max();
   const SteadyClock::time_point now = SteadyClock::now();
   if (auto earlier = SteadyClock::time_point::max();
-      !first.compare_exchange_strong(earlier, now) && now - earlier > same_request) {
+      !first.compare_exchange_strong(earlier, now) && now - earlier > same_request && !hurry_children()) {
     static_cast<void>(std::signal(number, SIG_DFL));
     static_cast<void>(std::raise(number));
   }
@@ -46,6 +48,9 @@ void catch_signals() {
   action.sa_handler = on_signal;
   action.sa_flags = SA_RESTART;
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+  // A terminal that closes stops it too, unless it was started with `nohup`.
+  if (struct sigaction before{}; sigaction(SIGHUP, nullptr, &before) == 0 && before.sa_handler != SIG_IGN)
+    sigaction(SIGHUP, &action, nullptr);
 }
 
 Exit drive(std::unique_ptr<Run> run, Terminal& terminal, const Options& options, RunOptions how) {

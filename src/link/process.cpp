@@ -30,6 +30,11 @@ constexpr auto working_time = 5s;
 /// The silence that shows it to be done, when it has answered as often as it was asked.
 constexpr auto short_silence = 200ms;
 
+// NOLINTBEGIN(*-avoid-non-const-global-variables): a signal handler can reach nothing else
+std::atomic<int> children_leaving = 0;
+std::atomic<bool> is_hurried = false;
+// NOLINTEND(*-avoid-non-const-global-variables)
+
 class ProcessLink final : public OutsideLink {
  public:
   ProcessLink(Exchange& exchange, std::uint32_t party, const std::string& command)
@@ -84,17 +89,19 @@ class ProcessLink final : public OutsideLink {
   }
 
   void take_leave() {
+    ++children_leaving;
     deliver_the_rest();
     const bool is_done = exchange_.is_stored() && let_finish();
     const bool has_all = !child_.has_exited() && input_.descriptor() >= 0 && !refill();
     input_.close();
-    await_exit();
+    await_exit(true);
     const bool has_succeeded = child_.has_exited() && child_.succeeded();
     for (const int signal : {SIGTERM, SIGKILL}) {
       if (!child_.has_exited()) child_.signal(signal);
-      await_exit();
+      await_exit(signal != SIGKILL);
     }
     hear_last_words();
+    --children_leaving;
     // The end of its input may make it drop its work, so success alone proves nothing.
     if (has_all && has_succeeded && (is_done || !is_behind())) exchange_.acknowledge(party_, input_.cursor());
   }
@@ -106,6 +113,7 @@ class ProcessLink final : public OutsideLink {
     while (!child_.has_exited() && (refill() || (can_wait && input_.unread() > 0)) && SteadyClock::now() < limit) {
       if (turn(10) && !can_wait) limit = SteadyClock::now() + Child::grace;
       active_at_ = SteadyClock::now();
+      if (is_hurried) break;
     }
     if (can_wait) input_.retract();
   }
@@ -118,14 +126,14 @@ class ProcessLink final : public OutsideLink {
       if (const std::size_t left = input_.unread(); std::exchange(unread, left) != left) active_at_ = now;
       if (input_.errands() == 0 && (!refill() || now - active_at_ >= Child::grace)) return true;
       if (now - active_at_ >= (is_behind() ? Child::grace : short_silence)) return true;
-      if (now - began >= working_time) break;
+      if (now - began >= working_time || is_hurried) break;
     }
     return false;
   }
 
-  void await_exit() {
-    for (const auto limit = SteadyClock::now() + Child::grace; !child_.has_exited() && SteadyClock::now() < limit;)
-      turn(100);
+  void await_exit(bool may_hurry) {
+    const auto limit = SteadyClock::now() + Child::grace;
+    while (!child_.has_exited() && SteadyClock::now() < limit && !(may_hurry && is_hurried)) turn(100);
   }
 
   [[nodiscard]] bool is_behind() const { return lines_heard_ < input_.errands(); }
@@ -219,6 +227,8 @@ class ProcessLink final : public OutsideLink {
 };
 
 }  // namespace
+
+bool hurry_children() { return children_leaving > 0 && !is_hurried.exchange(true); }
 
 std::unique_ptr<OutsideLink> attach_process(Exchange& exchange, std::uint32_t party, const std::string& command) {
   return std::make_unique<ProcessLink>(exchange, party, command);

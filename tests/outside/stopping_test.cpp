@@ -190,6 +190,19 @@ agent boss speaks fipa { I(print(hello)) & I(toil). action toil: count(between(1
   CHECK(std::stoul(kept) + said(scene, "inform").size() == 3);
 }
 
+TEST_CASE("a hang-up stops a run in good order, and a second signal only hurries its child", "[outside][stopping]") {
+  const Scene scene(listening);
+  write(scene, "facts", facts(3, fact_as_json));
+  Process run(
+      scene.run({"--attach", "worker=trap '' TERM; : >up; cat >/dev/null; cat facts; sleep 0.4; : >said; sleep 60"}),
+      scene.folder());
+  REQUIRE(run.wait_until([&] { return exists(scene.folder() / "up"); }));
+  run.signal(SIGHUP);
+  if (run.wait_until([&] { return exists(scene.folder() / "said"); })) run.signal(SIGINT);
+  CHECK(run.wait().status == 0);
+  CHECK(PlainSqlite(scene.database()).rows("SELECT count(*) FROM kept_lines").starts_with("3"));
+}
+
 TEST_CASE("a value that comes again in a stream is not taken for a repeated answer", "[outside][stopping]") {
   const Scene scene("external worker speaks fipa. agent boss speaks fipa { I(inform(worker, heat)). }");
   write(scene, "readings",
