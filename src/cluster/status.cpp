@@ -20,7 +20,7 @@ BOOST_DESCRIBE_STRUCT(NodeStatus, (),
 
 namespace {
 
-/// The last format of the store that changed what nodes send one another.
+/// The last format of the store that made earlier parcels unreadable. Stored nodes know one another by it.
 constexpr std::uint64_t parcel_version = 3;
 
 /// Each machine may keep the files in a folder of its own, and save them in its own way.

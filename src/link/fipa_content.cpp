@@ -90,15 +90,17 @@ void say_content(Exchange& exchange, const FipaNames& names, std::uint32_t party
       task_of(exchange, party, letter.conversation).value_or(letter.performative == "cancel" ? letter.content : "") ==
           letter.content)
     return;
-  Terms& terms = scratch_terms();
   std::string content = letter.content;
   try {
-    if (content.find("agent-identifier") != std::string::npos)
+    if (content.find("agent-identifier") != std::string::npos) {
+      // Looking up a name may sweep the scratch table.
+      Terms terms;
       content = to_string(with_full_names(terms, names, read_term(terms, content)));
+    }
   } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): what is too deep to read goes as it is
   } catch (const RuleError&) {   // NOLINT(bugprone-empty-catch): and so does what would grow too deep
   }
-  wire::set_content(terms, message, std::move(content), letter.state);
+  wire::set_content(scratch_terms(), message, std::move(content), letter.state);
   for (wire::AgentId& other : message.reply_to) other = names.id_of_label(other.name).value_or(other);
   // The other agent hears the replies, so this side has no use for a protocol, but the receiver goes by it.
   if (!message.reply_to.empty()) message.protocol = "fipa-request";

@@ -138,7 +138,8 @@ TEST_CASE("any term that is sent comes back as the same term", "[wire]") {
   RandomTerms random(7);
   for (int round = 0; round < 20'000; ++round) {
     const Term term = random.term(round % 5);
-    Message message = from_a_to_b(random.pick({"inform", "request", "agree", "propose", "query-if", "tell"}),
+    Message message = from_a_to_b(random.pick({"inform", "request", "agree", "propose", "query-if", "tell", "cfp",
+                                               "proxy", "query-ref", "request-when", "not-understood"}),
                                   random.pick({"", "", "fipa-sl", "Prolog"}));
     message.syntax = round % 3 == 0 ? Syntax::kqml : Syntax::fipa;
     wire::set_content(random.terms, message, term);
