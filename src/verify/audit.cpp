@@ -100,8 +100,9 @@ void Auditor::take_event(const wire::LogEntry& entry) {
 }
 
 void Auditor::take_message(Said& said, Beginning beginning) {
-  said.thread = key_of_thread(said);
+  said.dialogue = said.thread = key_of_thread(said);
   if (said.is_foreign()) {
+    if (!tags_.conversation.empty()) said.dialogue = thread_key(tags_.conversation, said.sender, said.receiver);
     if (take_undelivered(said)) return;
     follow_stand_in(said);
     if (begins_anew(said)) return open_anew(said);

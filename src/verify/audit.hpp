@@ -43,6 +43,8 @@ struct Said {
   /// No term if no ACL has it.
   Term performative;
   std::uint64_t thread = 0;
+  /// The same for a reply that had to open a thread of its own as for the message that it answers.
+  std::uint64_t dialogue = 0;
 
   [[nodiscard]] bool is_foreign() const { return entry.message.syntax != wire::Syntax::tropism; }
 };

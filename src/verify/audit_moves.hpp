@@ -18,7 +18,7 @@ inline std::optional<DialogueMove> move_of(Rulebook& rules, const Said& said) {
                         said.performative,
                         wire::content_of(terms, said.entry.message),
                         language,
-                        said.thread};
+                        said.dialogue};
   }
   return std::nullopt;
 }

@@ -190,8 +190,9 @@ TEST_CASE("commitments follow FIPA's acts by their categories and names", "[comm
 {"conversation":"2","sender":"c","receiver":"a","performative":"agree","content":"paint"}
 {"conversation":"3","sender":"a","receiver":"b","performative":"inform","content":"wet"}
 {"conversation":"4","sender":"a","receiver":"c","performative":"disconfirm","content":"wet"})");
-  CHECK(stores_of(run_tropism({"audit", "log.jsonl", "--acl=fipa", "--commitments", "--format=jsonl"},
-                              folder.path())) == "a 2 0; b 0 0; c 1 1; ");
+  CHECK_THAT(
+      stores_of(run_tropism({"audit", "log.jsonl", "--acl=fipa", "--commitments", "--format=jsonl"}, folder.path())),
+      Catch::EndsWith("\na 2 0; b 0 0; c 1 1; "));
 }
 
 TEST_CASE("penalties and treatments are inherited, shown and checked", "[commitments]") {

@@ -53,7 +53,7 @@ std::string show_operand(const Term& term, int least) {
 
 std::string show_all(const Terms& terms, int least) {
   std::string text;
-  for (const Term& term : terms) text += (text.empty() ? "" : ", ") + show_operand(term, least);
+  for (const Term& term : terms) (text += text.empty() ? "" : ", ") += show_operand(term, least);
   return text;
 }
 

@@ -180,7 +180,12 @@ agent boss speaks hasty { I(request(worker, job(1), fipa_request)). })");
 TEST_CASE("what a child said in a round that is abandoned is kept", "[outside][stopping]") {
   const Scene scene(R"(
 external worker speaks fipa.
-agent boss speaks fipa { I(print(hello)) & I(toil). action toil: count(between(1, 1000000000000, N) & N > 0, Sum) -> sum(Sum). })");
+agent boss speaks fipa { }
+// The limit on work stops each of them soon, so it takes many to make a round that outlasts the test.
+agent toiler(T) for T in 1..1000 {
+  I(print(hello)) & I(toil).
+  action toil: count(between(1, 1000000000000, N) & N > 0, Sum) -> sum(Sum).
+})");
   write(scene, "facts", facts(3, fact_as_json));
   Process run(scene.run({"--attach", "worker=sleep 0.1; cat facts; : >said; cat >/dev/null"}), scene.folder());
   REQUIRE(run.wait_until([&] { return exists(scene.folder() / "said"); }));
