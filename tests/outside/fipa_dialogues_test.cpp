@@ -67,7 +67,7 @@ TEST_CASE("only the confirmation of a cancel cites it", "[fipa]") {
   })");
   both.start();
   for (const std::string agent : {"shop", "hasty"}) {
-    const std::string to = " :receiver " + agent + " :protocol fipa-request :conversation-id " + agent;
+    const std::string to = fmt::format(" :receiver {0} :protocol fipa-request :conversation-id {0}", agent);
     both.say("(request :content \"((bake))\" :reply-with r" + to + ')');
     both.say("(cancel :content \"((bake))\" :reply-with c" + to + ')');
     const Message answer = both.hear("inform");
