@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/terminal.hpp"
-#include "prove/discharge.hpp"
+#include "prove/proof.hpp"
 #include "report/text.hpp"
 #include "wire/json_lines.hpp"
 
@@ -46,13 +46,14 @@ Exit prove(const Options& options) {
   const std::unique_ptr<Program> program = load_program(options.file, options.settings);
   if (program->classes.classes.empty())
     throw InputError("there is no class, so there is no outline to prove; `tropism verify` checks any system");
-  const prove::Conditions conditions = prove::conditions_of(*program);
   const std::uint64_t seconds = options.timeout.value_or(usual_proof_seconds);
-  prove::Prover prover(program->classes, std::chrono::seconds(seconds == 0 ? a_month : std::min(seconds, a_month)));
+  const auto [conditions, judgements] =
+      prove::proof_of(*program, std::chrono::seconds(seconds == 0 ? a_month : std::min(seconds, a_month)));
 
   std::map<Verdict, std::uint64_t> counts;
-  for (const Condition& condition : conditions.all) {
-    const Judgement judgement = prover.judge(condition);
+  for (std::size_t index = 0; index < judgements.size(); ++index) {
+    const Condition& condition = conditions.all[index];
+    const Judgement& judgement = judgements[index];
     ++counts[judgement.verdict];
     if (options.quiet && judgement.verdict == Verdict::proved) continue;
     std::string text;

@@ -68,7 +68,7 @@ void freeze(const Routine& routine, const Expr& precondition, Renaming& names) {
   const auto has_no_value = [&](const Expr& part) {
     return is_open(part) || (part->op == Op::variable && part->variable->role == Part::created);
   };
-  for (const Expr& conjunct : conjuncts(precondition)) {
+  for (const Expr& conjunct : conjuncts_if_survived(precondition)) {
     for (std::size_t side = 0; conjunct->op == Op::equal && side < 2; ++side) {
       const Expr& logical = conjunct->args[side];
       const Expr& value = conjunct->args[1 - side];
@@ -81,9 +81,10 @@ void freeze(const Routine& routine, const Expr& precondition, Renaming& names) {
 
 class Generator {
  public:
-  explicit Generator(const Program& program)
-      : sources_(program.sources),
-        outline_(program.classes, program.sources),
+  Generator(const Program& program, Overflow overflow)
+      : overflow_(overflow),
+        sources_(program.sources),
+        outline_(program.classes, program.sources, overflow),
         outsiders_(program),
         model_(program.classes) {
     for (const Routine* routine : model_.routines()) {
@@ -124,6 +125,10 @@ class Generator {
  private:
   [[nodiscard]] const Assertion& before(Point point) const {
     return outline_.at(*point.routine, static_cast<std::size_t>(point.statement - point.routine->statements.data()));
+  }
+  /// What is known of a statement that is carried out.
+  [[nodiscard]] Expr executing(Point point) const {
+    return all_of({before(point).formula, survival(*point.statement, overflow_)});
   }
   [[nodiscard]] const Assertion& after(Point point) const { return outline_.at(*point.routine, point.statement->next); }
   [[nodiscard]] std::string cite(const Statement& statement) const {
@@ -192,10 +197,10 @@ class Generator {
     if (statement->kind == Sort::choice || statement->kind == Sort::loop) {
       const Expr& test = statement->args[0];
       const Assertion& otherwise = outline_.at(*routine, statement->otherwise);
-      require(Test::local, after(point).span, fmt::format("after {} holds", cite(*statement)), {pre.formula, test},
+      require(Test::local, after(point).span, fmt::format("after {} holds", cite(*statement)), {executing(point), test},
               after(point).formula, point);
       return require(Test::local, otherwise.span, fmt::format("after {} fails", cite(*statement)),
-                     {pre.formula, formula(Op::negation, {test})}, otherwise.formula, point);
+                     {executing(point), formula(Op::negation, {test})}, otherwise.formula, point);
     }
     const Span span = statement->kind == Sort::give_back ? Outline::postcondition(*routine).span : after(point).span;
     require(Test::local, span, "after " + cite(*statement), {pre.formula}, outline_.weakest(*routine, *statement),
@@ -205,7 +210,7 @@ class Generator {
   /// What a caller can rely on while it waits.
   [[nodiscard]] Expr while_waiting(Point call) const {
     const Class& owner = *call.routine->owner;
-    return all_of({out_of_reach(before(call).formula, owner), owner.invariant});
+    return all_of({out_of_reach(executing(call), owner), owner.invariant});
   }
 
   void cooperation(Point point) {
@@ -253,7 +258,7 @@ class Generator {
     const Assertion& entry = outline_.at(method, 0);
     freeze(method, entry.formula, entering);
     require(Test::cooperation, entry.span, "when " + parties,
-            {call != nullptr ? before(*call).formula : truth(true), answering(before(answer).formula), meeting},
+            {call != nullptr ? executing(*call) : truth(true), answering(before(answer).formula), meeting},
             entering(entry.formula), at);
 
     const Expr unchanged =
@@ -296,7 +301,7 @@ class Generator {
       const Expr goal = before_effect(claimed, *statement, *active->owner->self, other->variable);
       if (goal == claimed) continue;
       const Expr self = use(*active->owner->self);
-      std::vector<Expr> given{claimed, before(point).formula, differ(other, self)};
+      std::vector<Expr> given{claimed, executing(point), differ(other, self)};
       if (its_caller) given.push_back(differ(its_caller, self));
       if (active->is_method() && !is_waiting) given.push_back(differ(other, use(*active->caller)));
       if (active->is_method() && its_caller && !outsiders_.may_call)
@@ -313,6 +318,7 @@ class Generator {
     }
   }
 
+  Overflow overflow_;
   const Sources& sources_;
   Outline outline_;
   Outsiders outsiders_;
@@ -326,6 +332,6 @@ class Generator {
 
 }  // namespace
 
-Conditions conditions_of(const Program& program) { return Generator(program).run(); }
+Conditions conditions_of(const Program& program, Overflow overflow) { return Generator(program, overflow).run(); }
 
 }  // namespace tropism::prove

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "compile/program.hpp"
+#include "prove/overflow.hpp"
 
 namespace tropism::prove {
 
@@ -35,6 +36,6 @@ struct Conditions {
 };
 
 /// Those whose goal is `true`, or that a statement cannot affect, are left out. Throws InputError.
-Conditions conditions_of(const Program& program);
+Conditions conditions_of(const Program& program, Overflow overflow);
 
 }  // namespace tropism::prove

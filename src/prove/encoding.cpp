@@ -21,6 +21,13 @@ z3::expr_vector vector_of(z3::context& context, std::ranges::range auto&& exprs)
   return all;
 }
 
+/// What a variable of the program holds. To read a stray value as 0 saves an axiom on each agent's fields. The
+/// arithmetic, quantifiers and logical variables of assertions have no such bounds.
+z3::expr in_64_bits(const z3::expr& any) {
+  z3::context& context = any.ctx();
+  return z3::ite(context.int_val(INT64_MIN) <= any && any <= context.int_val(INT64_MAX), any, context.int_val(0));
+}
+
 }  // namespace
 
 Encoding::Encoding(z3::context& context, const Model& model, const Condition& condition)
@@ -94,6 +101,7 @@ Value Encoding::variable(const Expr& expr) {
   Value made = arbitrary(variable.type);
   if (variable.role == Part::logical && !variable.type.is(Type::Kind::agent))
     made.is_null = fresh(context_.bool_sort());
+  if (variable.role != Part::logical && variable.type == int_type) made.parts[0] = in_64_bits(made.parts[0]);
   if (variable.role == Part::created) unborn_.push_back(made.parts[0]);
   assumptions_.push_back(is_in_range(made, variable.type, [&](const z3::expr& each) {
     return variable.type.is_sequence ? exists(each, variable.type.of) : has_role(variable, each);
@@ -139,7 +147,7 @@ Value Encoding::field(const z3::expr& owner, const Variable& variable) {
       fields_.try_emplace(&variable, context_.function(context_.int_symbol(++fresh_), 1, &agents_, range))
           .first->second;
   const z3::expr held = function(owner);
-  if (variable.type.kind != Type::Kind::agent) return {!has_it, {held}};
+  if (variable.type.kind != Type::Kind::agent) return {!has_it, {variable.type == int_type ? in_64_bits(held) : held}};
   // Reading a stray value as null saves an axiom that every reference leads to an agent.
   return agent(z3::ite(has_it && exists(held, variable.type.of), held, nobody_));
 }

@@ -27,7 +27,7 @@ Assertion written(const Class& owner, const Expr& formula, Span span, Span other
 
 }  // namespace
 
-Outline::Outline(const Model& model, const Sources& sources) {
+Outline::Outline(const Model& model, const Sources& sources, Overflow overflow) : overflow_(overflow) {
   for (const Routine* routine : model.routines()) {
     std::vector<Assertion>& assertions = assertions_[routine];
     for (const Statement& each : routine->statements)
@@ -51,6 +51,10 @@ Assertion Outline::postcondition(const Routine& method) {
 }
 
 Expr Outline::weakest(const Routine& routine, const Statement& statement) const {
+  return if_survived(statement, overflow_, weakest_unless_halted(routine, statement));
+}
+
+Expr Outline::weakest_unless_halted(const Routine& routine, const Statement& statement) const {
   if (statement.kind == Sort::give_back)
     return substitute(postcondition(routine).formula, {{routine.result, statement.args[0]}});
   const Expr& after = at(routine, statement.next).formula;

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "classes/model.hpp"
+#include "prove/overflow.hpp"
 
 namespace tropism::prove {
 
@@ -18,7 +18,7 @@ struct Assertion {
 class Outline {
  public:
   /// Throws InputError if a derived assertion grows too large.
-  Outline(const classes::Model& model, const Sources& sources);
+  Outline(const classes::Model& model, const Sources& sources, Overflow overflow);
 
   [[nodiscard]] const Assertion& at(const classes::Routine& routine, std::size_t statement) const {
     return assertions_.at(&routine)[statement];
@@ -28,6 +28,10 @@ class Outline {
   [[nodiscard]] classes::Expr weakest(const classes::Routine& routine, const classes::Statement& statement) const;
 
  private:
+  [[nodiscard]] classes::Expr weakest_unless_halted(const classes::Routine& routine,
+                                                    const classes::Statement& statement) const;
+
+  Overflow overflow_;
   std::map<const classes::Routine*, std::vector<Assertion>> assertions_;
 };
 

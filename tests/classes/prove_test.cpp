@@ -92,6 +92,50 @@ TEST_CASE("local conditions mind aliases, creation, nulls and complements", "[cl
   CHECK_FALSE(holds_after("i := 0; while i < 9 do i := i + 1 od", "i = 9"));
 }
 
+TEST_CASE("what a program holds has 64 bits, and nothing follows an overflow", "[classes]") {
+  const auto holds_in_method = [](const std::string& body) {
+    return failures("class C { var n: int, o: C; method m(x: int): int { " + body + " } activity { answer(m) } }")
+        .empty();
+  };
+  const std::string most = std::to_string(INT64_MAX);
+  const auto is_proved = [&](const std::string& statements, const std::string& assertion) {
+    const std::string rest = statements + " { " + assertion + " } return 0";
+    const bool is_so = holds_in_method("{ true } " + rest);
+    CHECK(holds_in_method("skip; " + rest) == is_so);
+    return is_so;
+  };
+  CHECK(is_proved("skip;", "x <= " + most + " & x >= -" + most + " - 1"));
+  CHECK(is_proved("skip;", "forall z: C (z.n <= " + most + ")"));
+  CHECK(is_proved("y := x + 1;", "y <= " + most + " & x < " + most + " & y > x"));
+  CHECK(is_proved("self.n := x * 2;", "x <= " + most + " div 2"));
+  CHECK(is_proved("y := 7 div x;", "x != 0"));
+  CHECK(is_proved("if x + 1 > 0 then skip fi", "x < " + most));
+  CHECK(is_proved("while x + 1 < 0 do skip od", "x < " + most));
+  CHECK(holds_in_method("return x + x; { result <= " + most + " }"));
+
+  CHECK_FALSE(is_proved("skip;", "x < " + most));
+  CHECK_FALSE(is_proved("skip;", "x >= -" + most));
+  CHECK_FALSE(is_proved("y := x + 1;", "y < " + most));
+  CHECK_FALSE(is_proved("b := x > 0 | x + 1 > 0;", "x < " + most));
+  CHECK_FALSE(is_proved("b := x < 0 & x + 1 > 0;", "x < " + most));
+  CHECK_FALSE(is_proved("b := x < 0 -> x + 1 > 0;", "x < " + most));
+  CHECK_FALSE(is_proved("if x < 0 then y := x + 1 fi", "x < " + most));
+  // An assertion is not run, so nothing in it overflows.
+  CHECK_FALSE(is_proved("skip;", "x + 1 <= " + most));
+  CHECK_FALSE(is_proved("skip;", "forall k: int (k <= " + most + ")"));
+  CHECK(is_proved("skip;", "x + 1 > x & exists k: int (k = x + 1)"));
+}
+
+TEST_CASE("an argument has 64 bits, and what comes before an overflow can be seen", "[classes]") {
+  CHECK(
+      failures(R"(class C { var n: int; method m(x: int) { { x <= 9223372036854775807 } skip } activity { answer(m) } }
+    class D { method go(c: C, k: int) { c.m(k + 1) } activity { answer(go) } })")
+          .empty());
+  CHECK(failures(R"(class C { var n: int; activity { self.n := 1; k := 9223372036854775807; k := k + 1; { false } } }
+    main { c := new(C);
+{ c.n = 0 } })") == Texts{"refuted interference 3:1"});
+}
+
 TEST_CASE("a sequence of distinct agents grows with each creation", "[classes]") {
   CHECK(failures(R"(class Node {}
     main {
