@@ -6,9 +6,9 @@
 //                         One that declares no agent is only checked.
 //   ```tropism status=N   The same, for a program that is meant to end with status N.
 //   ```console            Each `$ tropism …`, `$ build/tropism …` or `$ ./dev run …` is run, with its arguments split
-//                         at spaces. The lines below it must be its standard output, or that and then its standard
-//                         error; `...` stands for any text, and a command with no lines below it must only succeed.
-//                         Other commands are skipped.
+//                         at unquoted spaces. The lines below it must be its standard output, or that and then its
+//                         standard error; `...` stands for any text, and a command with no lines below it must only
+//                         succeed. Other commands are skipped.
 //   ```sh run             The page's blocks of this kind are one script, which must succeed. It has a NATS server.
 //
 // Any other fence, such as ```text for a fragment or ```sh, is not checked.
@@ -16,6 +16,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <cctype>
 #include <filesystem>
+#include <iomanip>
 #include <set>
 #include <sstream>
 #include <string>
@@ -57,7 +58,7 @@ std::vector<Block> fenced_blocks(const std::string& page) {
 Arguments words_of(const std::string& text) {
   std::istringstream stream(text);
   Arguments words;
-  for (std::string word; stream >> word;) words.push_back(word);
+  for (std::string word; stream >> std::quoted(word, '\'');) words.push_back(word);
   return words;
 }
 

@@ -82,7 +82,8 @@ TEST_CASE("an insincere act is stored, resumed, replayed and converted", "[since
   CHECK_THAT(rest.err, Catch::Matchers::EndsWith("Stored in run.db\n"));
   CHECK(rest.err.find("1 message, 2 insincere acts") != std::string::npos);
   REQUIRE(first.events("insincere").size() == 1);
-  CHECK(field(first.events().front(), "reason") == "sincere_fipa requires entails(P) & not K(R, P)");
+  CHECK(field(first.events().front(), "reason") ==
+        "sincere_fipa requires entails(P) & not entails(K(R, P) | U(R, P) | U(R, ~P))");
 
   CHECK(scene.tropism({"replay", "run.db", "--format", "jsonl"}).out == first.out + rest.out);
   CHECK(scene.tropism({"replay", "run.db", "--verify"}).status == 0);

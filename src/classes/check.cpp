@@ -112,7 +112,8 @@ void Checker::declare_field(Class& owner, const ast::Expr& typed) {
 void Checker::declare_method(Class& owner, const ast::Expr& method) {
   const ast::Expr& name = method.args[0];
   if (owner.method(name.text) != nullptr) require_unused(name, true);
-  if (std::ranges::find(no_methods, name.text) != no_methods.end())
+  if (std::ranges::find(no_methods, name.text) != no_methods.end() ||
+      (name.text == "U" && surroundings_.has_uncertainty))
     error(name.span, fmt::format("`{}` has a meaning of its own in a message", name.text), "choose another name");
   Routine& routine = owner.methods.emplace_back(Routine{.name = name.text, .owner = &owner, .span = name.span});
   for (const ast::Expr& typed : method.args[1].args) {

@@ -17,6 +17,8 @@ struct Surroundings {
   std::function<Term(const ast::Expr&)> constant;
   /// The declaration of the agent with that name, if there is one.
   std::function<const ast::Agent*(Term)> agent;
+  /// Whether `U` is a modality.
+  bool has_uncertainty = true;
 };
 
 void check(const std::vector<const ast::Expr*>& declarations, const Surroundings& surroundings, Model& model);

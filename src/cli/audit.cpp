@@ -19,16 +19,18 @@ class Session {
       : reader_(databases_of(options), wire::log_form(options.from_form), wire::TimeFormat(options.time_format)),
         rules_(options.acls, options.settings, reader_.runs() != nullptr ? &reader_.runs()->first().text() : nullptr),
         auditor_(rules_, options.protocol, wire::TimeFormat(options.time_format)),
-        commitments_(rules_.terms()),
         report_(results_.text(), options.format),
         by_turns_(options.turns) {
     if (wire::NodeRuns* runs = reader_.runs()) {
       write_diagnostics(gaps_note(*runs));
       if (runs->is_cluster()) links_ = std::make_unique<audit::LinkAuditor>(*runs);
+      const auto has_gaps = [](const wire::NodeRun& node) { return node.archive == nullptr || node.is_pruned(); };
+      auditor_.checks_exclusion = !links_ || std::ranges::none_of(runs->nodes(), has_gaps);
     }
-    auditor_.checks_exclusion = !links_;
     auditor_.on_finding = [this](const audit::Finding& found) { report(found); };
-    if (options.commitments || options.turns) auditor_.on_message = [this](const audit::Said& said) { play(said); };
+    if (!options.commitments && !options.turns) return;
+    books_ = std::make_unique<audit::Bookkeeper>(rules_, auditor_);
+    books_->on_change = [this](const DialogueMove* move) { report_turn(move); };
   }
 
   Exit run() try {
@@ -40,8 +42,10 @@ class Session {
       report_.debt(debt);
       results_.flush_if_full();
     }
-    commitments_.judge();
-    for (const CommitmentStore& store : commitments_.stores()) report_.store(store);
+    if (books_) {
+      books_->commitments.judge();
+      for (const CommitmentStore& store : books_->commitments.stores()) report_.store(store);
+    }
     if (links_) report_links();
     // A stored run that sent nothing is known to have kept the rules.
     if (auditor_.tally.events() == 0 && reader_.runs() == nullptr)
@@ -84,6 +88,8 @@ class Session {
 
   void take_merged(const wire::LogEntry& entry) {
     const audit::Beginning beginning = links_->take(event_of(entry), reader_.origin());
+    auditor_.node = reader_.origin().node;
+    if (reader_.origin().is_hearsay()) auditor_.checks_exclusion = false;
     if (!reader_.origin().is_hearsay() || !reader_.runs()->has_real_clocks()) return auditor_.take(entry, beginning);
     // An inbox says when a message came, which on a real clock may be long after it was sent.
     wire::LogEntry untimed = entry;
@@ -97,23 +103,22 @@ class Session {
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}: {}", reader_.place(entry), error.what()));
     }
-    audit::sweep_if_due(rules_, auditor_, commitments_);
+    audit::sweep_if_due(rules_, auditor_, books_.get());
     results_.flush_if_full();
   }
 
-  void play(const audit::Said& said) {
-    const std::optional<DialogueMove> move = audit::move_of(rules_, said);
-    if (!move) return;
-    commitments_.play(*move);
-    if (by_turns_) commitments_.judge();
-    const std::vector<CommitmentChange> changes = commitments_.take_changes();
-    if (by_turns_) report_.turn(*move, changes, commitments_);
+  void report_turn(const DialogueMove* move) {
+    Commitments& commitments = books_->commitments;
+    if (by_turns_) commitments.judge();
+    const std::vector<CommitmentChange> changes = commitments.take_changes();
+    if (by_turns_ && (move != nullptr || !changes.empty())) report_.turn(move, changes, commitments);
   }
 
   wire::LogReader reader_;
   audit::Rulebook rules_;
   audit::Auditor auditor_;
-  Commitments commitments_;
+  /// Null unless commitments are asked for.
+  std::unique_ptr<audit::Bookkeeper> books_;
   Results results_;
   AuditReport report_;
   bool by_turns_;

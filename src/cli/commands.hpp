@@ -59,6 +59,8 @@ struct Options {
   bool unfair = false;
   std::optional<std::uint64_t> max_states;
   std::optional<std::uint64_t> max_mail;
+  std::optional<std::uint64_t> max_open;
+  std::string contents;
 
   // prove
   bool shows_conditions = false;

@@ -303,6 +303,11 @@ Exit status:
         ->type_name("MB");
     add_number(verify, "--max-mail", options_.max_mail,
                "Follow no run in which an agent has more unread; by default 200");
+    verify
+        .add_option("--contents", options_.contents, "What external agents may say; by default what the rules suggest")
+        ->type_name("LIST");
+    add_number(verify, "--max-open", options_.max_open,
+               "How many conversations an external agent may have open; by default 2");
     add_number(verify, "--timeout", options_.timeout, "Give up after so long")->type_name("SECONDS");
     add_format(verify);
     verify.add_flag("-q,--quiet", options_.quiet, "Show no progress and no transcript");

@@ -1,14 +1,16 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
+#include <boost/json/value_from.hpp>
 
 #include "cli/terminal.hpp"
+#include "compile/read_term.hpp"
 #include "explore/counterexample.hpp"
 #include "explore/verification.hpp"
 #include "report/text.hpp"
-#include "verify/warnings.hpp"
+#include "verify/vacuity.hpp"
 
 namespace tropism::cli {
 namespace {
@@ -19,7 +21,7 @@ using explore::Verification;
 using SteadyClock = std::chrono::steady_clock;
 
 std::string_view word_for(Verdict verdict) {
-  return std::array{"proved", "refuted", "inconclusive"}.at(static_cast<std::size_t>(verdict));
+  return std::array{"proved", "inconclusive", "vacuous", "refuted"}.at(static_cast<std::size_t>(verdict));
 }
 
 /// Shows how far the search has come, and stops it when its time is up.
@@ -53,76 +55,143 @@ class Progress {
   SteadyClock::time_point next_ = began_ + std::chrono::milliseconds(500);
 };
 
-std::string assumptions(const Program& program, const Options& options) {
-  std::string text = options.timeouts_race ? "timeouts race messages" : "time passes only when no agent can move";
-  if (std::ranges::all_of(program.properties, &Property::is_invariant)) return text;
-  text += options.unfair ? "; no fairness" : "; weak fairness for each agent, each channel and time";
-  for (const Property& constraint : program.fairness) text += "; fairness " + constraint.name;
-  return text;
-}
+/// All that there is to say, but for the counter-example's transcript.
+struct Findings {
+  const Program& program;
+  const Options& options;
+  Verification result;
+  std::vector<Vacuity> vacuities;
 
-std::string why_refuted(const Refutation& refutation) {
-  if (refutation.kind == Refutation::Kind::property) return fmt::format("property {} does not hold", refutation.reason);
-  return refutation.kind == Refutation::Kind::bad_end ? "a run can end badly: " + refutation.reason : refutation.reason;
-}
-
-std::string verdicts_text(const Program& program, const Verification& result) {
-  std::string text;
-  const auto add = [&](Verdict verdict, std::string_view what) {
-    const bool was_cut_short = verdict == Verdict::inconclusive && result.refutation;
-    text += fmt::format("{:<14}{}\n", was_cut_short ? "not checked" : word_for(verdict), safe(what));
-  };
-  add(result.conduct,
-      "conduct: no violation, rule error or insincere act, and at every end each expect holds and no reply is owed");
-  for (std::size_t index = 0; index < program.properties.size(); ++index)
-    add(result.properties[index], "property " + program.properties[index].name);
-  if (result.refutation) return text + fmt::format("Refuted: {}\n", safe(why_refuted(*result.refutation)));
-  if (!result.bound.empty()) return text + fmt::format("Inconclusive: {}.\n", result.bound);
-  return text + (result.ends == 0 && !program.expectations.empty()
-                     ? "Proved, but no run ends, so no expect was tested.\n"
-                     : "Proved.\n");
-}
-
-std::string verdicts_json(const Program& program, const Verification& result, const std::string& assumed,
-                          const std::string& run) {
-  namespace json = boost::json;
-  json::object properties;
-  for (std::size_t index = 0; index < program.properties.size(); ++index)
-    properties[program.properties[index].name] = word_for(result.properties[index]);
-  json::object object{{"event", "verdict"},
-                      {"verdict", word_for(result.verdict)},
-                      {"conduct", word_for(result.conduct)},
-                      {"properties", properties},
-                      {"assumptions", assumed},
-                      {"states", result.states},
-                      {"transitions", result.transitions},
-                      {"ends", result.ends},
-                      {"bytes", result.bytes},
-                      {"reduced", result.was_reduced}};
-  if (result.verdict != Verdict::proved)
-    object["reason"] = result.refutation ? why_refuted(*result.refutation) : result.bound;
-  if (result.refutation) {
-    object["steps"] = result.refutation->schedule.size();
-    object["loop"] = result.refutation->loop ? json::value(*result.refutation->loop + 1) : json::value();
-    object["run"] = run.empty() ? json::value() : json::value(run);
+  [[nodiscard]] std::string assumptions() const {
+    std::string text = options.timeouts_race ? "timeouts race messages" : "time passes only when no agent can move";
+    if (program.has_externals()) {
+      text += fmt::format(
+          "; each outside party keeps to its protocols, opens only what a rule listens for, and has at most {} open",
+          counted(options.max_open.value_or(explore::Liberties{}.most_open), "conversation"));
+    }
+    if (!result.rests_on_fairness) return text;
+    text += options.unfair ? "; no fairness" : "; weak fairness for each agent, each channel and time";
+    for (const Property& constraint : program.fairness) {
+      if (std::ranges::count(vacuities, &constraint, &Vacuity::property) == 0) text += "; fairness " + constraint.name;
+    }
+    return text;
   }
-  return json::serialize(object) + '\n';
-}
+
+  [[nodiscard]] std::string_view source_of_contents() const { return options.contents.empty() ? "suggested" : "given"; }
+
+  [[nodiscard]] std::string why_vacuous() const {
+    const Vacuity& first = vacuities.front();
+    const bool is_property =
+        std::ranges::any_of(program.properties, [&](const Property& each) { return &each == first.property; });
+    return fmt::format("{} {} says nothing: {}", is_property ? "property" : "fairness", first.property->name,
+                       first.reason);
+  }
+
+  [[nodiscard]] std::string reason() const {
+    if (!result.counterexample) return result.verdict == Verdict::vacuous ? why_vacuous() : result.doubt;
+    const auto& [kind, reason, schedule, is_shortest] = *result.counterexample;
+    if (kind == Refutation::Kind::bad_end) return "a run can end badly: " + reason;
+    if (kind == Refutation::Kind::bad_loop) return "a run can go on for ever, and all that time: " + reason;
+    if (kind == Refutation::Kind::fault) return reason;
+    return fmt::format("property {} does not hold{}", reason,
+                       schedule.ends_mid_step ? " at a moment within the last step" : "");
+  }
+
+  [[nodiscard]] std::string text() const {
+    std::string text;
+    if (program.has_externals()) {
+      text += fmt::format("The outside parties may stay silent, or say these {} contents:\n", source_of_contents());
+      for (const auto& [act, contents] : result.contents)
+        text += safe(fmt::format("  {}: {}", act, fmt::join(contents, ", "))) + '\n';
+    }
+    const auto add = [&](Verdict verdict, std::string_view what) {
+      const bool was_cut_short = verdict == Verdict::inconclusive && result.counterexample;
+      text += fmt::format("{:<14}{}\n", was_cut_short ? "not checked" : word_for(verdict), safe(what));
+    };
+    add(result.conduct,
+        "conduct: no violation, rule error or insincere act, each expect is met, and no reply stays owed");
+    for (std::size_t index = 0; index < program.properties.size(); ++index)
+      add(result.properties[index], "property " + program.properties[index].name);
+    if (result.verdict == Verdict::proved)
+      return text + (program.has_externals() ? "Proved, for those contents.\n" : "Proved.\n");
+    std::string word(word_for(result.verdict));
+    word.front() = static_cast<char>(std::toupper(word.front()));
+    return text + fmt::format("{}: {}{}\n", word, safe(reason()), result.counterexample ? "" : ".");
+  }
+
+  [[nodiscard]] std::string json(const std::string& run) const {
+    namespace json = boost::json;
+    json::object properties;
+    for (std::size_t index = 0; index < program.properties.size(); ++index)
+      properties[program.properties[index].name] = word_for(result.properties[index]);
+    json::object object{{"event", "verdict"},
+                        {"verdict", word_for(result.verdict)},
+                        {"conduct", word_for(result.conduct)},
+                        {"properties", properties},
+                        {"assumptions", assumptions()},
+                        {"states", result.states},
+                        {"transitions", result.transitions},
+                        {"ends", result.ends},
+                        {"bytes", result.bytes},
+                        {"reduced", result.was_reduced}};
+    if (program.has_externals()) {
+      object["contents"] = json::value_from(result.contents);
+      object["contents_are"] = source_of_contents();
+    }
+    if (result.verdict != Verdict::proved) object["reason"] = reason();
+    if (result.counterexample) {
+      const explore::Schedule& schedule = result.counterexample->schedule;
+      object["steps"] = schedule.turns.size();
+      object["loop"] = schedule.loop ? json::value(*schedule.loop + 1) : json::value();
+      object["run"] = run.empty() ? json::value() : json::value(run);
+    }
+    return json::serialize(object) + '\n';
+  }
+
+  [[nodiscard]] std::string warnings() const {
+    Diagnostics all;
+    std::set<std::pair<std::uint32_t, std::uint32_t>> places;
+    for (const Vacuity& each : vacuities) {
+      if (places.emplace(each.span.file, each.span.begin).second)
+        all.warning(each.code, each.span, each.reason, each.hint);
+    }
+    return all.render(program.sources, takes_colour(STDERR_FILENO));
+  }
+};
 
 /// Gives its transcript, and sets the path of its file.
-std::string counterexample(const Program& program, const Refutation& refutation, const Options& options,
+std::string counterexample(const Program& program, const explore::Counterexample& found, const Options& options,
                            std::string& path) {
   const Style style{options.format, layout_of(program), takes_colour(STDOUT_FILENO)};
   Destination destination{options.database, std::filesystem::path(options.file).stem().string()};
+  constexpr std::string_view repeating = "From here on it repeats for ever:\n";
   std::string text;
-  explore::run_counterexample(program.text, refutation, options.no_database ? nullptr : &destination, style.layout,
+  explore::run_counterexample(program.text, found, options.no_database ? nullptr : &destination, style.layout,
                               [&](const Event* event) {
                                 if (event != nullptr) append_event(text, *event, style);
-                                if (event == nullptr && options.format == Format::text)
-                                  text += "From here on it repeats for ever:\n";
+                                if (event == nullptr && options.format == Format::text) text += repeating;
                               });
+  if (text.ends_with(repeating)) text += "  steps that send and print nothing\n";
   path = destination.path.string();
   return options.quiet ? std::string() : text;
+}
+
+explore::Liberties liberties_of(Program& program, const Options& options) {
+  explore::Liberties liberties;
+  if (!program.has_externals() && (options.max_open || !options.contents.empty()))
+    throw InputError("--contents and --max-open are about external agents, and this system has none");
+  liberties.most_open =
+      static_cast<explore::Id>(std::min<std::uint64_t>(options.max_open.value_or(liberties.most_open), UINT32_MAX));
+  if (liberties.most_open == 0) throw InputError("--max-open must be at least 1");
+  if (options.contents.empty()) return liberties;
+  try {
+    liberties.contents = read_term(program.terms, options.contents);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("--contents: {}", error.what()));
+  }
+  if (liberties.contents.sense() != Sense::cons || !is_whole_list(liberties.contents))
+    throw InputError("--contents takes a list with at least one term, as in '[deliver(book), 5]'");
+  return liberties;
 }
 
 }  // namespace
@@ -131,35 +200,40 @@ Exit verify(const Options& options) {
   const std::unique_ptr<Program> program = load_program(options.file, options.settings);
   if (!options.database.empty() && std::filesystem::exists(options.database))
     throw InputError(fmt::format("{} exists already, and --db never overwrites", options.database));
+  explore::require_checkable(*program);
+  Findings findings{*program, options, {}, find_vacuities(*program)};
   Progress progress(options);
   const explore::Bounds usual;
-  const Verification result = explore::verify(
-      *program, {.bounds = {options.max_states.value_or(usual.states), options.max_memory.value_or(usual.megabytes),
-                            options.max_mail.value_or(usual.mail)},
-                 .timeouts_race = options.timeouts_race,
-                 .reduces = !options.no_reduction,
-                 .is_weakly_fair = !options.unfair,
-                 .progress = std::ref(progress)});
+  explore::Question question{
+      .bounds = {options.max_states.value_or(usual.states), options.max_memory.value_or(usual.megabytes),
+                 options.max_mail.value_or(usual.mail)},
+      .timeouts_race = options.timeouts_race,
+      .reduces = !options.no_reduction,
+      .is_weakly_fair = !options.unfair,
+      .liberties = liberties_of(*program, options),
+      .progress = std::ref(progress)};
+  for (const Vacuity& vacuity : findings.vacuities) question.vacuous.insert(vacuity.property);
+  const Verification& result = findings.result = explore::verify(*program, question);
   const double seconds = progress.seconds();
   progress.clear();
+  for (const auto& [property, query] : result.unborn)
+    findings.vacuities.push_back({property, "unknown-agent", query->span, "no run has the agent that this is about",
+                                  "is it spawned under another name?"});
 
   std::string path;
-  const std::string transcript = result.refutation ? counterexample(*program, *result.refutation, options, path) : "";
-  const std::string assumed = assumptions(*program, options);
-  write_results(transcript + (options.format == Format::jsonl ? verdicts_json(*program, result, assumed, path)
-                                                              : verdicts_text(*program, result)));
-  // A property with a misspelt name is easily proved.
-  if (!program->properties.empty())
-    write_diagnostics(find_slips_in_queries(*program).render(program->sources, takes_colour(STDERR_FILENO)));
+  const std::string transcript =
+      result.counterexample ? counterexample(*program, *result.counterexample, options, path) : "";
+  write_results(transcript + (options.format == Format::jsonl ? findings.json(path) : findings.text()));
+  write_diagnostics(findings.warnings());
   write_diagnostics(fmt::format("Explored {} and {}{} in {:.2f} s; {}.\n", counted(result.states, "state"),
                                 counted(result.transitions, "transition"), result.was_reduced ? ", reduced," : "",
-                                seconds, safe(assumed)));
-  if (result.refutation) {
-    write_diagnostics(fmt::format(
-        "The run that shows it has {}{}.{}\n", counted(result.refutation->schedule.size(), "step"),
-        result.is_shortest ? "" : ", and may not be the shortest", path.empty() ? "" : " Stored in " + safe(path)));
+                                seconds, safe(findings.assumptions())));
+  if (const auto& found = result.counterexample) {
+    write_diagnostics(fmt::format("The run that shows it has {}{}.{}\n", counted(found->schedule.turns.size(), "step"),
+                                  found->is_shortest ? "" : ", and may not be the shortest",
+                                  path.empty() ? "" : " Stored in " + safe(path)));
   }
-  return std::array{all_well, found_fault, inconclusive}.at(static_cast<std::size_t>(result.verdict));
+  return std::array{all_well, inconclusive, inconclusive, found_fault}.at(static_cast<std::size_t>(result.verdict));
 }
 
 }  // namespace tropism::cli

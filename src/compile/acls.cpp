@@ -61,8 +61,8 @@ const Acls::Resolved* Acls::resolve(const ast::Acl& acl, Span reference) {
     declare_performatives(acl, own.definitions);
     declare_replies(acl, own.definitions);
     declare_preconditions(acl, own.definitions);
-    declare_penalties(acl, own.definitions);
     declare_treatments(acl, own.definitions);
+    declare_penalties(acl, own.definitions);
     report_clashes(own.definitions, acl.name.span);
     report_repeats(compilation_, "protocol", acl.protocols, &ast::Protocol::name);
     for (const ast::Protocol& declared : acl.protocols)

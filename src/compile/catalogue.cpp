@@ -38,6 +38,7 @@ std::unique_ptr<Program> Catalogue::shipped_program(const std::vector<std::strin
   text.order.resize(text.files.size());
   std::iota(text.order.begin(), text.order.end(), 0U);
   text.settings = settings;
+  text.settings.emplace_back(edition_setting);
   return compile_program(text);
 }
 

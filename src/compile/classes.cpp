@@ -61,7 +61,8 @@ bool compile_classes(const Compilation& compilation, Parsed& parsed, Parameters&
     }
     return nullptr;
   };
-  classes::check(declarations, {*compilation.diagnostics, constant, agent_named}, program.classes);
+  classes::check(declarations, {*compilation.diagnostics, constant, agent_named, !program.is_first_edition},
+                 program.classes);
   require_free_names(compilation, parsed);
   for (const ast::Agent* agent : agents) require_plain_instance(compilation, agent->body, true);
   for (const ast::File& file : parsed.files) {

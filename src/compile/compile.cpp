@@ -54,6 +54,8 @@ void compile_queries(const Compilation& compilation, const Parsed& parsed, Param
 void compile(Parsed& parsed, Program& program, Diagnostics& diagnostics) {
   program.embedding = read_embedding(program.text.settings, program.terms);
   program.reads_commitments = std::ranges::any_of(parsed.files, &ast::File::uses_commitments);
+  program.is_first_edition = std::ranges::count(program.text.settings, edition_setting) == 0;
+  if (program.is_first_edition) program.terms.quote(Sense::uncertainty);
   const Compilation compilation{program, &diagnostics, hidden_in(parsed, program)};
   Parameters parameters(compilation, parsed);
   Acls acls(compilation, parsed, parameters);
@@ -83,7 +85,11 @@ void compile(Parsed& parsed, Program& program, Diagnostics& diagnostics) {
   compile_placement(compilation, parsed, parameters);
   // A rule with an error may be malformed.
   if (diagnostics.failed()) return;
-  for (RuleSet& rules : program.rule_sets) rules.find_recursion();
+  for (RuleSet& rules : program.rule_sets) {
+    rules.find_recursion();
+    rules.is_classical = !program.is_first_edition;
+    rules.may_doubt = program.may_doubt;
+  }
   program.terms.pin_all();
 }
 

@@ -3,6 +3,7 @@
 
 #include "compile/protocols.hpp"
 #include "compile/rule_compiler.hpp"
+#include "compile/store_predicates.hpp"
 
 namespace tropism {
 
@@ -28,10 +29,7 @@ bool can_bind(const ast::Expr& goal, std::string_view variable) {
 }
 
 bool asks_of_commitments(const ast::Expr& goal) {
-  static const std::map<std::string_view, std::size_t> arities{
-      {"committed", 3}, {"violated", 3}, {"obliged", 4}, {"penalty", 3}};
-  const auto found = arities.find(goal.text);
-  return goal.form == Form::compound && found != arities.end() && found->second == goal.args.size();
+  return goal.form == Form::compound && is_about_commitments(goal.text, goal.args.size());
 }
 
 }  // namespace
@@ -148,6 +146,10 @@ void RuleCompiler::condition(const Expr& expr) {
         return compilation_.error(expr.span, "`knows` can only be a conjunct of the whole precondition",
                                   "move the `|` or `not` inside it, or write `B(knows(…))` for a belief of this name");
       }
+      if (is_lately(expr)) {
+        return compilation_.error(expr.span, "`lately` can only stand around the whole precondition",
+                                  "move the rest inside it, or write `B(lately(…))` for a belief of this name");
+      }
       if (is_comparison(expr)) return comparison(expr);
       if (is_builtin(expr)) return builtin(expr);
       if (compilation_.program.reads_commitments && asks_of_commitments(expr) && !compilation_.is_shipped(expr.span))
@@ -245,7 +247,7 @@ void RuleCompiler::literal(const Expr& expr) {
 }
 
 void RuleCompiler::modality(const Expr& expr) {
-  if (expr.text == "K") {
+  if (expr.text == "K" || expr.text == "U") {
     if (is_callable(expr.args.back()) && is_own(expr))
       outline_.predicates.push_back(
           {terms_.symbol(expr.args.back().text, static_cast<std::uint32_t>(expr.args.back().args.size())), expr.span});

@@ -231,6 +231,7 @@ void RuleCompiler::removal(Op op, Span span, Compile compile) {
 void RuleCompiler::change_own(const Expr& modal, bool adding, bool certain) {
   const Expr& subject = modal.args.back();
   if (modal.text == "B") return change(subject, adding, true);
+  if (modal.text == "U") return change_belief(modal, adding);
   if (modal.text == "K") {
     if (!adding)
       removal(Op::disbelieve, modal.span, [&] {
@@ -255,7 +256,7 @@ void RuleCompiler::change_own(const Expr& modal, bool adding, bool certain) {
 }
 
 void RuleCompiler::check_desirable(const Expr& formula) {
-  if (is_connective(formula)) {
+  if (is_connective(formula) || (formula.form == Form::implication && !compilation_.program.is_first_edition)) {
     for (const Expr& part : formula.args) check_desirable(part);
   } else if (is_comparison(formula) || (is_builtin(formula) && (formula.text == "now" || formula.text == "entails"))) {
     compilation_.error(formula.span, "this is built in, and cannot be desired",

@@ -71,6 +71,12 @@ class Loader {
 
   std::vector<std::uint32_t>& order() { return program_->text.order; }
 
+  std::unique_ptr<Program> finish_new(std::vector<std::string> settings) {
+    std::erase(settings, edition_setting);
+    settings.emplace_back(edition_setting);
+    return finish(settings, std::nullopt);
+  }
+
   std::unique_ptr<Program> finish(const std::vector<std::string>& settings, const std::optional<std::string>& query) {
     program_->text.settings = settings;
     program_->sources.add({"the rules of the classes", {}, false});
@@ -116,14 +122,14 @@ std::unique_ptr<Program> load_program(const fs::path& file, const std::vector<st
     const std::string name(setting_name(settings[index]));
     if (index >= optional_settings || is_run_setting(name) || loader.declares(name)) kept.push_back(settings[index]);
   }
-  return loader.finish(kept, std::nullopt);
+  return loader.finish_new(kept);
 }
 
 std::unique_ptr<Program> load_text(const fs::path& name, std::string text, const std::vector<std::string>& settings) {
   Loader loader;
   loader.read(name, 0, std::move(text));
   loader.read_shipped();
-  return loader.finish(settings, std::nullopt);
+  return loader.finish_new(settings);
 }
 
 Parsed parse_again(Program& program, Diagnostics& diagnostics) {

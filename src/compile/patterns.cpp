@@ -20,7 +20,7 @@ bool is_callable(const Expr& expr) { return expr.form == Form::atom || expr.form
 
 bool is_modal(const Expr& expr) {
   return expr.form == Form::compound && expr.args.size() <= 2 &&
-         (expr.text == "B" || expr.text == "D" || expr.text == "I" || expr.text == "K");
+         (expr.text == "B" || expr.text == "D" || expr.text == "I" || expr.text == "K" || expr.text == "U");
 }
 
 bool is_own(const Expr& modal) { return modal.args.size() == 1 || modal.args[0].form == Form::self; }
@@ -244,8 +244,14 @@ Term Patterns::self(const Expr& expr) {
 Term Patterns::compound(const Expr& expr, Use use) {
   if (expr.args.size() > max_arity) throw LimitError(fmt::format("a term has more than {} arguments", max_arity));
   boost::container::small_vector<Term, 4> args;
-  if (is_modal(expr) && expr.args.size() == 1) args.push_back(self(expr));
+  Program& program = compilation_.program;
+  const bool is_modality = is_modal(expr) && (!program.is_first_edition || expr.text != "U");
+  if (is_modality && expr.args.size() == 1) args.push_back(self(expr));
   for (const Expr& arg : expr.args) args.push_back(compile(arg, use));
+  if (is_modality && !program.is_first_edition) {
+    names_all_others = names_all_others || args[0] == terms_.atom("allother");
+    program.may_doubt = program.may_doubt || (expr.text == "U" && !compilation_.is_shipped(expr.span));
+  }
   return terms_.pattern(functor_of(terms_, expr, args.size()), {args.data(), args.size()});
 }
 

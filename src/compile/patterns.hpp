@@ -74,6 +74,8 @@ class Patterns {
   std::string_view selfless;
   /// In a model, `self` is its owner.
   Term self_term = Term::self();
+  /// It has met a modality of `allother`.
+  bool names_all_others = false;
 
  private:
   enum class Use : std::uint8_t { value, pattern, indexed };
@@ -95,7 +97,7 @@ bool is_arithmetic(const ast::Expr& expr);
 bool is_comparison(const ast::Expr& expr);
 /// `&`, `|` or `not`.
 bool is_connective(const ast::Expr& expr);
-/// `B`, `D`, `I` or `K`, with one argument or two.
+/// `B`, `D`, `I`, `K` or `U`, with one argument or two.
 bool is_modal(const ast::Expr& expr);
 /// A modality of `self`, written or implied.
 bool is_own(const ast::Expr& modal);

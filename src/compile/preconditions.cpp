@@ -11,6 +11,11 @@ bool RuleCompiler::is_knows(const Expr& expr) const {
   return in_precondition_ && expr.form == Form::compound && expr.text == "knows" && expr.args.size() == 1;
 }
 
+bool RuleCompiler::is_lately(const Expr& expr) const {
+  return in_precondition_ && !compilation_.program.is_first_edition && expr.form == Form::compound &&
+         expr.text == "lately" && expr.args.size() == 1;
+}
+
 Precondition RuleCompiler::precondition(const ast::Precondition& declared) {
   const Expr& act = declared.act();
   Rule& rule = new_rule(RuleKind::query, "the precondition of " + act.text, declared.span);
@@ -28,10 +33,11 @@ Precondition RuleCompiler::precondition(const ast::Precondition& declared) {
 
   in_precondition_ = true;
   std::vector<const Expr*> conjuncts;
-  flatten({&declared.condition, 1}, conjuncts);
+  const bool holds_lately = is_lately(declared.condition);
+  flatten(holds_lately ? std::span(declared.condition.args) : std::span(&declared.condition, 1), conjuncts);
   const auto known = std::ranges::stable_partition(conjuncts, [&](const Expr* each) { return !is_knows(*each); });
   rule.condition = goals(Goal::Op::solved, [&] { conjunction({conjuncts.begin(), known.begin()}); });
-  Precondition made{.rule = &rule};
+  Precondition made{.rule = &rule, .holds_lately = holds_lately};
   for (const Expr* knows : known) made.known.push_back(patterns_.value(knows->args[0]));
   finish(rule);
   return made;

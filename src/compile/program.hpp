@@ -88,6 +88,10 @@ struct Program {
   std::optional<Placement> placement;
   /// It says `use commitments.`, so its runs keep the stores.
   bool reads_commitments = false;
+  /// See `edition_setting`.
+  bool is_first_edition = false;
+  /// Some rule has a `U` of its own agent.
+  bool may_doubt = false;
   /// The terms of rules that were compiled during the run, which a sweep must keep.
   std::vector<Term> held;
 

@@ -27,6 +27,7 @@ constexpr auto operators = std::to_array<Operator>({{"EX", Op::ex, 1},
                                                     {"EU", Op::eu, 2},
                                                     {"AU", Op::au, 2},
                                                     {"knows", Op::knows, 2},
+                                                    {"common", Op::common, 2},
                                                     {"end", Op::end, 0}});
 
 const Operator* operator_of(const Expr& expr) {
@@ -54,12 +55,20 @@ class PropertyCompiler {
 
   void declare(const ast::Property& declared) {
     title_ = (declared.is_fairness ? "fairness " : "property ") + declared.name.text;
-    if (!declared.range) return add(declared, declared.name.text, declared.formula);
+    if (!declared.range) {
+      add(declared, declared.name.text, declared.formula);
+      return;
+    }
     const Term low = constant(declared.range->low);
     const Term high = constant(declared.range->high);
     if (!low.is_small() || !high.is_small())
       return compilation_.error(declared.range->low.span, "the range must be of integers",
                                 "write it as `for N in 1..10`");
+    if (high.small_value() < low.small_value()) {
+      add(declared, declared.name.text, {Form::atom, declared.range->low.span, "true", 0, 0, {}}).has_empty_range =
+          true;
+      return;
+    }
     // It often grows with the system, which must still run at sizes that cannot be verified.
     const bool is_too_long = high.small_value() - low.small_value() >= most_property_instances;
     if (is_too_long) compilation_.program.overlong_range = declared.range->low.span;
@@ -71,14 +80,14 @@ class PropertyCompiler {
   }
 
  private:
-  void add(const ast::Property& declared, std::string name, const Expr& formula) {
+  Property& add(const ast::Property& declared, std::string name, const Expr& formula) {
     earlier_.clear();
-    Program& program = compilation_.program;
-    (declared.is_fairness ? program.fairness : program.properties)
-        .push_back({std::move(name), declared.name.span, temporal(formula)});
+    std::vector<Property>& all = declared.is_fairness ? compilation_.program.fairness : compilation_.program.properties;
+    all.push_back({std::move(name), declared.name.span, temporal(formula)});
     if (declared.is_fairness && is_temporal(formula))
       compilation_.error(formula.span, "a fairness constraint is about one state",
                          "say what must hold again and again");
+    return all.back();
   }
 
   Term constant(const Expr& expr) { return parameters_.constant(expr, "a property"); }
@@ -92,10 +101,14 @@ class PropertyCompiler {
       if (parts.size() != known->arity) {
         compilation_.error(
             expr.span, fmt::format("`{}` takes {} argument{}", expr.text, known->arity, known->arity == 1 ? "" : "s"),
-            "write AG(p), AU(p, q) or knows(Agent, p)");
+            "write AG(p), AU(p, q), knows(Agent, p) or common(Agents, p)");
         return made;
       }
-      if (made.op == Op::knows) made.agent = constant(std::exchange(parts, parts.subspan(1)).front());
+      if (made.op == Op::knows) constant(parts.front());
+      if (made.op == Op::knows || made.op == Op::common) {
+        const Expr& knowers = std::exchange(parts, parts.subspan(1)).front();
+        made.knowers = &query(&knowers, {Form::atom, knowers.span, "true", 0, 0, {}});
+      }
     } else if (expr.form == Form::negation || expr.form == Form::complement) {
       made.op = Op::negation;
     } else {
@@ -115,9 +128,10 @@ class PropertyCompiler {
     std::set<std::string> own;
     for_each_variable(expr, [&](const Expr& variable) {
       if (variable.text != "_" && earlier_.contains(variable.text)) {
-        compilation_.error(variable.span,
-                           fmt::format("the variable {} cannot reach across a temporal operator", variable.text),
-                           "give the property a range, as in `property p for N in 1..3: …`, or use another name");
+        compilation_.error(
+            variable.span,
+            fmt::format("the variable {} cannot reach across a temporal operator or `knows`", variable.text),
+            "give the property a range, as in `property p for N in 1..3: …`, or use another name");
       }
       own.insert(variable.text);
     });
@@ -147,7 +161,7 @@ class PropertyCompiler {
     } else if (!is_builtin && !is_comparison(expr) && (expr.form != Form::atom || expr.text != "true")) {
       compilation_.error(
           expr.span, "a property must say whose mind it means",
-          "write `holds(Agent, Condition)`; the operators are AG, AF, AX, AU, EG, EF, EX, EU, knows and end");
+          "write `holds(Agent, Condition)`; the operators are AG, AF, AX, AU, EG, EF, EX, EU, knows, common and end");
     }
   }
 

@@ -28,6 +28,7 @@ struct Temporal {
     conjunction,
     disjunction,
     knows,
+    common,
     ex,
     ax,
     ef,
@@ -42,8 +43,8 @@ struct Temporal {
   std::vector<Temporal> parts{};
   /// Its place among the program's state formulas.
   std::uint32_t state = 0;
-  /// Who knows.
-  Term agent{};
+  /// Who knows: its `head.agent` is a name, or for common knowledge a pattern or a list of them.
+  const Rule* knowers = nullptr;
 };
 
 constexpr std::int64_t most_property_instances = 1000;
@@ -53,6 +54,8 @@ struct Property {
   std::string name;
   Span span;
   Temporal formula;
+  /// It stands for the instances that there are not, and its formula means nothing.
+  bool has_empty_range = false;
 
   /// It can be checked one state at a time.
   [[nodiscard]] bool is_invariant() const {

@@ -22,6 +22,7 @@ enum class Space : std::uint8_t {
   conversation,  // conversation(Conversation, Initiator, Protocol)
   goal,          // each conjunct of each goal in a model, so that they can be looked up
   commitment,    // the public stores and penalties
+  formula,       // the solver's own indexes and signals; no rule names it
 };
 
 class Spaces {
@@ -70,6 +71,9 @@ struct Goal {
     ask,         // the embedding program for the answers to a
     // In the model of b, and its world c; see mind/models.cpp.
     in_model,         // a follows
+    plain_in_model,   // a is there, or follows by the rules or from one side
+    by_formulas,      // a follows, but not plainly
+    follows_newly,    // the same, once a is ground; its lead is in slot 3
     stored_in_model,  // a is there
     entailing_goal,   // c is a goal that entails a
     conjuncts,        // of c, into a
@@ -170,6 +174,7 @@ struct Mention {
 struct Outline {
   std::vector<Slot> slots;
   Spaces reads;
+  bool reads_roster = false;        // it has a `B(allother, …)` or the like
   std::vector<Mention> actions;     // the own actions that it names
   std::vector<Mention> predicates;  // the beliefs that its conditions name
   std::vector<Mention> unwakeable;  // its uses of `now`, `consistent` and `random`
@@ -205,6 +210,8 @@ struct Precondition {
   const Rule* rule = nullptr;
   /// The F of each `knows(F)`. The rule's condition is all the rest.
   std::vector<Term> known{};
+  /// The condition may also have held when the act was intended.
+  bool holds_lately = false;
   /// The reason that an `insincere` event gives.
   std::string demand{};
 };

@@ -88,6 +88,7 @@ class RuleCompiler {
 
   // preconditions.cpp
   [[nodiscard]] bool is_knows(const Expr& expr) const;
+  [[nodiscard]] bool is_lately(const Expr& expr) const;
 
   // effects.cpp
   Effect& add(Effect::Op op, Span span, Term term = {});

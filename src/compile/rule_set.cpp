@@ -46,6 +46,7 @@ std::span<const Rule* const> Tropisms::look_up(Term agent, Term subject, Selecti
 
 void RuleSet::add(const Rule& rule) {
   all.push_back(&rule);
+  reads_roster = reads_roster || rule.outline->reads_roster;
   if (rule.kind == RuleKind::trigger || rule.kind == RuleKind::knowledge) reads.add(rule.outline->reads);
   if (rule.outline->reads.has(Space::done)) reads.add(Space::done);
   const std::uint64_t key = rule.head.act.functor()->hash;

@@ -77,6 +77,12 @@ class RuleSet {
   Span span;
   /// What must be mirrored from the start. The rest can wait until a rule that reads it runs.
   Spaces reads;
+  /// What it asks of `allother` can change when an agent comes or goes.
+  bool reads_roster = false;
+  /// False in the first edition, whose models know no classical consequence, `U` or `allother`.
+  bool is_classical = true;
+  /// Some rule of the program has a `U` of its own agent.
+  bool may_doubt = false;
   /// It has no rules, and stands in for an outside party.
   bool is_external = false;
   /// The class that it runs, if any.

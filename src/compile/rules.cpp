@@ -29,7 +29,10 @@ Rule& RuleCompiler::new_rule(RuleKind kind, std::string name, Span span) {
   return *(rule_ = &rule);
 }
 
-void RuleCompiler::finish(Rule& rule) { rule.frame_size = patterns_.slot_count(); }
+void RuleCompiler::finish(Rule& rule) {
+  rule.frame_size = patterns_.slot_count();
+  outline_.reads_roster = patterns_.names_all_others;
+}
 
 Rule& RuleCompiler::item(const ast::Item& item) {
   const std::vector<Expr>& parts = item.parts;
@@ -88,7 +91,7 @@ void RuleCompiler::knowledge(Rule& rule, const Expr& head, const Expr* body) {
     rule.head.act = patterns_.indexed(head);
   }
   const Term act = rule.head.act;
-  const bool is_model = is_modality(act.sense()) && (act.arg(0) != Term::self() || act.sense() == Sense::knowledge);
+  const bool is_model = is_modality(act.sense()) && (act.arg(0) != Term::self() || act.sense() >= Sense::uncertainty);
   const bool is_formula = act.sense() > Sense::done && !is_model;
   if (act && (!act.has_node() || act.functor() == &no_functor || is_formula)) {
     compilation_.error(head.span, "a knowledge rule must conclude one belief",

@@ -7,11 +7,17 @@
 namespace tropism {
 
 bool is_run_setting(std::string_view name) {
-  constexpr std::array names{seed_setting,      setting_name(scheduled_setting),
-                             clock_setting,     action_setting,
-                             predicate_setting, select_setting,
-                             cluster_setting,   node_setting,
-                             place_setting};
+  constexpr std::array names{seed_setting,
+                             setting_name(scheduled_setting),
+                             clock_setting,
+                             action_setting,
+                             predicate_setting,
+                             select_setting,
+                             cluster_setting,
+                             node_setting,
+                             place_setting,
+                             draws_setting,
+                             setting_name(edition_setting)};
   return std::ranges::find(names, name) != names.end();
 }
 

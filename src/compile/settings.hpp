@@ -12,6 +12,11 @@ namespace tropism {
 constexpr std::string_view seed_setting = "--seed";
 /// Of a run that `verify` has made, in which inputs say who steps.
 constexpr std::string_view scheduled_setting = "--scheduled=true";
+/// In such a run, a list of an agent's name and then of what `random` gives it.
+constexpr std::string_view draws_setting = "--draws";
+
+/// A stored run must replay as it ran, so one that lacks this keeps the meaning of the language's first edition.
+constexpr std::string_view edition_setting = "--edition=2";
 
 /// `real` or `virtual`. Every embedded run has it.
 constexpr std::string_view clock_setting = "--clock";

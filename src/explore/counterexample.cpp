@@ -1,15 +1,14 @@
 #include "explore/counterexample.hpp"
 
+#include <set>
+
 #include "store/arrivals.hpp"
 
 namespace tropism::explore {
 namespace {
 
 void require(bool is_as_modelled) {
-  if (!is_as_modelled)
-    throw InputError(
-        "the schedule that was found does not run in the same way again; does a rule depend on the number in a "
-        "conversation's name?");
+  if (!is_as_modelled) throw std::logic_error("the schedule that was found does not run in the same way again");
 }
 
 class Performance final : Sink {
@@ -20,23 +19,17 @@ class Performance final : Sink {
     system_.start();
   }
 
-  void perform(Actor actor) {
-    if (actor.is_time()) {
+  void perform(const Turn& turn) {
+    round_.time = turn.time;
+    if (turn.actor.is_time()) {
       require(!world_.clock.deadlines.empty());
-      play({.time = world_.clock.deadlines.earliest().time});
+      round_.time = std::max(turn.time, world_.clock.deadlines.earliest().time);
     } else {
-      Input step{.kind = Input::Kind::step, .agent = world_.agents[actor.agent]->label};
-      // With no sender, it reads a notice of its own, if it has one.
-      std::deque<Id>& senders = senders_[actor.agent];
-      if (const auto mail = std::ranges::find(senders, actor.sender); mail != senders.end()) {
-        step.content = std::to_string(mail - senders.begin());
-        senders.erase(mail);
-      } else {
-        require(actor.sender == Actor::nobody);
-      }
-      play({.inputs = {step}});
+      round_.inputs.push_back(input_for(turn));
+      round_.inputs.back().at_once = turn.at_once;
     }
-    note_senders(actor.agent);
+    for (const Id receiver : turn.receivers) senders_[receiver].push_back(turn.actor.agent);
+    if (turn.ends_round) play(std::exchange(round_, {}));
   }
 
   [[nodiscard]] bool has_faults() const { return world_.recorder.tally.has_faults(); }
@@ -59,47 +52,67 @@ class Performance final : Sink {
   void record(const Side& side) override { encoder_.add(side); }
 
   void play(Arrivals arrivals) {
+    spoken_for_.clear();
     arrivals.round = world_.round + 1;
     arrivals.time = std::max(arrivals.time, world_.clock.now);
     system_.round(arrivals);
     rows_.push_back(encode(arrivals));
   }
 
-  /// Whatever is new in a mailbox comes from the step just made.
-  void note_senders(Id sender) {
-    for (const auto& agent : world_.agents) {
-      std::deque<Id>& senders = senders_[agent->index];
-      std::size_t place = 0;
-      for (const Mail* mail = agent->mailbox.first(); mail != nullptr; mail = mail->next) {
-        if (place++ == senders.size()) senders.push_back(mail->kind == Mail::Kind::admitted ? arbiter : sender);
+  Input input_for(const Turn& turn) {
+    const Agent& agent = *world_.agents.at(turn.actor.agent);
+    if (turn.saying) return turn.saying->input_for(agent);
+    Input step{.kind = Input::Kind::step, .agent = agent.label};
+    std::deque<Id>& senders = senders_[agent.index];
+    auto sender = senders.begin();
+    std::size_t place = 0;
+    for (const Mail* mail = agent.mailbox.first(); mail != nullptr; mail = mail->next) {
+      if (spoken_for_.contains(mail)) continue;
+      const bool is_posted = mail->kind == Mail::Kind::message || mail->kind == Mail::Kind::broken;
+      require(!is_posted || sender != senders.end());
+      // With no sender, it reads a notice of its own, if it has one.
+      if (turn.actor.sender == (is_posted ? *sender : (mail->kind == Mail::Kind::admitted ? arbiter : Actor::nobody))) {
+        if (is_posted) senders.erase(sender);
+        spoken_for_.insert(mail);
+        step.content = std::to_string(place);
+        return step;
       }
+      if (is_posted) ++sender;
+      ++place;
     }
+    require(turn.actor.sender == Actor::nobody);
+    return step;
   }
 
   const std::function<void(const Event*)>& show_;
   Encoder encoder_;
   System system_;
   World& world_;
+  Arrivals round_;
   std::vector<InputRow> rows_;
-  /// For each mailbox, who sent each of its items.
+  /// For each mailbox, who sent each of its messages and breaks.
   std::map<Id, std::deque<Id>> senders_;
+  /// The mail that earlier turns of this round will have read.
+  std::set<const Mail*> spoken_for_;
 };
 
 }  // namespace
 
-void run_counterexample(ProgramText text, const Refutation& refutation, Destination* destination, Layout layout,
+void run_counterexample(ProgramText text, const Counterexample& found, Destination* destination, Layout layout,
                         const std::function<void(const Event*)>& show) {
+  const Schedule& schedule = found.schedule;
   text.settings.emplace_back(scheduled_setting);
+  text.settings.insert(text.settings.end(), schedule.draws.begin(), schedule.draws.end());
   const std::unique_ptr<Program> program = compile_program(text);
   std::optional<RunLock> lock;
   if (destination != nullptr) lock.emplace(Journal::create(*destination, *program, layout));
   Performance performance(*program, show);
-  for (std::size_t index = 0; index < refutation.schedule.size(); ++index) {
-    if (refutation.loop == index) show(nullptr);
-    performance.perform(refutation.schedule[index]);
+  for (std::size_t index = 0; index < schedule.turns.size(); ++index) {
+    if (schedule.loop == index) show(nullptr);
+    performance.perform(schedule.turns[index]);
   }
-  require(refutation.kind != Refutation::Kind::fault || performance.has_faults());
-  if (refutation.kind == Refutation::Kind::bad_end) performance.finish();
+  require(found.kind != Refutation::Kind::fault || performance.has_faults());
+  if (found.kind == Refutation::Kind::bad_end) performance.finish();
   if (destination != nullptr) Journal(destination->path).commit(std::array{performance.take()});
 }
 

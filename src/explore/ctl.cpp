@@ -1,24 +1,60 @@
 #include "explore/ctl.hpp"
 
-#include <fmt/core.h>
-
 #include <numeric>
 
-#include "term/print.hpp"
+#include "explore/epistemic.hpp"
 
 namespace tropism::explore {
+namespace {
 
 using Op = Temporal::Op;
 
-Ctl::Ctl(const Search& graph, Sandbox& sandbox, Valuation& valuation, bool is_weakly_fair)
+bool is_existential(Op op) { return op == Op::ex || op == Op::ef || op == Op::eg || op == Op::eu; }
+
+/// Whether one run is enough to give the formula this value.
+bool needs_one_run(const Temporal& formula, bool value) {
+  if (formula.op == Op::negation) return needs_one_run(formula.parts.front(), !value);
+  if (formula.op == Op::conjunction || formula.op == Op::disjunction)
+    return std::ranges::all_of(formula.parts, [&](const Temporal& part) { return needs_one_run(part, value); });
+  return formula.op >= Op::ex && is_existential(formula.op) == value;
+}
+
+/// Whether all its operators from `first` on are universal, or all existential, once negations are moved inwards.
+bool has_only(const Temporal& formula, bool universal, Op first) {
+  if (formula.op >= first && is_existential(formula.op) == universal) return false;
+  return std::ranges::all_of(formula.parts, [&](const Temporal& part) {
+    return has_only(part, universal != (formula.op == Op::negation), first);
+  });
+}
+
+}  // namespace
+
+bool is_universal(const Temporal& formula) { return has_only(formula, true, Op::knows); }
+
+bool mixes_quantifiers(const Temporal& formula) {
+  return std::ranges::any_of(formula.parts, [&](const Temporal& part) {
+    if (formula.op < Op::ex) return mixes_quantifiers(part);
+    return !has_only(part, !is_existential(formula.op), Op::ex);
+  });
+}
+
+States states_where(const Search& graph, Valuation& valuation, Id formula) {
+  States states(graph.size());
+  for (Id state = 0; state < graph.size(); ++state) states[state] = valuation.holds(formula, graph.state(state));
+  return states;
+}
+
+Ctl::Ctl(const Search& graph, Model& model, Valuation& valuation, const Fairness& fairness)
     : graph_(graph),
-      sandbox_(sandbox),
+      model_(model),
       valuation_(valuation),
       source_ends_(graph.size() + 2),
-      fairness_(graph, is_weakly_fair),
-      all_(graph.size()) {
+      fairness_(fairness),
+      all_(graph.size()),
+      ends_(graph.size()) {
   all_.set();
   for (Id state = 0; state < graph.size(); ++state) {
+    ends_[state] = graph.edges(state).empty();
     for (const Edge& edge : graph.edges(state)) ++source_ends_[edge.target + 2];
   }
   std::partial_sum(source_ends_.begin(), source_ends_.end(), source_ends_.begin());
@@ -26,37 +62,12 @@ Ctl::Ctl(const Search& graph, Sandbox& sandbox, Valuation& valuation, bool is_we
   for (Id state = 0; state < graph.size(); ++state) {
     for (const Edge& edge : graph.edges(state)) sources_[source_ends_[edge.target + 1]++] = state;
   }
-  for (const Property& constraint : sandbox.program().fairness)
-    fairness_.recurring.push_back(state_label(constraint.formula.state));
   fair_ = some_always(all_);
 }
 
-States Ctl::state_label(Id formula) {
-  States states(graph_.size());
-  for (Id state = 0; state < graph_.size(); ++state) states[state] = valuation_.holds(formula, graph_.state(state));
-  return states;
-}
-
-/// Wooldridge's grounded knowledge: what is so in every reachable state in which the agent's own state is the same.
-States Ctl::known(Term agent, const States& fact) {
-  Interner locals;
-  std::vector<Id> views;
-  std::vector<Id> view_of(graph_.size(), none);
-  std::set<Id> doubted;
-  for (Id id = 0; id < graph_.size(); ++id) {
-    const StateView state = graph_.state(id);
-    const Id index = sandbox_.index_of(state.roster(), agent);
-    if (index == none) continue;
-    const auto [local, is_new] = locals.intern(std::array{state.roster(), state.local(index)});
-    if (is_new) views.push_back(sandbox_.view(state.roster(), state.local(index)));
-    view_of[id] = views[local];
-    if (!fact[id]) doubted.insert(views[local]);
-  }
-  if (views.empty())
-    throw InputError(fmt::format("a property asks what {} knows, but there is no such agent", brief(agent)));
-  States states(graph_.size());
-  for (Id id = 0; id < graph_.size(); ++id) states[id] = view_of[id] != none && !doubted.contains(view_of[id]);
-  return states;
+Id Ctl::end_of_step(Id state) const {
+  while (graph_.state(state).is_mid_step()) state = graph_.edges(state).front().target;
+  return state;
 }
 
 States Ctl::some_next(const States& states) const {
@@ -64,8 +75,9 @@ States Ctl::some_next(const States& states) const {
   States result(graph_.size());
   for (Id state = 0; state < graph_.size(); ++state) {
     const std::span edges = graph_.edges(state);
-    result[state] = edges.empty() ? wanted[state]
-                                  : std::ranges::any_of(edges, [&](const Edge& edge) { return wanted[edge.target]; });
+    result[state] =
+        edges.empty() ? wanted[state]
+                      : std::ranges::any_of(edges, [&](const Edge& edge) { return wanted[end_of_step(edge.target)]; });
   }
   return result;
 }
@@ -86,7 +98,9 @@ States Ctl::reaching(const States& meanwhile, States goal) const {
 
 States Ctl::some_until(const States& meanwhile, const States& goal) const { return reaching(meanwhile, goal & fair_); }
 
-States Ctl::some_always(const States& states) const { return reaching(states, fairness_.cycling_within(states)); }
+States Ctl::some_always(const States& states) const {
+  return reaching(states, fairness_.cycling_within({states}) | (states & ends_));
+}
 
 const States& Ctl::label(const Temporal& formula) {
   const auto known = labels_.find(&formula);
@@ -94,19 +108,16 @@ const States& Ctl::label(const Temporal& formula) {
 }
 
 States Ctl::work_out(const Temporal& formula) {
-  if (formula.op == Op::state) return state_label(formula.state);
-  if (formula.op == Op::end) {
-    States ends(graph_.size());
-    for (Id state = 0; state < graph_.size(); ++state) ends[state] = graph_.edges(state).empty();
-    return ends;
-  }
+  if (formula.op == Op::state) return states_where(graph_, valuation_, formula.state);
+  if (formula.op == Op::end) return ends_;
   States first = label(formula.parts.front());
   const States& last = label(formula.parts.back());
   switch (formula.op) {
     case Op::negation:
       return ~first;
     case Op::knows:
-      return known(formula.agent, first);
+    case Op::common:
+      return known_in(graph_, model_, valuation_, *formula.knowers, first);
     case Op::ex:
       return some_next(first);
     case Op::ax:
@@ -131,34 +142,40 @@ States Ctl::work_out(const Temporal& formula) {
 }
 
 void Ctl::show_until(const States& meanwhile, const States& goal, Walk& walk) const {
-  walk.go(meanwhile, goal & fair_);
+  walk.go({meanwhile}, goal & fair_);
 }
 
 void Ctl::show_always(const States& states, Walk& walk) const {
-  walk.go(states, fairness_.cycling_within(states));
-  fairness_.go_round(states, walk);
+  walk.go({states}, fairness_.cycling_within({states}) | (states & ends_));
+  if (!ends_[walk.state]) fairness_.go_round({states}, walk);
+}
+
+void Ctl::show_next(const States& states, Walk& walk) {
+  for (const Edge& edge : graph_.edges(walk.state)) {
+    if (!states[end_of_step(edge.target)]) continue;
+    for (walk.take(edge); graph_.state(walk.state).is_mid_step();) walk.step_into({all_});
+    return;
+  }
 }
 
 /// One run can show that something happens, but not that nothing else does. There it stops.
 void Ctl::show(const Temporal& formula, bool value, Walk& walk) {
-  if (formula.parts.empty() || formula.op == Op::knows) return;
+  if (formula.parts.empty() || formula.knowers != nullptr) return;
   const Temporal& part = formula.parts.front();
   if (formula.op == Op::negation) return show(part, !value, walk);
   if (formula.op == Op::conjunction || formula.op == Op::disjunction) {
-    const std::size_t before = walk.schedule.size();
+    const std::size_t before = walk.path.ways.size();
     for (const Temporal& each : formula.parts) {
-      if (walk.schedule.size() == before && label(each)[walk.state] == value) show(each, value, walk);
+      if (walk.path.ways.size() == before && label(each)[walk.state] == value) show(each, value, walk);
     }
     return;
   }
-  const bool is_existential =
-      formula.op == Op::ex || formula.op == Op::ef || formula.op == Op::eg || formula.op == Op::eu;
-  if (is_existential != value) return;
+  if (is_existential(formula.op) != value) return;
   const States first = value ? label(part) : ~label(part);
   const States last = value ? label(formula.parts.back()) : ~label(formula.parts.back());
   if (formula.op == Op::eg || formula.op == Op::af) return show_always(first, walk);
   if (formula.op == Op::ex || formula.op == Op::ax) {
-    walk.step_into(first & fair_);
+    show_next(first & fair_, walk);
   } else if (formula.op != Op::au) {
     show_until(formula.op == Op::eu ? first : all_, last, walk);
   } else if (some_until(last, first & last)[walk.state]) {
@@ -169,12 +186,32 @@ void Ctl::show(const Temporal& formula, bool value, Walk& walk) {
   show(formula.parts.back(), value, walk);
 }
 
+/// With `random` in an initial state there are several. They are then the first choice of a run: what needs only one
+/// run needs only one of them, and all else must be so in each.
+Id Ctl::start_against(const Temporal& formula, bool value) {
+  if (formula.op == Op::negation) return start_against(formula.parts.front(), !value);
+  if (formula.op == (value ? Op::conjunction : Op::disjunction)) {
+    for (const Temporal& part : formula.parts) {
+      if (const Id start = start_against(part, value); start != none) return start;
+    }
+    return none;
+  }
+  const States& states = label(formula);
+  Id against = none;
+  for (auto start = static_cast<Id>(graph_.starts().size()); start-- > 0;) {
+    if (states[start] == value && needs_one_run(formula, value)) return none;
+    if (states[start] != value) against = start;
+  }
+  return against;
+}
+
 std::optional<Refutation> Ctl::refute(const Property& property) {
   labels_.clear();
-  if (label(property.formula)[0]) return std::nullopt;
-  Walk walk(graph_);
+  const Id start = start_against(property.formula, true);
+  if (start == none) return std::nullopt;
+  Walk walk(graph_, start);
   show(property.formula, false, walk);
-  return Refutation{Refutation::Kind::property, property.name, std::move(walk.schedule), walk.loop};
+  return Refutation{Refutation::Kind::property, property.name, std::move(walk.path)};
 }
 
 }  // namespace tropism::explore

@@ -1,17 +1,16 @@
 #include "explore/fairness.hpp"
 
 namespace tropism::explore {
-namespace {
 
-/// Any step of an agent does its work, whatever it reads.
-bool fulfils(Actor done, Actor duty) {
-  return done == duty || (done.agent == duty.agent && duty.sender == Actor::nobody);
+Fairness::Fairness(const Search& graph, Model& model, bool is_weakly_fair)
+    : graph_(graph), model_(model), is_weakly_fair_(is_weakly_fair), cyclic_(graph.size()) {
+  for_each_component({~cyclic_}, [&](Words members, const Region& /*component*/) {
+    for (const Id member : members) cyclic_.set(member);
+  });
 }
 
-}  // namespace
-
 /// Tarjan's algorithm, with a stack of its own.
-void Fairness::for_each_component(const States& states, const std::function<void(Words, const States&)>& visit) const {
+void Fairness::for_each_component(const Region& region, const std::function<void(Words, const Region&)>& visit) const {
   constexpr Id done = none;
   std::vector<Id> low(graph_.size(), 0);
   std::vector<Id> open;
@@ -21,7 +20,7 @@ void Fairness::for_each_component(const States& states, const std::function<void
     Id next_edge;
   };
   std::vector<Call> calls;
-  States component(graph_.size());
+  Region component{States(graph_.size()), region.shuns};
   const auto enter = [&](Id state) {
     open.push_back(state);
     calls.push_back({state, low[state] = static_cast<Id>(open.size()), 0});
@@ -30,25 +29,26 @@ void Fairness::for_each_component(const States& states, const std::function<void
     calls.pop_back();
     if (low[call.state] != call.place) return;
     const Words members = Words(open).subspan(call.place - 1);
-    for (const Id member : members) component.set(member);
-    visit(members, component);
+    for (const Id member : members) component.states.set(member);
+    if (std::ranges::any_of(graph_.edges(call.state), [&](const Edge& edge) { return component.has(edge); }))
+      visit(members, component);
     for (const Id member : members) {
-      component.reset(member);
+      component.states.reset(member);
       low[member] = done;
     }
     open.resize(call.place - 1);
   };
   for (Id root = 0; root < graph_.size(); ++root) {
-    if (states[root] && low[root] == 0) enter(root);
+    if (region.states[root] && low[root] == 0) enter(root);
     while (!calls.empty()) {
       Call& call = calls.back();
       const std::span edges = graph_.edges(call.state);
       if (call.next_edge == edges.size()) {
         leave(call);
-      } else if (const Id target = edges[call.next_edge].target; states[target] && low[target] == 0) {
-        enter(target);
+      } else if (const Edge& edge = edges[call.next_edge]; region.has(edge) && low[edge.target] == 0) {
+        enter(edge.target);
       } else {
-        if (states[target]) low[call.state] = std::min(low[call.state], low[target]);
+        if (region.has(edge)) low[call.state] = std::min(low[call.state], low[edge.target]);
         ++call.next_edge;
       }
     }
@@ -57,65 +57,60 @@ void Fairness::for_each_component(const States& states, const std::function<void
 
 std::vector<Actor> Fairness::duties(Id state) const {
   std::vector<Actor> all;
-  if (is_weakly_fair_) std::ranges::transform(graph_.edges(state), std::back_inserter(all), &Edge::actor);
+  if (is_weakly_fair_) model_.find_duties(graph_.state(state), all);
   return all;
 }
 
-bool Fairness::is_fair(Words members, const States& component) const {
-  const std::span first_edges = graph_.edges(members.front());
-  if (first_edges.empty()) return true;
-  if (std::ranges::none_of(first_edges, [&](const Edge& edge) { return component[edge.target]; })) return false;
-  // What is possible in all of them is possible in the first.
-  std::vector<Actor> neglected = duties(members.front());
-  for (const Id member : members) {
-    const std::span edges = graph_.edges(member);
-    std::erase_if(neglected, [&](Actor duty) {
-      return std::ranges::find(edges, duty, &Edge::actor) == edges.end() ||
-             std::ranges::any_of(edges,
-                                 [&](const Edge& edge) { return component[edge.target] && fulfils(edge.actor, duty); });
-    });
-  }
-  return neglected.empty() && std::ranges::all_of(recurring, [&](const States& wanted) {
-           return std::ranges::any_of(members, [&](Id member) { return wanted[member]; });
-         });
+bool Fairness::relieves(Id state, Actor duty, const Region& component) const {
+  const auto does_it = [&](const Edge& edge) { return component.has(edge) && model_.fulfils(edge.way, duty); };
+  return std::ranges::any_of(graph_.edges(state), does_it) || std::ranges::count(duties(state), duty) == 0;
 }
 
-States Fairness::cycling_within(const States& states) const {
+bool Fairness::is_fair(Words members, const Region& component) const {
+  const auto somewhere = [&](const auto& test) { return std::ranges::any_of(members, test); };
+  // What stands in all of them stands in the first.
+  return std::ranges::all_of(
+             duties(members.front()),
+             [&](Actor duty) { return somewhere([&](Id member) { return relieves(member, duty, component); }); }) &&
+         std::ranges::all_of(
+             recurring, [&](const States& wanted) { return somewhere([&](Id member) { return wanted[member]; }); });
+}
+
+States Fairness::cycling_within(Region region) const {
   States cycling(graph_.size());
-  for_each_component(states, [&](Words members, const States& component) {
+  region.states &= cyclic_;
+  if (region.states.none()) return cycling;
+  for_each_component(region, [&](Words members, const Region& component) {
     if (!is_fair(members, component)) return;
     for (const Id member : members) cycling.set(member);
   });
   return cycling;
 }
 
-void Fairness::go_round(const States& states, Walk& walk) const {
+void Fairness::go_round(Region region, Walk& walk) const {
   const Id start = walk.state;
-  if (graph_.edges(start).empty()) return;
-  States home;
-  for_each_component(states, [&](Words /*members*/, const States& component) {
-    if (component[start]) home = component;
+  region.states &= cyclic_;
+  Region home;
+  for_each_component(region, [&](Words /*members*/, const Region& component) {
+    if (component.states[start]) home = component;
   });
-  const std::size_t first = walk.schedule.size();
-  for (const States& wanted : recurring) walk.go(home, wanted & home);
+  std::vector<Way>& ways = walk.path.ways;
+  const std::size_t first = ways.size();
+  for (const States& wanted : recurring) walk.go(home, wanted & home.states);
   for (const Actor duty : duties(start)) {
-    const auto does_it = [&](const Edge& edge) { return home[edge.target] && fulfils(edge.actor, duty); };
-    if (std::ranges::any_of(std::span(walk.schedule).subspan(first), [&](Actor done) { return fulfils(done, duty); }))
+    if (std::ranges::any_of(std::span(ways).subspan(first), [&](Way done) { return model_.fulfils(done, duty); }))
       continue;
     States relieving(graph_.size());
-    for (std::size_t state = home.find_first(); state != States::npos; state = home.find_next(state)) {
-      const std::span edges = graph_.edges(static_cast<Id>(state));
-      relieving[state] =
-          std::ranges::find(edges, duty, &Edge::actor) == edges.end() || std::ranges::any_of(edges, does_it);
-    }
+    for (std::size_t state = home.states.find_first(); state != States::npos; state = home.states.find_next(state))
+      relieving[state] = relieves(static_cast<Id>(state), duty, home);
     walk.go(home, relieving);
-    const std::span edges = graph_.edges(walk.state);
-    if (const auto edge = std::ranges::find_if(edges, does_it); edge != edges.end()) walk.take(*edge);
+    walk.step_into(
+        {home.states, [&](Way way) { return !model_.fulfils(way, duty) || (home.shuns && home.shuns(way)); }});
   }
-  if (walk.schedule.size() == first) walk.step_into(home);
+  if (ways.size() == first) walk.step_into(home);
   States back(graph_.size());
   walk.go(home, back.set(start));
-  walk.loop = first;
+  walk.path.loop = first;
 }
 
 }  // namespace tropism::explore

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -14,6 +16,18 @@ using Id = std::uint32_t;
 using Words = std::span<const Id>;
 
 constexpr Id none = UINT32_MAX;
+
+/// Adds any value of eight bytes. No term is freed during a search, so a term is known by its word.
+template <class Value>
+void append_wide(std::vector<Id>& words, Value value) {
+  const auto halves = std::bit_cast<std::array<Id, 2>>(value);
+  words.insert(words.end(), halves.begin(), halves.end());
+}
+
+template <class Value>
+Value wide_at(Words words, std::size_t at) {
+  return std::bit_cast<Value>(std::array{words[at], words[at + 1]});
+}
 
 class Interner {
  public:

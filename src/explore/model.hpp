@@ -1,47 +1,22 @@
-// The whole system as a graph of states. A state is a few words: the roster, the queue of exclusive conversations,
-// and for each agent its own state and its inbox.
+// The whole system as a graph of states.
 #pragma once
 
-#include "explore/sandbox.hpp"
+#include "explore/claims.hpp"
+#include "explore/outsiders.hpp"
+#include "explore/state.hpp"
+#include "explore/zones.hpp"
 
 namespace tropism::explore {
 
-/// Who moves: an agent with the sender whose mail it reads, or time.
-struct Actor {
-  static constexpr std::uint16_t nobody = 0xFFFF;
-
-  std::uint16_t agent = nobody;
-  std::uint16_t sender = nobody;
-
-  [[nodiscard]] bool is_time() const { return agent == nobody; }
-  auto operator<=>(const Actor&) const = default;
-};
-
-class StateView {
- public:
-  explicit StateView(Words words) : words_(words) {}
-
-  [[nodiscard]] Id roster() const { return words_[0]; }
-  [[nodiscard]] Id queue() const { return words_[1]; }
-  [[nodiscard]] Id agents() const { return static_cast<Id>((words_.size() / 2) - 1); }
-  [[nodiscard]] Id local(Id agent) const { return words_[local_at(agent)]; }
-  [[nodiscard]] Id inbox(Id agent) const { return words_[inbox_at(agent)]; }
-  [[nodiscard]] Words words() const { return words_; }
-
-  static std::size_t local_at(Id agent) { return 2 + (2 * std::size_t{agent}); }
-  static std::size_t inbox_at(Id agent) { return local_at(agent) + 1; }
-
- private:
-  Words words_;
-};
-
 struct Transition {
-  Actor actor;
-  /// Null for time.
+  Way way;
+  /// Null unless an agent's step begins with it, or the commitment stores change.
   const Step* step = nullptr;
   std::size_t begin = 0;
   std::size_t end = 0;
   std::size_t longest_inbox = 0;
+  /// Any time may have passed before it.
+  bool waits = false;
 };
 
 /// All the ways out of one state.
@@ -58,35 +33,79 @@ class Model {
  public:
   static constexpr Id most_agents = 1000;
 
-  /// Unless timeouts race, time passes only when no agent can move, as on the virtual clock.
-  Model(Program& program, bool timeouts_race);
+  /// Where an agent is in the middle of a step.
+  struct Midst {
+    Actor actor;
+    Id step;
+    Id moment;
+    /// Of the mail that it reads, in its inbox.
+    Id place;
+  };
 
-  [[nodiscard]] const std::vector<Id>& initial() const { return initial_; }
-  /// In an initial state, if anything.
-  [[nodiscard]] const std::string& initial_fault() const { return initial_fault_; }
+  /// Unless timeouts race, time passes only when no agent can move.
+  Model(Program& program, bool timeouts_race, Liberties liberties, Curiosity curiosity);
+
+  /// The steps that make the initial states.
+  [[nodiscard]] Steps starts() const { return starts_; }
+  [[nodiscard]] std::vector<Id> initial(Id start) const;
   void expand(StateView state, Successors& successors);
   /// Empty if nothing goes wrong in it.
   std::string fault_of(StateView state, const Transition& transition);
+  [[nodiscard]] Midst midst(StateView state) const;
+  Id outlook(StateView state, Id agent);
+
+  /// What weak fairness does not let be put off for ever, from this state on.
+  void find_duties(StateView state, std::vector<Actor>& duties);
+  [[nodiscard]] bool fulfils(Way way, Actor duty) const;
 
   [[nodiscard]] bool timeouts_race() const { return timeouts_race_; }
-  [[nodiscard]] std::size_t bytes() const { return post.bytes() + sandbox.bytes() + queues_.bytes(); }
+  /// Whether agents can move at any time between two deadlines.
+  [[nodiscard]] bool has_free_time() const { return timeouts_race_ || outsiders; }
+  /// Zones cannot say what the time is, so they are not used if a rule reads it.
+  [[nodiscard]] bool has_zones() const { return has_free_time() && !sandbox.bench.curiosity().reads_time; }
+  /// Some zone has left open which timers run out next.
+  [[nodiscard]] bool has_split_zone() const { return has_split_zone_; }
+  [[nodiscard]] Words expired(Way time) const { return lists_[time.step]; }
+  /// How many timers the agents before this one have.
+  [[nodiscard]] Id timers_before(StateView state, Id agent) const;
+  [[nodiscard]] std::size_t bytes() const;
 
   Post post;
   Sandbox sandbox;
+  std::optional<Outsiders> outsiders;
 
  private:
+  static constexpr Id empty_list = 0;
+
+  static Actor actor_of(Id agent, Id sender) {
+    return {static_cast<std::uint16_t>(agent), static_cast<std::uint16_t>(sender)};
+  }
   bool is_true(const Knowledge& need, StateView state, Id sender);
-  void move(StateView state, Id agent, Id place, Successors& successors);
-  void pass_time(StateView state, Successors& successors);
   Words free_numbers(StateView state, Id agent, Id count);
-  void arbitrate(std::span<Id> state, Id agent);
+  [[nodiscard]] bool has_unpublished(StateView state, Id sender) const;
+  [[nodiscard]] bool has_arrived(StateView state, Id agent, Id sender) const;
+  [[nodiscard]] Id unread(StateView state, Id receiver, Id sender) const;
+  [[nodiscard]] std::size_t conversations_opened_by(StateView state, Id party) const;
+  [[nodiscard]] bool may_open_at_once(StateView state, const Step& step, Id place) const;
+  /// Adds a transition, whose target is for now a copy of the state.
+  std::span<Id> begin(StateView state, Way way, bool waits, Successors& successors);
+  void move(StateView state, Id agent, Successors& successors);
+  void move(StateView state, Actor actor, Cue cue, Id place, bool waits, Successors& successors);
+  void go_on(Midst midst, Successors& successors);
+  void conclude(const Step& step, Id place, Successors& successors);
+  void arbitrate(std::span<Id> state, const Step& step);
+  void publish(StateView state, Successors& successors);
+  void pass_time(StateView state, Successors& successors);
+  void expire(StateView state, Successors& successors);
+  void let_outsiders_speak(StateView state, bool waits, Successors& successors);
 
   bool timeouts_race_;
-  std::vector<Id> initial_;
-  std::string initial_fault_;
-  /// A claim is its initiator, its number, whether it is admitted, and its other parties. A queue is of claims.
-  Interner claims_;
-  Interner queues_;
+  bool has_split_zone_ = false;
+  Steps starts_;
+  Claims claims_;
+  Zones zones_;
+  /// Moments, unpublished mail and expired timers.
+  Interner lists_;
   std::vector<Id> readable_;
   std::vector<Id> numbers_;
   std::vector<Id> taken_;

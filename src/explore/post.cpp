@@ -1,21 +1,15 @@
 #include "explore/post.hpp"
 
-#include <bit>
-
 namespace tropism::explore {
 
 Id Post::intern(Parcel parcel) {
-  // No term is ever freed here, so one that is the same has the same word.
   std::vector<Id> key{parcel.sender,
                       static_cast<Id>(parcel.kind),
                       (parcel.opens ? 1U : 0U) | (parcel.overtaken ? 2U : 0U) | (parcel.is_exclusive ? 4U : 0U),
                       parcel.conversation.first,
                       parcel.conversation.second,
                       parcel.thread};
-  for (const Term term : {Term::address(parcel.protocol), parcel.performative, parcel.content}) {
-    const auto halves = std::bit_cast<std::array<Id, 2>>(term);
-    key.insert(key.end(), halves.begin(), halves.end());
-  }
+  for (const Term term : {Term::address(parcel.protocol), parcel.performative, parcel.content}) append_wide(key, term);
   const auto [id, is_new] = keys_.intern(key);
   if (is_new) parcels_.push_back(std::move(parcel));
   return id;

@@ -11,8 +11,9 @@ bool Reduction::suits(const Model& model) {
     return intent.kind == ActKind::speech && intent.target != Intent::Target::named &&
            (!intent.receivers.has_node() || intent.receivers.functor()->name() == "allother");
   });
-  return !model.timeouts_race() && !program.asks_knowledge && program.spawnable.empty() && !(stops && may_broadcast) &&
-         std::ranges::all_of(program.properties, &Property::is_invariant);
+  const bool reads_roster = std::ranges::any_of(program.store.outlines, &Outline::reads_roster);
+  return !model.has_free_time() && !program.asks_knowledge && !program.reads_commitments && program.spawnable.empty() &&
+         !(stops && (may_broadcast || reads_roster));
 }
 
 bool Reduction::has_mail(StateView state, Id receiver, Id sender) const {
@@ -25,7 +26,7 @@ bool Reduction::is_engaged(StateView state, Id party, Id peer) const {
 }
 
 void Reduction::learn(StateView state, const Transition& transition) {
-  const Id agent = transition.actor.agent;
+  const Id agent = transition.way.actor.agent;
   const auto note = [&](Id receiver) {
     if (!is_engaged(state, agent, receiver) && writers_[receiver].insert(agent).second)
       misled_ = misled_ || has_reduced_;
@@ -58,14 +59,15 @@ Id Reduction::close_over(StateView state, Id seed) {
 
 const std::vector<bool>& Reduction::choose(StateView state, const Successors& successors) {
   chosen_.clear();
+  if (state.is_mid_step()) return chosen_;
   writers_.resize(state.agents());
   transitions_.assign(state.agents(), 0);
   for (const Transition& transition : successors.transitions) {
-    if (transition.actor.is_time()) return chosen_;
+    if (transition.way.actor.is_time()) return chosen_;
     learn(state, transition);
-    const Id agent = transition.actor.agent;
-    const bool is_noticed = successors.target(transition).queue() != state.queue() ||
-                            valuation_.can_tell(state.roster(), state.local(agent), transition.step->local);
+    const Id agent = transition.way.actor.agent;
+    const bool is_noticed = successors.target(transition).queue() != state.queue() || !transition.step->claim.empty() ||
+                            valuation_.can_tell(state, *transition.step);
     transitions_[agent] = is_noticed || transitions_[agent] == none ? none : transitions_[agent] + 1;
   }
   std::size_t fewest = successors.transitions.size();

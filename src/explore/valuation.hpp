@@ -7,36 +7,35 @@ namespace tropism::explore {
 
 class Valuation {
  public:
-  explicit Valuation(Sandbox& sandbox);
+  explicit Valuation(Model& model);
 
   /// Throws InputError on a rule error in the formula.
   bool holds(Id formula, StateView state);
-  /// Whether any formula could tell the agent's two states apart.
-  bool can_tell(Id roster, Id before, Id after);
-  /// The first unmet `expect`, or else the first reply that is owed. Empty if there is none.
+  /// Whether any formula could notice the step.
+  bool can_tell(StateView state, const Step& step);
+  /// The first unmet `expect`. Empty if there is none.
+  std::string unmet(StateView state);
+  /// That, or else the first reply that is owed.
   std::string fault_at_end(StateView state);
+  std::string text_of(StateView state, Id agent, const Debt& debt);
+  /// Of the agents in a scene, those that a name, a pattern or a list of them means.
+  std::vector<Id> agents_meant(const Rule& query, Id scene);
 
  private:
   struct Ending {
     /// For each `expect`, whether it is about this agent.
     std::vector<bool> concerns;
     std::string unmet;
-    std::string owed;
   };
 
-  /// A number for the facts that the agent gives to the formula's tests.
-  Id answers(Id formula, Id roster, Id local);
   bool solve(const StateFormula& formula, Words all_answers);
-  const Ending& ending(Id roster, Id local);
-  [[noreturn]] void refuse(const Rule& rule, const RuleError& error) const;
+  const Ending& ending(Id scene, Id local);
 
+  Model& model_;
   Sandbox& sandbox_;
   Program& program_;
   Bindings bindings_;
   Solver solver_;
-  Interner asked_;
-  std::vector<Id> answers_;
-  Interner fact_sets_;
   Interner situations_;
   std::vector<bool> truths_;
   std::vector<Id> key_;

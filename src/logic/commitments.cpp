@@ -1,239 +1,172 @@
 #include "logic/commitments.hpp"
 
-#include "logic/satisfiability.hpp"
-#include "term/functions.hpp"
+#include "logic/answers.hpp"
 
 namespace tropism {
 namespace {
 
-using Change = CommitmentChange::Kind;
-
-bool is_constant(Term formula) {
-  return junction_of({formula}).kind != Junction::Kind::literal &&
-         (!satisfy(std::array{Signed{formula}}) || !satisfy(std::array{Signed{formula, false}}));
-}
-
-std::optional<Commitment> commitment_of(const DialogueMove& move) {
-  using enum Commitment::Kind;
-  constexpr std::array kinds{claim, obligation, promise, claim};
-  const std::vector<Performative>& acts = move.language->performatives;
-  const auto act = std::ranges::find(acts, move.performative, &Performative::name);
-  if (act == acts.end()) return std::nullopt;
-  const auto category =
-      static_cast<std::size_t>(std::ranges::find(charged_categories, act->category) - charged_categories.begin());
-  if (category == kinds.size()) return std::nullopt;
-  Commitment made{.move = move,
-                  .kind = kinds.at(category),
-                  .reading = act->reading,
-                  .weight = move.language->penalties.at(category)};
-  if (made.reading == Reading::challenge) made.kind = obligation;
-  if (made.reading == Reading::refusal || made.reading == Reading::denial) made.kind = claim;
-  return made;
-}
-
-bool is_premise(const Commitment& commitment) {
-  return commitment.kind == Commitment::Kind::claim && commitment.reading != Reading::refusal;
-}
-
-template <class Map>
-void erase_from(Map& map, const typename Map::key_type& key, std::uint64_t id) {
-  const auto found = map.find(key);
-  if (found != map.end() && found->second.erase(id) > 0 && found->second.empty()) map.erase(found);
-}
+/// That a task is not done is only so until it is.
+bool is_not_yet(Term content) { return content.sense() == Sense::complement && content.arg(0).sense() == Sense::done; }
 
 }  // namespace
 
-void CommitmentStore::Index::add(Term formula, std::uint64_t id) {
-  if (is_constant(formula)) constant.insert(id);
-  for_each_literal({formula}, [&](Signed literal) { by_atom[literal.formula].insert(id); });
-}
+Commitments::Commitments(Bindings& bindings, bool is_first_edition)
+    : Stores(bindings.terms()), exchanges_(*this, bindings), is_first_edition_(is_first_edition) {}
 
-void CommitmentStore::Index::remove(Term formula, std::uint64_t id) {
-  constant.erase(id);
-  for_each_literal({formula}, [&](Signed literal) { erase_from(by_atom, literal.formula, id); });
-}
-
-std::vector<std::uint64_t> CommitmentStore::Index::near(Term formula) const {
-  std::vector<std::uint64_t> found(constant.begin(), constant.end());
-  if (by_atom.empty()) return found;
-  if (is_constant(formula)) {
-    for (const auto& [atom, ids] : by_atom) found.insert(found.end(), ids.begin(), ids.end());
-  }
-  for_each_literal({formula}, [&](Signed literal) {
-    if (const auto ids = by_atom.find(literal.formula); ids != by_atom.end())
-      found.insert(found.end(), ids->second.begin(), ids->second.end());
-  });
-  std::ranges::sort(found);
-  found.erase(std::ranges::unique(found).begin(), found.end());
-  return found;
-}
-
-Penalties CommitmentStore::penalties() const {
-  const auto total = [](const auto& charges) {
-    double sum = 0;
-    for (const auto& [weight, count] : charges) sum += weight * static_cast<double>(count);
-    return sum;
-  };
-  return {total(charges_[0]), total(charges_[1])};
-}
-
-Commitments::Commitments(Terms& terms) : terms_(terms) {}
-
-CommitmentStore& Commitments::store_of(Term agent) {
-  CommitmentStore*& store = by_agent_[agent];
-  if (store == nullptr) store = &stores_.emplace_back(agent);
-  return *store;
-}
-
-bool Commitments::is_argument(Term content) {
-  return content.arity() == 2 && content.functor()->name() == "argument" && is_whole_list(content.arg(0));
-}
-
-Term Commitments::conclusion_of(const Commitment& commitment) const {
-  const Term subject = subject_of(commitment.move.content);
-  return commitment.reading == Reading::denial ? terms_.complement(subject) : subject;
-}
-
-bool Commitments::settles(const Commitment& claim, const Commitment& awaited) const {
-  const Term said = conclusion_of(claim);
-  const Term wanted = conclusion_of(awaited);
-  if (awaited.reading == Reading::challenge)
-    return is_premise(claim) && is_argument(claim.move.content) && entails(said, wanted);
-  if (awaited.kind == Commitment::Kind::promise) return is_premise(claim) && entails(said, wanted);
-  return entails(said, wanted) || !satisfy(std::array{Signed{said}, Signed{wanted}});
+std::optional<Commitment> Commitments::commitment_of(const DialogueMove& move, const Performative& act) {
+  using enum Commitment::Kind;
+  if (act.category == "expressive" || act.reading == Reading::retraction) return std::nullopt;
+  Commitment made{.move = move, .weight = act.penalty, .reading = act.reading};
+  if (act.reading == Reading::refusal || act.reading == Reading::denial) return made;
+  if (act.category == "commissive") made.kind = promise;
+  if (act.category == "directive" || act.reading == Reading::challenge) made.kind = obligation;
+  return made;
 }
 
 void Commitments::play(const DialogueMove& move) {
   store_of(move.sender);
   store_of(move.receiver);
-  const auto asked = just_asked.extract(move.thread);
-  const std::optional<Commitment> made = commitment_of(move);
-  if (!made) return;
-  if (made->reading == Reading::retraction) return retract(move);
-  made->kind == Commitment::Kind::claim ? claim(*made, asked ? asked.mapped() : 0) : await(*made);
-}
+  const std::uint64_t dialogue = move.dialogue != 0 ? move.dialogue : move.thread;
+  const auto asked = just_asked_.extract(dialogue);
+  const Performative* act = move.language->performative(move.performative);
+  if (act == nullptr) return;
+  const Exchanges::Step step = is_first_edition_ ? Exchanges::Step{} : exchanges_.locate(move, *act);
+  std::optional<Commitment> made = commitment_of(move, *act);
+  if (made && made->kind == Commitment::Kind::obligation && !move.wants_reply && !is_first_edition_) made.reset();
 
-void Commitments::claim(const Commitment& made, std::uint64_t asked) {
-  CommitmentStore& store = store_of(made.holder());
-  std::vector<std::uint64_t> settled = store.awaited_.near(conclusion_of(made));
-  std::erase_if(settled, [&](std::uint64_t id) { return !settles(made, store.commitments_.at(id)); });
-  // A refusal often gives a reason, and does not repeat what it refuses.
-  if (made.reading == Reading::refusal && settled.empty()) {
-    const auto last = store.commitments_.find(asked);
-    if (last != store.commitments_.end() && last->second.reading != Reading::challenge) settled.push_back(asked);
+  bool is_called_for = step.is_called_for || (!move.opens && step.moves_on());
+  if (!made) {
+    exchanges_.take(step, {*act, nullptr, true}, false);
+    if (act->reading == Reading::retraction && act->category != "expressive") retract(move, step);
+  } else if (made->is_debt()) {
+    const Id id = play_debt(*made, *act, step);
+    if (id != 0 && made->kind == Commitment::Kind::obligation) just_asked_[dialogue] = id;
+  } else {
+    const bool is_sound = is_first_edition_ || is_consistent(terms_, *made);
+    store_claim(*made, is_sound, step.is_news);
+    // In a protocol, a refusal only echoes what it refuses.
+    exchanges_.take(step, {*act, &*made, is_sound || !made->is_premise()}, false);
+    is_called_for = discharge(*made, is_sound, asked ? asked.mapped() : 0) || is_called_for;
   }
-  add_if_new(made);
-  for (const std::uint64_t id : settled) remove(store, id, Change::discharged);
+  if (move.language->repetition_penalty > 0) note_repetition(move, is_called_for);
 }
 
-void Commitments::await(const Commitment& made) {
-  const CommitmentStore& store = store_of(made.holder());
-  const auto has_settled = [&](std::uint64_t id) { return settles(store.commitments_.at(id), made); };
-  if (std::ranges::any_of(store.claims_.near(conclusion_of(made)), has_settled)) return;
-  const std::uint64_t id = add_if_new(made);
-  if (made.kind == Commitment::Kind::obligation) just_asked[made.move.thread] = id;
+Commitments::Id Commitments::play_debt(const Commitment& debt, const Performative& act, const Exchanges::Step& step) {
+  const bool is_left_to_content = act.reading == Reading::strict || act.reading == Reading::challenge;
+  const bool may_go_by_content = !step.is_ruled || is_left_to_content || debt.move.protocol->is_no_protocol;
+  const Id answer = may_go_by_content ? answer_to(debt, false) : 0;
+  if (exchanges_.take(step, {act, &debt, true}, answer != 0) && !is_left_to_content) return 0;
+  return await(debt, may_go_by_content ? answer : answer_to(debt, false), Change::added);
 }
 
-void Commitments::retract(const DialogueMove& move) {
+void Commitments::store_claim(Commitment& claim, bool is_consistent, bool is_called_for) {
+  claim.is_news = is_consistent && !is_first_edition_ && claim.is_premise() && claim.reading != Reading::strict &&
+                  (is_called_for || claim.reading == Reading::news || is_not_yet(claim.move.content));
+  if (claim.is_news) replace_news(claim);
+  claim.id = hold(claim);
+}
+
+/// Any conflict among pieces of news runs through a pair of opposed literals, so none is left.
+void Commitments::replace_news(const Commitment& news) {
+  CommitmentStore& store = store_of(news.holder());
+  for (const Id id : store.news_.opposed(premise_of(terms_, news))) {
+    const DialogueMove& old = store.commitments_.at(id).move;
+    if (old.performative == news.move.performative && old.content == news.move.content) continue;
+    take_settled_by(store, id);
+    remove(store, id, Change::replaced);
+  }
+}
+
+bool Commitments::discharge(const Commitment& claim, bool is_consistent, Id asked) {
+  CommitmentStore& store = store_of(claim.holder());
+  std::vector<Id> settled;
+  if (is_consistent) {
+    exchanges_.hear(claim);
+    if (!store.awaited_.empty()) settled = store.awaited_.near(key_formula(claim));
+  }
+  std::erase_if(settled, [&](Id id) {
+    const Commitment& debt = store.commitments_.at(id);
+    return !settles(terms_, claim, debt) && (is_first_edition_ || !reports_on(terms_, claim, debt));
+  });
+  // A refusal often gives a reason, and does not repeat what it refuses.
+  if (claim.reading == Reading::refusal && settled.empty()) {
+    const auto last = store.commitments_.find(asked);
+    if (last != store.commitments_.end() && last->second.is_debt() && last->second.reading != Reading::challenge &&
+        (is_consistent || last->second.move.content == claim.move.content))
+      settled.push_back(asked);
+  }
+  for (const Id id : settled) {
+    if (!exchanges_.settle_only_with_hearer(store, id, claim))
+      exchanges_.prune(remove(store, id, Change::discharged, is_first_edition_ ? 0 : claim.id));
+  }
+  return !settled.empty();
+}
+
+Commitments::Id Commitments::answer_to(const Commitment& debt, bool counts_reports) {
+  const CommitmentStore& store = store_of(debt.holder());
+  for (const Id id : store.claims_.near(key_formula(debt))) {
+    const Commitment& claim = store.commitments_.at(id);
+    if ((is_first_edition_ || is_consistent(terms_, claim)) &&
+        (settles(terms_, claim, debt) || (counts_reports && reports_on(terms_, claim, debt))))
+      return id;
+  }
+  return 0;
+}
+
+Commitments::Id Commitments::await(Commitment debt, Id answer, Change why) {
+  debt.goes_by_content = true;
+  if (answer == 0) return bind(debt, {false, debt.move.turn, 0, debt.move.receiver}, why);
+  if (!is_first_edition_) set_aside(debt, answer);
+  return 0;
+}
+
+/// Where a claim has kept a promise in the same words, it is the claim that is taken back.
+void Commitments::withdraw_settled(CommitmentStore& store, const CommitmentStore::Ids& targets) {
+  const bool has_claim = std::ranges::any_of(targets, [&](Id id) {
+    const auto held = store.commitments_.find(id);
+    return held != store.commitments_.end() && held->second.is_premise() && is_consistent(terms_, held->second);
+  });
+  for (const Id id : targets) {
+    if (!has_claim && store.settled_.contains(id)) take_settled(store, id);
+  }
+}
+
+void Commitments::retract(const DialogueMove& move, const Exchanges::Step& step) {
+  // Such a retraction says that things have changed, or that a thread is off, and not that an answer was false.
+  const bool lets_news_go = step.is_news || (step.is_ruled && step.role == Role::initiator);
+  std::vector<Commitment> revived;
   for (const Term holder : {move.sender, move.receiver}) {
     CommitmentStore& store = store_of(holder);
     const auto found = store.by_subject_.find({move.sender, move.content});
     if (found == store.by_subject_.end()) continue;
-    for (const std::uint64_t id : CommitmentStore::Ids(found->second)) remove(store, id, Change::retracted);
-  }
-}
-
-/// A store is a set of moves, so to say a thing twice, or to several, commits once.
-std::uint64_t Commitments::add_if_new(Commitment made) {
-  const CommitmentStore& store = store_of(made.holder());
-  if (const auto found = store.by_subject_.find({made.move.sender, made.move.content});
-      found != store.by_subject_.end()) {
-    for (const std::uint64_t id : found->second) {
-      const DialogueMove& old = store.commitments_.at(id).move;
-      if (old.performative == made.move.performative && old.content == made.move.content) return id;
+    const CommitmentStore::Ids targets = found->second;
+    withdraw_settled(store, targets);
+    for (const Id id : targets) {
+      const auto held = store.commitments_.find(id);
+      if (held == store.commitments_.end()) continue;
+      const Commitment& target = held->second;
+      // What a protocol holds is given up in its own thread. Only an asker can also let go from outside.
+      if (target.is_debt() && !target.goes_by_content && (step.is_ruled || target.kind == Commitment::Kind::promise))
+        continue;
+      const std::vector<Commitment> debts = take_settled_by(store, id);
+      if (!lets_news_go || (target.is_premise() && !target.is_news))
+        revived.insert(revived.end(), debts.begin(), debts.end());
+      exchanges_.prune(remove(store, id, Change::retracted));
     }
   }
-  made.id = ++last_id;
-  add(made);
-  return made.id;
+  for (const Commitment& debt : revived) await(debt, answer_to(debt, true), Change::revived);
 }
 
-bool Commitments::restore(std::uint64_t id, const DialogueMove& move) {
-  std::optional<Commitment> made = commitment_of(move);
-  if (!made || store_of(made->holder()).commitments_.contains(id)) return false;
-  made->id = id;
-  add(*made);
-  return true;
-}
-
-void Commitments::add(Commitment made) {
-  CommitmentStore& store = store_of(made.holder());
-  const Term content = made.move.content;
-  const bool is_claim = made.kind == Commitment::Kind::claim;
-  const Term premise = conclusion_of(made);
-  (is_claim ? store.claims_ : store.awaited_).add(premise, made.id);
-  for (const Term subject : {content, subject_of(content)})
-    store.by_subject_[{made.move.sender, subject}].insert(made.id);
-  if (is_premise(made)) {
-    std::vector<Term> parts = is_argument(content) ? elements_of(content.arg(0)) : std::vector<Term>{};
-    // Joined in pairs, so that a long support does not make a deep term.
-    parts.push_back(premise);
-    for (std::size_t index = 0; index + 1 < parts.size(); index += 2)
-      parts.push_back(terms_.wrap(terms_.symbol(Sense::conjunction), {parts[index], parts[index + 1]}));
-    const Theory::Handle handle = store.premises_.add(parts.back());
-    store.handles_.emplace(made.id, handle);
-    store.ids_.emplace(handle, made.id);
-    if (!std::exchange(store.is_unjudged_, true)) unjudged_.push_back(&store);
-  }
-  charge(store, made, !is_claim);
-  store.commitments_.emplace(made.id, made);
-  changes_.push_back({Change::added, made});
-}
-
-void Commitments::remove(CommitmentStore& store, std::uint64_t id, Change why) {
-  Commitment gone = store.commitments_.extract(id).mapped();
-  changes_.push_back({why, gone});
-  charge(store, gone, false);
-  (gone.kind == Commitment::Kind::claim ? store.claims_ : store.awaited_).remove(conclusion_of(gone), id);
-  for (const Term subject : {gone.move.content, subject_of(gone.move.content)})
-    erase_from(store.by_subject_, {gone.move.sender, subject}, id);
-  if (!is_premise(gone)) return;
-  const Theory::Handle handle = store.handles_.at(id);
-  store.premises_.remove(handle);
-  store.handles_.erase(id);
-  store.ids_.erase(handle);
-  if (!std::exchange(store.is_unjudged_, true)) unjudged_.push_back(&store);
-}
-
-void Commitments::charge(CommitmentStore& store, Commitment& commitment, bool is_charged) {
-  if (std::exchange(commitment.is_charged, is_charged) == is_charged) return;
-  store.charges_.at(commitment.kind == Commitment::Kind::obligation ? 1 : 0)[commitment.weight] += is_charged ? 1 : -1;
-}
-
-void Commitments::judge() {
-  while (!unjudged_.empty()) {
-    CommitmentStore& store = *unjudged_.back();
-    unjudged_.pop_back();
-    store.is_unjudged_ = false;
-    for (const auto& [handle, is_in_conflict] : store.premises_.take_verdicts()) {
-      Commitment& commitment = store.commitments_.at(store.ids_.at(handle));
-      if (commitment.is_charged == is_in_conflict) continue;
-      charge(store, commitment, is_in_conflict);
-      changes_.push_back({is_in_conflict ? Change::contradicted : Change::cleared, commitment});
-    }
-  }
+void Commitments::note_repetition(const DialogueMove& move, bool is_called_for) {
+  const auto [said, is_first] = said_.emplace(move.key(), 0);
+  if (is_first || is_called_for) return;
+  said->second = count_repetition(
+      {.move = move, .weight = move.language->repetition_penalty, .kind = Commitment::Kind::repetition}, said->second);
 }
 
 void Commitments::mark() const {
-  const auto mark_move = [&](const DialogueMove& move) {
-    for (const Term term : {move.sender, move.receiver, move.content}) terms_.mark(term);
-  };
-  for (const CommitmentStore& store : stores_) {
-    terms_.mark(store.agent);
-    store.premises_.mark(terms_);
-    for (const auto& [id, commitment] : store.commitments_) mark_move(commitment.move);
-  }
-  for (const CommitmentChange& change : changes_) mark_move(change.commitment.move);
+  mark_stores();
+  exchanges_.mark();
 }
 
 }  // namespace tropism

@@ -1,136 +1,68 @@
-// Commitment stores and penalties, after Amgoud and Dupin de Saint-Cyr. docs/audit.md gives our readings of the paper.
+// What each move does to the commitment stores. docs/commitments.md gives our readings of Amgoud and Dupin de
+// Saint-Cyr.
 #pragma once
 
-#include <deque>
+#include <functional>
 
-#include "logic/entailment.hpp"
-#include "protocol/language.hpp"
+#include "logic/exchanges.hpp"
+#include "term/packing.hpp"
 
 namespace tropism {
 
-struct DialogueMove {
-  /// The message's number.
-  std::uint64_t turn = 0;
-  Term sender;
-  Term receiver;
-  Term performative;
-  Term content;
-  /// The sender's, which gives the act's category and its penalty.
-  const Language* language = nullptr;
-  /// Any number that the moves of one thread share.
-  std::uint64_t thread = 0;
-};
-
-struct Commitment {
-  /// Claims and promises make up A; obligations make up O.
-  enum class Kind : std::uint8_t { claim, promise, obligation };
-
-  /// They count up over all stores.
-  std::uint64_t id = 0;
-  DialogueMove move;
-  Kind kind = Kind::claim;
-  Reading reading = Reading::plain;
-  /// What it costs while it is charged.
-  double weight = 0;
-  /// A promise or an obligation always is; a claim, while it lies in a minimal inconsistent subset.
-  bool is_charged = false;
-
-  [[nodiscard]] Term holder() const { return kind == Kind::obligation ? move.receiver : move.sender; }
-  [[nodiscard]] double penalty() const { return is_charged ? weight : 0; }
-};
-
-struct CommitmentChange {
-  enum class Kind : std::uint8_t { added, discharged, retracted, contradicted, cleared };
-
-  Kind kind;
-  Commitment commitment;
-};
-
-struct Penalties {
-  double honesty = 0;
-  double cooperation = 0;
-};
-
-class CommitmentStore {
- public:
-  explicit CommitmentStore(Term its_agent) : agent(its_agent) {}
-
-  /// A and O together, oldest first.
-  [[nodiscard]] const std::map<std::uint64_t, Commitment>& commitments() const { return commitments_; }
-  [[nodiscard]] Penalties penalties() const;
-
-  Term agent;
-
- private:
-  friend class Commitments;
-  using Ids = std::set<std::uint64_t>;
-
-  /// Finds the formulas that may entail another, or follow from it.
-  struct Index {
-    void add(Term formula, std::uint64_t id);
-    void remove(Term formula, std::uint64_t id);
-    [[nodiscard]] std::vector<std::uint64_t> near(Term formula) const;
-
-    boost::unordered_flat_map<Term, Ids, FormulaHash> by_atom;
-    /// Tautologies and contradictions, which need share no atom.
-    Ids constant;
+/// How a snapshot names the agents that have spoken.
+struct Speakers {
+  struct Speaker {
+    Term name;
+    const Language* language;
   };
 
-  std::map<std::uint64_t, Commitment> commitments_;
-  /// By sender and content, and by an argument's conclusion too.
-  boost::unordered_flat_map<std::pair<Term, Term>, Ids, FormulaHash> by_subject_;
-  Index claims_;
-  Index awaited_;
-  Theory premises_;
-  boost::unordered_flat_map<std::uint64_t, Theory::Handle> handles_;
-  boost::unordered_flat_map<Theory::Handle, std::uint64_t> ids_;
-  /// How many charges there are of each weight, in A and in O. A running sum of reals would drift.
-  std::array<std::map<double, std::int64_t>, 2> charges_;
-  bool is_unjudged_ = false;
+  std::function<std::uint64_t(Term name)> number_of;
+  /// Throws SnapshotError.
+  std::function<Speaker(std::uint64_t number)> numbered;
 };
 
-/// `play` and `judge` throw LimitError if a question of logic is too hard.
-class Commitments {
+class Commitments : public Stores {
  public:
-  explicit Commitments(Terms& terms);
+  /// The rules of a stored run may have read its penalties, so it keeps the edition that it began with. In the first,
+  /// only contents settle debts, once and for all.
+  explicit Commitments(Bindings& bindings, bool is_first_edition = false);
 
-  /// An act that the language lacks, or an expressive, does nothing.
+  /// An act that the language lacks does nothing. Throws LimitError.
   void play(const DialogueMove& move);
-  /// Brings the charges on claims up to date. Call it after each move for penalties over time, or else at the end.
-  void judge();
-  /// What has happened since the last call.
-  std::vector<CommitmentChange> take_changes() { return std::exchange(changes_, {}); }
-
-  /// In order of first mention.
-  [[nodiscard]] const std::deque<CommitmentStore>& stores() const { return stores_; }
-  CommitmentStore& store_of(Term agent);
+  /// The debtor, or with no term both parties, can no longer reach the other in this thread.
+  void break_off(std::uint64_t thread, Term debtor) { exchanges_.break_off(thread, debtor); }
+  /// The threads whose numbers cannot be used again yet, even if they are over. In ascending order.
+  [[nodiscard]] std::vector<std::uint64_t> threads() const { return exchanges_.waiting(); }
   void mark() const;
 
-  // For snapshots.
-  /// Puts a commitment back as it was, with no other effect. False if its move cannot have made one.
-  bool restore(std::uint64_t id, const DialogueMove& move);
-  std::uint64_t last_id = 0;
-  /// For each thread whose last move was a directive, that obligation.
-  std::map<std::uint64_t, std::uint64_t> just_asked;
+  /// The canonical form leaves out what no penalty, fact or later move depends on.
+  void save(Packer& out, const Speakers& speakers, bool is_canonical) const;
+  /// Throws SnapshotError.
+  void load(Unpacker& in, const Speakers& speakers);
 
  private:
-  static bool is_argument(Term content);
-  static Term subject_of(Term content) { return is_argument(content) ? content.arg(1) : content; }
-  [[nodiscard]] Term conclusion_of(const Commitment& commitment) const;
-  [[nodiscard]] bool settles(const Commitment& claim, const Commitment& awaited) const;
-  void claim(const Commitment& made, std::uint64_t asked);
-  void await(const Commitment& made);
-  void retract(const DialogueMove& move);
-  std::uint64_t add_if_new(Commitment made);
-  void add(Commitment made);
-  void remove(CommitmentStore& store, std::uint64_t id, CommitmentChange::Kind why);
-  static void charge(CommitmentStore& store, Commitment& commitment, bool is_charged);
+  class Saver;
+  class Loader;
 
-  Terms& terms_;
-  std::deque<CommitmentStore> stores_;
-  boost::unordered_flat_map<Term, CommitmentStore*, FormulaHash> by_agent_;
-  std::vector<CommitmentStore*> unjudged_;
-  std::vector<CommitmentChange> changes_;
+  static std::optional<Commitment> commitment_of(const DialogueMove& move, const Performative& act);
+  /// Its id, if it is now owed and left to its content. Otherwise 0.
+  Id play_debt(const Commitment& debt, const Performative& act, const Exchanges::Step& step);
+  void store_claim(Commitment& claim, bool is_consistent, bool is_called_for);
+  void replace_news(const Commitment& news);
+  bool discharge(const Commitment& claim, bool is_consistent, Id asked);
+  /// A claim that stands and settles the debt, or 0.
+  Id answer_to(const Commitment& debt, bool counts_reports);
+  Id await(Commitment debt, Id answer, Change why);
+  void withdraw_settled(CommitmentStore& store, const CommitmentStore::Ids& targets);
+  void retract(const DialogueMove& move, const Exchanges::Step& step);
+  void note_repetition(const DialogueMove& move, bool is_called_for);
+
+  Exchanges exchanges_;
+  bool is_first_edition_;
+  /// For each thread whose last move was a directive that is left to its content, that obligation.
+  std::map<std::uint64_t, Id> just_asked_;
+  /// The moves that it would cost something to repeat, each with its repetition or 0.
+  std::map<std::uint64_t, Id> said_;
 };
 
 }  // namespace tropism

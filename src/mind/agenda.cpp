@@ -53,6 +53,7 @@ void Agenda::gather(Solver& solver, Faults& faults, std::vector<Instance*>& due)
   for (Instance* instance : lapsed_) {
     instance->lapsed = false;
     if (instance->holds()) continue;
+    if (observer != nullptr) observer->forgotten(*instance);
     instances_.erase(instances_.find(instance->key, [&](const Instance* other) { return other == instance; }));
     delete instance;
   }
@@ -74,6 +75,14 @@ void Agenda::note_fired(Instance& instance, Solver& solver, Faults& faults) {
   instance.fired_for = instance.newest_message;
   derivations_[instance.trigger]->mend(solver, faults);
   instance.fired = instance.holds();
+  if (observer != nullptr) observer->fired(instance);
+}
+
+void Agenda::restart(std::uint32_t trigger) {
+  const Rule& rule = derivations_[trigger]->trigger;
+  derivations_[trigger].reset();
+  spoilt_.erase_if([&](std::uint32_t position) { return position == trigger; });
+  derivations_[trigger] = std::make_unique<Derivation>(*this, rule, trigger);
 }
 
 std::uint64_t instance_key(std::uint32_t trigger, const Instance::Values& values, const Desire* desire,
@@ -93,6 +102,7 @@ Instance& Agenda::instance(std::uint32_t trigger, const Instance::Values& values
   if (known != nullptr) return **known;
   Instance& made = *instances_.insert(key, new Instance(*this, trigger, values, desire, conversation));
   made.key = key;
+  if (observer != nullptr) observer->made(made);
   return made;
 }
 

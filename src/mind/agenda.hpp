@@ -37,6 +37,17 @@ struct Instance : Hook<Agenda>, Pooled {
 std::uint64_t instance_key(std::uint32_t trigger, const Instance::Values& values, const Desire* desire,
                            std::uint64_t conversation);
 
+/// Hears of each instance that comes, fires or goes.
+class AgendaObserver {
+ public:
+  virtual void made(Instance& instance) = 0;
+  virtual void fired(Instance& instance) = 0;
+  virtual void forgotten(Instance& instance) = 0;
+
+ protected:
+  ~AgendaObserver() = default;
+};
+
 class Agenda : public Pooled {
  public:
   explicit Agenda(const RuleSet& rules);
@@ -55,6 +66,9 @@ class Agenda : public Pooled {
   /// The desire's pursuits have ended.
   void release(Desire& desire) { due_.splice(due_.end(), desire.waiting); }
 
+  /// The trigger's instances will be found again from the beginning.
+  void restart(std::uint32_t trigger);
+
   /// Finds or makes one.
   Instance& instance(std::uint32_t trigger, const Instance::Values& values, Desire* desire, std::uint64_t conversation);
   template <class Visit>
@@ -72,6 +86,8 @@ class Agenda : public Pooled {
   void note_lapsed(Instance& instance) {
     if (!std::exchange(instance.lapsed, true)) lapsed_.push_back(&instance);
   }
+
+  AgendaObserver* observer = nullptr;
 
  private:
   ThinVector<std::uint32_t> spoilt_;

@@ -104,6 +104,7 @@ const Goal* Solver::builtin(const Goal* goal, Term*& frame) {
     case Op::ask:
       return member(goal, frame, ask(*goal, frame));
     case Op::now:
+      has_read_time = true;
       return gives(terms_.integer(now));
     case Op::consistent:
       return when(consistent(bindings_.build(goal->a, frame)));
@@ -166,7 +167,11 @@ Term Solver::random(const Goal& goal, Term* frame) {
     throw RuleError(
         fmt::format("`random` needs two integers, the lower first, not {} and {}", brief(low), brief(high)));
   }
-  const std::uint64_t bits = hash_text(fmt::format("{} {} {}", seed, to_string(mind_->name), ++mind_->draws));
+  ++mind_->draws;
+  if (chance != nullptr) {
+    if (const Term chosen = goal.b ? chance->draw(*mind_, low, high) : chance->draw(*mind_, {}, {})) return chosen;
+  }
+  const std::uint64_t bits = hash_text(fmt::format("{} {} {}", seed, to_string(mind_->name), mind_->draws));
   if (!goal.b) return terms_.real(static_cast<double>(bits >> 11U) * 0x1p-53);
   __extension__ using Wide = unsigned __int128;
   const auto first = static_cast<std::uint64_t>(low.integer());

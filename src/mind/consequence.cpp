@@ -14,6 +14,31 @@ namespace {
 /// So many are quicker to read again than to keep.
 constexpr std::size_t few_formulas = 8;
 
+/// To know whether is to believe one way or the other, so `B(r, p) | B(r, ~p)` must give `K(r, p)`.
+Term with_ways_of_knowing(Terms& terms, Term formula, bool positive) {
+  const Sense sense = formula.sense();
+  const auto part = [&](std::size_t index, bool keeps_sign) {
+    return with_ways_of_knowing(terms, formula.arg(index), positive == keeps_sign);
+  };
+  if (sense == Sense::complement) return terms.complement(part(0, false));
+  if (sense == Sense::negation) return terms.compound(sense, {part(0, false)});
+  if (sense == Sense::conjunction || sense == Sense::disjunction || sense == Sense::implication)
+    return terms.compound(sense, {part(0, sense != Sense::implication), part(1, true)});
+  if (sense != Sense::knowledge || !positive) return formula;
+  const auto either_way = [&](Sense modality) {
+    return terms.compound(Sense::disjunction,
+                          {terms.compound(modality, {formula.arg(0), formula.arg(1)}),
+                           terms.compound(modality, {formula.arg(0), terms.complement(formula.arg(1))})});
+  };
+  return terms.compound(Sense::disjunction, {either_way(Sense::knowledge), either_way(Sense::belief)});
+}
+
+bool asks_of_knowing(Term formula) {
+  bool any = false;
+  for_each_literal({formula}, [&](Signed literal) { any = any || literal.formula.sense() == Sense::knowledge; });
+  return any;
+}
+
 }  // namespace
 
 std::vector<Term> Solver::stored_formulas() {
@@ -46,6 +71,8 @@ bool Solver::is_premise(Term literal) {
 
 bool Solver::is_consequence(Term conclusion) {
   if (junction_of({conclusion}).kind == Junction::Kind::literal && is_premise(conclusion)) return true;
+  if (mind_->rules.is_classical && asks_of_knowing(conclusion))
+    conclusion = with_ways_of_knowing(terms_, conclusion, true);
   // What is kept knows nothing of supposed facts, and cannot show an explanation which facts it rests on.
   const bool may_keep = !is_supposing_ && matched == nullptr;
   std::unique_ptr<Premises>& kept = mind_->premises;

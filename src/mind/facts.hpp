@@ -179,11 +179,11 @@ class Facts {
   static void tell(const Watch* first, Fact& fact, bool added) {
     for (const Watch* watch = first; watch != nullptr; watch = watch->next) watch->reader->changed(fact, added);
   }
-  /// After their ranks were changed.
-  void sort_beliefs() {
-    Bucket& beliefs = spaces_[static_cast<std::size_t>(Space::belief)].facts;
-    beliefs.in_order = false;
-    beliefs.links(false);
+  /// The same as `all`, with their number.
+  [[nodiscard]] const Bucket& whole(Space space) const { return spaces_[static_cast<std::size_t>(space)].facts; }
+  template <class Visit>
+  void for_each_relation(Visit visit) const {
+    relations_.for_each([&](Relation* relation) { visit(*relation); });
   }
 
   static void watch(Reader& reader, Relation& relation, const Probe& probe);

@@ -29,9 +29,12 @@ Mind::~Mind() {
 
 std::vector<Fact*> Mind::goals_of_others() const {
   std::vector<Fact*> goals;
-  for (const Link* link = facts.all(Space::belief); link != nullptr; link = link->next) {
-    if (link->fact->term.sense() == Sense::desire && link->fact->term.arg(0) != name) goals.push_back(link->fact);
-  }
+  facts.for_each_relation([&](const Relation& relation) {
+    if (relation.space != Space::belief || relation.functor->sense != Sense::desire) return;
+    for (const Link* link = relation.facts.first; link != nullptr; link = link->next) {
+      if (link->fact->term.arg(0) != name) goals.push_back(link->fact);
+    }
+  });
   return goals;
 }
 

@@ -75,6 +75,10 @@ struct Mind {
   std::unique_ptr<Agenda> agenda;
   /// Null until `entails` has met many formulas.
   std::unique_ptr<Premises> premises;
+  /// A ModelFormulas. Null until a model is used.
+  std::unique_ptr<Reader> model_formulas;
+  /// Which roster its readers last heard of, or 0 if none has asked about `allother`.
+  std::uint64_t roster_seen = 0;
 };
 
 /// Where rule errors go that no caller is waiting to catch.

@@ -4,6 +4,8 @@
 #include <boost/container/small_vector.hpp>
 #include <ranges>
 
+#include "logic/satisfiability.hpp"
+#include "mind/model_logic.hpp"
 #include "mind/normal_form.hpp"
 #include "mind/revision.hpp"
 #include "mind/setting.hpp"
@@ -15,6 +17,12 @@ TermSet conjuncts_of(Term formula) {
   TermSet conjuncts;
   for_each_conjunct(formula, [&](Term term) { conjuncts.insert(term); });
   return conjuncts;
+}
+
+bool has_compound_part(ModelLogic& logic, Term formula) {
+  bool any = false;
+  for_each_conjunct(formula, [&](Term conjunct) { any = any || logic.is_compound(conjunct); });
+  return any;
 }
 
 Term opposite_of(Bindings& bindings, Term formula) {
@@ -30,7 +38,7 @@ void try_conflict(Bindings& bindings, Term formula, Visit& visit) try {
 } catch (const RuleError&) {  // NOLINT(bugprone-empty-catch): a rule that only tests its arguments lists nothing
 }
 
-/// `~(p & q)` and `~(p | q)` are stored whole, so adding a literal does not remove them as its rivals.
+/// In the first edition, these were the only stored formulas that could be at odds with a literal.
 template <class Visit>
 void try_denied_formulas(Bindings& bindings, Visit& visit) {
   for (const Sense sense : {Sense::conjunction, Sense::disjunction}) {
@@ -84,6 +92,7 @@ bool Revision::denies_defeated_default(Term owner, Term formula) {
 }
 
 bool Revision::is_contradictory(Term owner, Term formula) {
+  if (has_compound_part(*solver_.model_logic, formula) && !satisfy(std::array{Signed{formula}})) return true;
   bool found = false;
   Term world;
   const auto test = [&](Term conflict) { found = found || solver_.entails(owner, world, conflict); };
@@ -92,8 +101,10 @@ bool Revision::is_contradictory(Term owner, Term formula) {
     for_each_conjunct(formula, [&](Term term) {
       found = found || (term.sense() == Sense::complement && conjuncts.has(term.arg(0)));
     });
-    world = solver_.world_of(formula);
-    try_denied_formulas(bindings_, test);
+    if (!solver_.mind().rules.is_classical) {
+      world = solver_.world_of(formula);
+      try_denied_formulas(bindings_, test);
+    }
   }
   const auto test_rules = [&] {
     for (const Rule* rule : solver_.mind().rules.common_rules) {
@@ -116,33 +127,69 @@ bool Revision::is_contradictory(Term owner, Term formula) {
 
 /// The model was consistent before the change, so only what depends on that is looked at.
 void Revision::restore_consistency(Term owner, Term changed, Term kept) {
-  const auto resolve = [&](Term conflict) { contract(owner, conflict, kept); };
-  if (const RuleSet& rules = solver_.mind().rules; !rules.common_rules.empty()) {
+  const RuleSet& rules = solver_.mind().rules;
+  if (rules.is_classical && rules.common_rules.empty()) return;
+  ModelLogic& logic = *solver_.model_logic;
+  // Through the formulas, a change reaches other literals, and through those, other rules.
+  std::vector<Term> pending;
+  TermSet drawn_in;
+  const auto draw_in = [&](Term literal) {
+    if (drawn_in.insert(literal)) pending.push_back(literal);
+  };
+  const auto resolve = [&](Term conflict) {
+    if (rules.is_classical && logic.has_formulas())
+      std::ranges::for_each(logic.literals_beside(owner, conflict.arg(0)), draw_in);
+    contract(owner, conflict, kept);
+  };
+  const auto trace = [&](Term formula) {
+    const Bindings::Scope scope(bindings_);
+    // Its coming has removed its opposite.
+    for (const Term each : {formula, opposite_of(bindings_, formula)}) {
+      Goals reached;
+      try_consequences(bindings_, rules, each, reached, resolve);
+    }
+  };
+  if (!rules.common_rules.empty()) {
     for_each_conjunct(changed, [&](Term belief) {
-      const Bindings::Scope scope(bindings_);
       const Term formula = belief.sense() == Sense::belief ? belief.arg(1) : belief;
-      // Its coming has removed its opposite.
-      for (const Term each : {formula, opposite_of(bindings_, formula)}) {
-        Goals reached;
-        try_consequences(bindings_, rules, each, reached, resolve);
-      }
+      if (!formula.is_ground() || !logic.is_compound(formula)) return trace(formula);
+      for_each_literal({formula}, [&](Signed literal) { draw_in(term_of(terms_, literal)); });
     });
   }
-  try_denied_formulas(bindings_, resolve);
+  while (!pending.empty()) {
+    const Term literal = pending.back();
+    pending.pop_back();
+    trace(literal);
+  }
+  if (!rules.is_classical) try_denied_formulas(bindings_, resolve);
+}
+
+/// Gives up stored beliefs until the rest are consistent with the formula, and returns them. `beliefs` is its normal
+/// form.
+std::vector<Term> Revision::make_room(Term owner, Term formula, Term beliefs) {
+  ModelLogic& logic = *solver_.model_logic;
+  if (!solver_.mind().rules.is_classical || (!logic.has_formulas() && !has_compound_part(logic, formula))) return {};
+  for_each_conjunct(beliefs, [&](Term belief) {
+    if (belief.sense() == Sense::belief) remove_rivals(belief);
+  });
+  std::vector<Term> given_up;
+  {
+    const Setting<bool> only_stored(logic.ignores_rules, true);
+    given_up = beliefs_to_give_up(owner, terms_.complement(formula), beliefs);
+  }
+  for (const Term belief : given_up) remove(belief);
+  return given_up;
 }
 
 void Revision::believe_of(Term owner, Term formula) {
   if (is_contradictory(owner, formula)) return;
   const std::size_t settled = solver_.mind().unsettled.size();
   const Term beliefs = normal_belief(bindings_, terms_.compound(Sense::belief, {owner, formula}));
-  for_each_conjunct(beliefs, [&](Term belief) {
-    if (belief.sense() == Sense::desire) {
-      adopt_for(belief);
-    } else if (belief.sense() != Sense::truth) {
-      hold(belief);
-    }
-  });
+  const std::vector<Term> given_up = make_room(owner, formula, beliefs);
+  for_each_conjunct(beliefs,
+                    [&](Term belief) { belief.sense() == Sense::belief ? hold(belief) : believe_part(belief); });
   restore_consistency(owner, beliefs, beliefs);
+  for (const Term belief : given_up) restore_consistency(owner, belief, beliefs);
   drop_achieved_goals(settled);
 }
 
@@ -193,7 +240,8 @@ void Revision::disbelieve_of(Term pattern) {
     for (const Term goal : solver_.goals_entailing(owner, formula)) remove(goal);
     return;
   }
-  if (formula.sense() == Sense::disjunction || solver_.mind().rules.common(formula.functor()) != nullptr)
+  if (formula.sense() == Sense::disjunction || solver_.mind().rules.common(formula.functor()) != nullptr ||
+      solver_.model_logic->applies(terms_.nil(), formula))
     contract(owner, formula, terms_.truth());
   // Through `not`, losing a belief can make something follow.
   if (owner.is_ground()) restore_consistency(owner, pattern, terms_.truth());
@@ -216,10 +264,19 @@ Desire& Revision::attach(Ref<Desire> desire, Fact& goal) {
   desire->of_model = true;
   desire->age = goal.rank;
   desire->facts.push_back(&goal);
-  for_each_conjunct(goal.term.arg(1), [&](Term conjunct) {
-    const Term part = terms_.wrap(solver_.goal_part, {goal.term.arg(0), conjunct, goal.term.arg(1)});
-    desire->facts.push_back(&desire->mind.facts.add(Space::goal, part, goal.rank));
-  });
+  const Term formula = goal.term.arg(1);
+  const auto index = [&](Term part) {
+    const Term entry = terms_.wrap(solver_.goal_part, {goal.term.arg(0), part, formula});
+    desire->facts.push_back(&desire->mind.facts.add(Space::goal, entry, goal.rank));
+  };
+  for_each_conjunct(formula, index);
+  if (has_compound_part(*solver_.model_logic, formula)) {
+    // A literal that follows from the goal occurs in it.
+    TermSet indexed = conjuncts_of(formula);
+    for_each_literal({formula}, [&](Signed literal) {
+      if (const Term part = term_of(terms_, literal); indexed.insert(part)) index(part);
+    });
+  }
   goal.owner = desire.get();
   return *desire.detach();
 }

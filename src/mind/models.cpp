@@ -2,22 +2,25 @@
 //
 // A formula is tested in a *world*: `[]` for the owner's beliefs, or else the list of one goal's conjuncts. The common
 // rules apply in both. Each has a second, compiled form whose head is `hidden(Owner, World, Head)`.
+// Where there are more than literals, ModelLogic takes over.
+#include "mind/model_logic.hpp"
 #include "mind/normal_form.hpp"
-#include "mind/solver.hpp"
 
 namespace tropism {
 
 using Op = Goal::Op;
 
+/// Slot 0 is always the owner.
+Goal* Solver::stock_in_model(Op op, std::uint32_t formula, std::uint32_t world, const Goal* next) {
+  Goal* made = stock(op, formula, next);
+  made->b = Term::slot(0, terms_.symbol(Sense::nil));
+  made->c = Term::slot(world, terms_.symbol(Sense::nil));
+  return made;
+}
+
 void Solver::stock_model_bodies(const Goal* solved, const Goal* proceed) {
   const auto slot = [&](std::uint32_t index) { return Term::slot(index, terms_.symbol(Sense::nil)); };
-  // Slot 0 is always the owner.
-  const auto goal = [&](Op op, std::uint32_t formula, std::uint32_t world, const Goal* next) {
-    Goal* made = stock(op, formula, next);
-    made->b = slot(0);
-    made->c = slot(world);
-    return made;
-  };
+  const auto goal = std::bind_front(&Solver::stock_in_model, this);
   const auto either = [&](const Goal* first, const Goal* second) {
     return stock(Op::either, 0, nullptr, first, second);
   };
@@ -38,11 +41,13 @@ void Solver::stock_model_bodies(const Goal* solved, const Goal* proceed) {
   differs->b = slot(2);
   model_.desires = either(stock(Op::literal, 3, proceed), goal(Op::entailing_goal, 1, 2, differs));
   model_.each_goal = goal(Op::entailing_goal, 1, 2, solved);
+  model_logic = std::make_shared<ModelLogic>(*this, solved, proceed);
 }
 
 const Goal* Solver::model_belief(const Goal* goal, Term*& frame, Term belief) {
   const Term believed = bindings_.resolve(belief.arg(1), nullptr);
-  if (believed.sense() != Sense::disjunction && mind_->rules.common(believed.functor()) == nullptr)
+  if (believed.sense() != Sense::disjunction && mind_->rules.common(believed.functor()) == nullptr &&
+      !model_logic->applies(terms_.nil(), believed))
     return literal(goal, frame, belief);
   return in_model(goal, frame, belief.arg(0), terms_.nil(), believed);
 }
@@ -60,21 +65,26 @@ const Goal* Solver::in_model(const Goal* goal, Term*& frame, Term owner, Term wo
       return goal->next;
     case Sense::conjunction:
       return invoke(goal, frame, model_.both, {owner, world, formula.arg(0), formula.arg(1)});
-    case Sense::disjunction:
-      return invoke(goal, frame, model_.either, {owner, world, formula, formula.arg(0), formula.arg(1)});
     default:
-      const Symbol* rules = mind_->rules.common(formula.functor());
-      if (rules == nullptr) return invoke(goal, frame, model_.stored, {owner, world, formula});
-      return invoke(goal, frame, model_.derived,
-                    {owner, world, formula, bindings_.make(rules, std::array{owner, world, formula})});
+      if (model_logic->applies(world, formula)) return model_logic->solve(goal, frame, owner, world, formula);
+      return plain_in_model(goal, frame, owner, world, formula);
   }
+}
+
+const Goal* Solver::plain_in_model(const Goal* goal, Term*& frame, Term owner, Term world, Term formula) {
+  if (formula.sense() == Sense::disjunction)
+    return invoke(goal, frame, model_.either, {owner, world, formula, formula.arg(0), formula.arg(1)});
+  const Symbol* rules = mind_->rules.common(formula.functor());
+  if (rules == nullptr) return invoke(goal, frame, model_.stored, {owner, world, formula});
+  return invoke(goal, frame, model_.derived,
+                {owner, world, formula, bindings_.make(rules, std::array{owner, world, formula})});
 }
 
 const Goal* Solver::entailing_goal(const Goal* goal, Term*& frame, Term owner, Term wanted, Term found) {
   Term first = wanted;
   while (first.sense() == Sense::conjunction) first = bindings_.resolve(first.arg(0), nullptr);
   if (first.is_variable() || first.sense() == Sense::disjunction || first.sense() == Sense::truth ||
-      mind_->rules.common(first.functor()) != nullptr) {
+      mind_->rules.common(first.functor()) != nullptr || model_logic->is_compound(first)) {
     return invoke(goal, frame, model_.any_goal,
                   {owner, wanted, found, {}, bindings_.make(Sense::desire, {owner, found})});
   }
@@ -100,6 +110,13 @@ const Goal* Solver::model_step(const Goal* goal, Term*& frame) {
   switch (goal->op) {
     case Op::in_model:
       return in_model(goal, frame, given(goal->b), given(goal->c), given(goal->a));
+    case Op::plain_in_model:
+      return plain_in_model(goal, frame, given(goal->b), given(goal->c), given(goal->a));
+    case Op::by_formulas:
+      return model_logic->by_formulas(goal, frame, given(goal->b), given(goal->c), given(goal->a));
+    case Op::follows_newly:
+      return model_logic->follows_newly(given(goal->b), given(goal->c), given(goal->a), frame[3]) ? goal->next
+                                                                                                  : nullptr;
     case Op::entailing_goal:
       return entailing_goal(goal, frame, given(goal->b), given(goal->a), given(goal->c));
     case Op::conjuncts:

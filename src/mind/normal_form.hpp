@@ -2,12 +2,13 @@
 // `B(r, p) & B(r, q)`, and `K(r, ~p)` is `K(r, p)`. Terms may hold variables, but no slots.
 #pragma once
 
+#include "compile/rule_set.hpp"
 #include "term/bindings.hpp"
 
 namespace tropism {
 
 Term normal_belief(Bindings& bindings, Term term);
-/// Also looks under `|` and `not`.
-Term normal_desire(Bindings& bindings, Term term);
+/// Also looks under `|`, `->` and `not`.
+Term normal_desire(Bindings& bindings, Term term, const RuleSet& rules);
 
 }  // namespace tropism

@@ -29,12 +29,34 @@ void Revision::remove(Term belief) {
 
 void Revision::remove_rivals(Term belief) {
   Mind& mind = solver_.mind();
+  if (mind.rules.may_doubt) [[unlikely]] {
+    remove_doubts(mind.name, belief);
+  }
   if (belief.sense() == Sense::complement) return remove(belief.arg(0));
   if (mind.facts.has_denials()) remove(terms_.complement(belief));
   if (belief.sense() != Sense::belief) return;
+  remove_doubts(belief.arg(0), belief.arg(1));
   std::vector<Term> rivals;
   rivals_in_model(belief, rivals);
   for (const Term rival : rivals) remove(rival);
+}
+
+void Revision::remove_doubts(Term owner, Term formula) {
+  const Symbol* uncertainty = terms_.symbol(Sense::uncertainty);
+  const Mind& mind = solver_.mind();
+  const Relation* doubts = mind.facts.find_relation(Space::belief, uncertainty);
+  if (doubts == nullptr || doubts->facts.size == 0 || !mind.rules.is_classical) return;
+  for (const Term side : {formula, terms_.complement(formula)}) remove(terms_.wrap(uncertainty, {owner, side}));
+}
+
+/// `U(r, p)` takes the place of the other three attitudes to p.
+void Revision::doubt(Term uncertainty) {
+  const Term owner = uncertainty.arg(0);
+  const Term formula = uncertainty.arg(1);
+  for (const Term side : {formula, terms_.complement(formula)})
+    owner == solver_.mind().name ? remove(side) : contract(owner, side, terms_.truth());
+  remove(terms_.wrap(uncertainty.functor(), {owner, terms_.complement(formula)}));
+  hold(uncertainty);
 }
 
 /// What cannot stand beside `B(r, p)`: `B(r, ~p)` and `D(r, p)`, and the same further in.
@@ -57,13 +79,20 @@ void Revision::hold(Term belief) {
 
 void Revision::believe(Term formula) {
   if (is_literal(formula.sense())) return hold(formula);
-  for_each_conjunct(formula, [&](Term belief) {
-    bindings_.spend();
-    if (belief.sense() == Sense::desire) return adopt_for(belief);
-    if (belief.sense() == Sense::truth) return;
-    if (belief.sense() != Sense::belief) return hold(normal_belief(bindings_, belief));
-    belief.arg(0) == solver_.mind().name ? believe(belief.arg(1)) : believe_of(belief.arg(0), belief.arg(1));
-  });
+  for_each_conjunct(formula, [&](Term belief) { believe_part(belief); });
+}
+
+void Revision::believe_part(Term belief) {
+  bindings_.spend();
+  if (solver_.is_of_all_others(belief)) {
+    for (const Term each : solver_.for_each_other(belief)) believe_part(each);
+    return;
+  }
+  if (belief.sense() == Sense::desire) return adopt_for(belief);
+  if (belief.sense() == Sense::truth) return;
+  if (belief.sense() == Sense::uncertainty && solver_.mind().rules.is_classical) return doubt(belief);
+  if (belief.sense() != Sense::belief) return hold(normal_belief(bindings_, belief));
+  belief.arg(0) == solver_.mind().name ? believe(belief.arg(1)) : believe_of(belief.arg(0), belief.arg(1));
 }
 
 void Revision::disbelieve(Term pattern, Term* frame) {
@@ -71,6 +100,10 @@ void Revision::disbelieve(Term pattern, Term* frame) {
   pattern = bindings_.resolve(pattern, frame);
   if (!is_literal(pattern.sense())) pattern = normal_belief(bindings_, bindings_.instantiate(pattern, frame));
   for_each_conjunct(pattern, [&](Term part) {
+    if (solver_.is_of_all_others(part)) {
+      for (const Term each : solver_.for_each_other(part)) disbelieve(each, frame);
+      return;
+    }
     for_each_match(Space::belief, part, frame, [&](Fact& fact) { remove(fact); });
     if (part.sense() == Sense::belief || part.sense() == Sense::desire) disbelieve_of(part);
   });
@@ -88,7 +121,10 @@ Term Revision::with_any_value(Term belief) {
 
 void Revision::set(Term belief) {
   if (is_literal(belief.sense())) return set_literal(belief);
-  for_each_conjunct(normal_belief(bindings_, belief), [&](Term part) { set_literal(part); });
+  for_each_conjunct(normal_belief(bindings_, belief), [&](Term part) {
+    if (!solver_.is_of_all_others(part)) return set_literal(part);
+    for (const Term each : solver_.for_each_other(part)) set(each);
+  });
 }
 
 void Revision::set_literal(Term belief) {
@@ -131,7 +167,7 @@ void Revision::release(const Lease& lease) {
 
 void Revision::adopt(Term formula, std::uint64_t origin) {
   Mind& mind = solver_.mind();
-  if (formula.sense() > Sense::done) formula = normal_desire(bindings_, formula);
+  if (formula.sense() > Sense::done) formula = normal_desire(bindings_, formula, mind.rules);
   for (const Link* link = Facts::around(mind.facts.relation(Space::desire, formula.functor()), formula);
        link != nullptr; link = link->next) {
     if (static_cast<const Desire*>(link->fact->owner)->formula == formula) return;
@@ -155,7 +191,8 @@ void Revision::drop(Desire& desire) {
 void Revision::drop_desires(Term pattern, Term* frame) {
   const Bindings::Scope scope(bindings_);
   pattern = bindings_.resolve(pattern, frame);
-  if (pattern.sense() > Sense::done) pattern = normal_desire(bindings_, bindings_.instantiate(pattern, frame));
+  if (pattern.sense() > Sense::done)
+    pattern = normal_desire(bindings_, bindings_.instantiate(pattern, frame), solver_.mind().rules);
   boost::container::small_vector<Desire*, 2> matches;
   for_each_match(Space::desire, pattern, frame, [&](const Fact& fact) {
     if (auto* desire = static_cast<Desire*>(fact.owner); desire->facts.front() == &fact) matches.push_back(desire);

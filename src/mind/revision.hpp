@@ -64,6 +64,9 @@ class Revision {
   void remove(Term belief);
   void remove_rivals(Term belief);
   void rivals_in_model(Term belief, std::vector<Term>& rivals);
+  void believe_part(Term belief);
+  void doubt(Term uncertainty);
+  void remove_doubts(Term owner, Term formula);
   void set_literal(Term belief);
   Term with_any_value(Term belief);
   void drop(Desire& desire);
@@ -75,6 +78,7 @@ class Revision {
   // model_revision.cpp
   void believe_of(Term owner, Term formula);
   void disbelieve_of(Term pattern);
+  std::vector<Term> make_room(Term owner, Term formula, Term beliefs);
   void adopt_for(Term goal);
   void contract(Term owner, Term formula, Term kept);
   std::vector<Term> beliefs_to_give_up(Term owner, Term formula, Term kept);

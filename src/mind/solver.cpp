@@ -60,6 +60,9 @@ Solver::Solver(Bindings& bindings)
   const Goal* not_stored = stock(Op::negation, 0, proceed, stock(Op::literal, 0, solved));
   knows_ = stock(Op::either, 0, nullptr, stock(Op::literal, 0, proceed),
                  stock(Op::either, 0, nullptr, stock(Op::formula, 1, not_stored), stock(Op::formula, 2, not_stored)));
+  // U(r, p), unless K(r, p).
+  doubts_ = stock(Op::literal, 0, stock(Op::negation, 0, proceed, stock(Op::formula, 1, solved)));
+  allother_ = terms_.atom("allother");
   stock_model_bodies(solved, proceed);
 }
 
@@ -174,6 +177,9 @@ bool Solver::is_last_call(const Goal* goal, const Term* frame) const {
 
 const Goal* Solver::formula(const Goal* goal, Term*& frame, Term term) {
   if (!is_literal(term.sense())) term = normal_belief(bindings_, term);
+  if (is_of_all_others(term)) [[unlikely]] {
+    return of_all_others(goal, frame, term);
+  }
   switch (term.sense()) {
     case Sense::truth:
       return goal->next;
@@ -183,6 +189,9 @@ const Goal* Solver::formula(const Goal* goal, Term*& frame, Term term) {
       return model_belief(goal, frame, term);
     case Sense::desire:
       return model_desire(goal, frame, term);
+    case Sense::uncertainty:
+      if (!mind_->rules.is_classical) return literal(goal, frame, term);
+      return invoke(goal, frame, doubts_, {term, bindings_.make(Sense::knowledge, {term.arg(0), term.arg(1)})});
     case Sense::knowledge:
       return invoke(goal, frame, knows_,
                     {term, bindings_.make(Sense::belief, {term.arg(0), term.arg(1)}),
@@ -194,13 +203,15 @@ const Goal* Solver::formula(const Goal* goal, Term*& frame, Term term) {
 
 const Goal* Solver::desire(const Goal* goal, Term* frame) {
   Term pattern = bindings_.resolve(goal->a, frame);
-  if (pattern.sense() > Sense::done) pattern = normal_desire(bindings_, bindings_.instantiate(pattern, frame));
+  if (pattern.sense() > Sense::done)
+    pattern = normal_desire(bindings_, bindings_.instantiate(pattern, frame), mind_->rules);
   return scan(goal, frame, pattern, facts_for(goal, frame, pattern));
 }
 
 const Link* Solver::candidates(Space space, Term pattern, Term* frame, bool any_order) {
   Facts& facts = mind_->facts;
   if (pattern.is_variable()) {
+    has_listed_beliefs = has_listed_beliefs || space == Space::belief;
     if (reader_ != nullptr) facts.watch_all(*reader_, space);
     return facts.all(space);
   }
@@ -364,6 +375,8 @@ bool Solver::holds(Term formula) {
       return holds(formula.arg(0)) || holds(formula.arg(1));
     case Sense::negation:
       return !holds(formula.arg(0));
+    case Sense::implication:
+      return mind_->rules.is_classical ? !holds(formula.arg(0)) || holds(formula.arg(1)) : believes(formula);
     default:
       return believes(formula);
   }
@@ -373,8 +386,9 @@ bool Solver::test(Desire& desire) {
   desire.unwatch();
   const Setting<Reader*> reading(reader_, &desire);
   if (!desire.of_model) return holds(desire.formula);
-  // The constraints are on what the owner believes of the world, not of its own mind.
   const Term owner = desire.formula.arg(0);
+  if (mind_->rules.is_classical) return entails(owner, terms_.nil(), desire.formula.arg(1));
+  // The first edition kept a goal about its owner's own mind.
   bool is_about_owner = false;
   for_each_conjunct(desire.formula.arg(1), [&](Term part) {
     is_about_owner = is_about_owner || (is_modality(part.sense()) && part.arg(0) == owner);

@@ -59,6 +59,25 @@ class Oracle {
   ~Oracle() = default;
 };
 
+/// Decides what `random` gives, in place of the seed.
+class Chance {
+ public:
+  /// An integer from `low` to `high`, or a real if there are none. No term leaves it to the seed.
+  virtual Term draw(const Mind& mind, Term low, Term high) = 0;
+
+ protected:
+  ~Chance() = default;
+};
+
+/// The agents that exist, in order of creation.
+struct AgentList {
+  std::function<std::size_t()> size;
+  /// None for one that has stopped.
+  std::function<Term(std::size_t)> name_at;
+};
+
+class ModelLogic;
+
 class Solver {
  public:
   explicit Solver(Bindings& bindings);
@@ -105,10 +124,22 @@ class Solver {
   /// Each as `D(Owner, Goal)`. One may come several times.
   std::vector<Term> goals_entailing(Term owner, Term formula);
 
+  /// Whether an instantiated term is `B(allother, …)` or the like.
+  [[nodiscard]] bool is_of_all_others(Term term) const {
+    return is_modality(term.sense()) && term.arg(0) == allother_ && mind_->rules.is_classical;
+  }
+  /// Such a term, of each of them.
+  std::vector<Term> for_each_other(Term modality);
+  /// Tells the mind's readers that an agent has come or gone.
+  void note_roster();
+
   /// The term with a variable for each of its blanks.
   Term open_blanks(Term term);
 
+  AgentList roster;
+  std::shared_ptr<ModelLogic> model_logic;
   Oracle* oracle = nullptr;
+  Chance* chance = nullptr;
   /// Whether an agent of the first name exists, and is of the class of the second.
   std::function<bool(Term, Term)> is_instance;
   /// Hears of the errors that `safely` catches in the rule whose effects are being carried out.
@@ -116,6 +147,9 @@ class Solver {
   const Rule* acting = nullptr;
   std::int64_t now = 0;
   std::uint64_t seed = 0;
+  /// A model checker leaves the time and the order of unlike beliefs out of a state, until some rule asks for them.
+  bool has_read_time = false;
+  bool has_listed_beliefs = false;
   /// For explanations: the knowledge rule last entered, and the fact last matched.
   const Rule* last_rule = nullptr;
   std::vector<const Fact*>* matched = nullptr;
@@ -126,6 +160,8 @@ class Solver {
   const Symbol* goal_part;
 
  private:
+  friend class ModelLogic;
+
   struct Choice {
     enum class Kind : std::uint8_t { goal, fact, rule, element, number, answer, table };
     Kind kind;
@@ -197,12 +233,19 @@ class Solver {
 
   // models.cpp
   void stock_model_bodies(const Goal* solved, const Goal* proceed);
+  Goal* stock_in_model(Goal::Op op, std::uint32_t formula, std::uint32_t world, const Goal* next);
+  const Goal* plain_in_model(const Goal* goal, Term*& frame, Term owner, Term world, Term formula);
   const Goal* model_belief(const Goal* goal, Term*& frame, Term belief);
   const Goal* model_desire(const Goal* goal, Term*& frame, Term desire);
   const Goal* model_step(const Goal* goal, Term*& frame);
   const Goal* in_model(const Goal* goal, Term*& frame, Term owner, Term world, Term formula);
   const Goal* entailing_goal(const Goal* goal, Term*& frame, Term owner, Term wanted, Term found);
   Term modelled_agents();
+
+  // all_others.cpp
+  const Goal* of_all_others(const Goal* goal, Term*& frame, Term modality);
+  std::size_t read_roster();
+  [[nodiscard]] Term other_agent(std::size_t index) const;
 
   // consequence.cpp
   bool is_consequence(Term conclusion);
@@ -237,6 +280,8 @@ class Solver {
   const Goal* one_ = nullptr;
   const Goal* both_ = nullptr;
   const Goal* knows_ = nullptr;
+  const Goal* doubts_ = nullptr;
+  Term allother_;
   /// A tabled call by its facts and rules, and the same as a goal of its own.
   const Goal* untabled_ = nullptr;
   const Goal* one_literal_ = nullptr;

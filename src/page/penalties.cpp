@@ -1,8 +1,11 @@
 // The commitment stores after each move, as `audit --turns` works them out.
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "page/parts.hpp"
 #include "report/audit_report.hpp"
+#include "term/arithmetic.hpp"
 #include "term/rule_error.hpp"
 #include "verify/audit_moves.hpp"
 #include "wire/log_reader.hpp"
@@ -17,6 +20,8 @@ bool deals_in_commitments(const Program& program) {
   return program.reads_commitments || std::ranges::any_of(program.families, argues);
 }
 
+json::value amount(double penalty) { return std::isinf(penalty) ? json::value(infinite_name) : json::value(penalty); }
+
 }  // namespace
 
 void add_penalties(Draft& draft, const Program& program) {
@@ -27,28 +32,26 @@ void add_penalties(Draft& draft, const Program& program) {
   wire::LogReader reader(draft.runs);
   audit::Rulebook rules({}, {}, &draft.runs.first().text());
   audit::Auditor auditor(rules, "");
-  Commitments commitments(rules.terms());
+  audit::Bookkeeper books(rules, auditor);
+  Commitments& commitments = books.commitments;
+  std::uint64_t seq = 0;
   auditor.on_finding = [](const audit::Finding& /*shown as events*/) {};
-  auditor.on_message = [&](const audit::Said& said) {
-    const std::optional<DialogueMove> move = audit::move_of(rules, said);
-    if (!move) return;
-    commitments.play(*move);
+  books.on_change = [&](const DialogueMove* /*move*/) {
     commitments.judge();
     for (const CommitmentChange& change : commitments.take_changes()) {
       const Term holder = change.commitment.holder();
       const auto agent = excerpt.agents.find(holder.text());
       if (!agent) continue;
       const auto [honesty, cooperation] = commitments.store_of(holder).penalties();
-      changes.push_back({move->turn, *agent, honesty, cooperation, change_text(change)});
+      changes.push_back({seq, *agent, amount(honesty), amount(cooperation), change_text(change)});
     }
   };
-  std::uint64_t seq = 0;
   try {
     while (const wire::LogEntry* entry = reader.next()) {
       if (std::cmp_greater(entry->seq, excerpt.rows.back().seq)) break;
       seq = entry->seq;
       auditor.take(*entry);
-      audit::sweep_if_due(rules, auditor, commitments);
+      audit::sweep_if_due(rules, auditor, &books);
     }
   } catch (const LimitError& error) {
     draft.notes.push_back(fmt::format("Penalties are left out from message {} on: {}.", seq, error.what()));

@@ -30,6 +30,11 @@ bool Language::has_performative(std::string_view name) const {
   return std::ranges::any_of(performatives, [&](const Performative& known) { return known.name.text() == name; });
 }
 
+const Performative* Language::performative(Term name) const {
+  const auto found = std::ranges::find(performatives, name, &Performative::name);
+  return found == performatives.end() ? nullptr : &*found;
+}
+
 const Protocol* Language::protocol(Term name) const {
   const auto found = std::ranges::find(protocols, name, &Protocol::name);
   return found == protocols.end() ? nullptr : *found;

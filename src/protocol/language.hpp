@@ -76,25 +76,37 @@ struct Protocol {
 };
 
 /// What an act does to commitments, beyond what its category says.
-enum class Reading : std::uint8_t { plain, retraction, challenge, refusal, denial };
-constexpr std::array<std::string_view, 5> reading_names{"plain", "retraction", "challenge", "refusal", "denial"};
-
-/// Those that have a penalty, in the order of α1 to α4.
-constexpr std::array<std::string_view, 4> charged_categories{"assertive", "directive", "commissive", "declarative"};
+enum class Reading : std::uint8_t {
+  plain,
+  retraction,
+  challenge,
+  refusal,
+  denial,
+  question,
+  conditional,
+  optional,
+  news,
+  strict
+};
+constexpr std::array<std::string_view, 10> reading_names{"plain",    "retraction",  "challenge", "refusal", "denial",
+                                                         "question", "conditional", "optional",  "news",    "strict"};
 
 struct Performative {
   Term name;
   std::string category;
   Reading reading = Reading::plain;
+  /// What a commitment of this act costs while it is broken. It may be infinite.
+  double penalty = 1;
 };
 
 struct Language {
   std::vector<Performative> performatives;
   /// `no_protocol` first.
   std::vector<const Protocol*> protocols;
-  std::array<double, charged_categories.size()> penalties{1, 1, 1, 1};
+  double repetition_penalty = 0;
 
   [[nodiscard]] bool has_performative(std::string_view name) const;
+  [[nodiscard]] const Performative* performative(Term name) const;
   [[nodiscard]] const Protocol* protocol(Term name) const;
   [[nodiscard]] const Protocol& no_protocol() const { return *protocols.front(); }
 };

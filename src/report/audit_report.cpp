@@ -2,26 +2,45 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "report/text.hpp"
+#include "term/arithmetic.hpp"
 #include "term/print.hpp"
 #include "wire/json_lines.hpp"
 
 namespace tropism {
 namespace {
 
-constexpr std::array<std::string_view, 5> change_names{"added", "discharged", "retracted", "contradicted", "cleared"};
+constexpr auto change_names =
+    std::to_array<std::string_view>({"added", "revived", "discharged", "retracted", "released", "replaced",
+                                     "contradicted", "cleared", "due", "deferred", "repeated"});
+constexpr std::array<std::string_view, 3> part_names{"A", "O", "R"};
 
 std::string_view name_of(const CommitmentChange& change) {
   return change_names.at(static_cast<std::size_t>(change.kind));
 }
-std::string_view part_of(const Commitment& commitment) {
-  return commitment.kind == Commitment::Kind::obligation ? "O" : "A";
+std::size_t part_number(const Commitment& commitment) {
+  return commitment.kind == Commitment::Kind::claim ? 0 : static_cast<std::size_t>(commitment.kind) - 1;
 }
-std::string amount(double penalty) { return fmt::format("{:.15g}", penalty); }
+std::string_view part_of(const Commitment& commitment) { return part_names.at(part_number(commitment)); }
+
+std::string amount(double penalty) {
+  return std::isinf(penalty) ? std::string(infinite_name) : fmt::format("{:.15g}", penalty);
+}
+/// JSON has no number for an infinite one.
+std::string json_amount(double penalty) { return std::isinf(penalty) ? '"' + amount(penalty) + '"' : amount(penalty); }
 
 std::string_view status_of(const Commitment& commitment) {
-  constexpr std::array<std::string_view, 3> faults{"contradicted", "unfulfilled", "unanswered"};
-  return commitment.is_charged ? faults.at(static_cast<std::size_t>(commitment.kind)) : "held";
+  constexpr std::array<std::string_view, 4> faults{"contradicted", "unfulfilled", "unanswered", "repeated"};
+  if (commitment.is_charged) return faults.at(static_cast<std::size_t>(commitment.kind));
+  return commitment.is_debt() ? "pending" : "held";
+}
+
+std::string charge_text(const Commitment& commitment) {
+  if (!commitment.is_charged) return commitment.is_debt() ? "  pending" : "";
+  const std::string times = commitment.times > 1 ? fmt::format(" {} times", commitment.times) : "";
+  return fmt::format("  {}{}, costs {}", status_of(commitment), times, amount(commitment.penalty()));
 }
 
 std::string text_of(const DialogueMove& move) {
@@ -45,8 +64,8 @@ JsonObject& add_move(JsonObject& object, const DialogueMove& move) {
 JsonObject& add_penalties(JsonObject& object, const CommitmentStore& store) {
   const auto [honesty, cooperation] = store.penalties();
   return object.text("agent", store.agent.text())
-      .json("honesty", amount(honesty))
-      .json("cooperation", amount(cooperation));
+      .json("honesty", json_amount(honesty))
+      .json("cooperation", json_amount(cooperation));
 }
 
 template <class Range, class Fill>
@@ -171,10 +190,13 @@ void AuditReport::debt(const audit::Debt& owed) {
       .end();
 }
 
-void AuditReport::turn(const DialogueMove& move, std::span<const CommitmentChange> changes, Commitments& commitments) {
-  const std::array parties{&commitments.store_of(move.sender), &commitments.store_of(move.receiver)};
+void AuditReport::turn(const DialogueMove* move, std::span<const CommitmentChange> changes, Commitments& commitments) {
+  const DialogueMove& about = move != nullptr ? *move : changes.front().commitment.move;
+  const std::array parties{&commitments.store_of(about.sender), &commitments.store_of(about.receiver)};
   if (!is_json_) {
-    add_line(out_, text_of(move));
+    add_line(out_, move != nullptr
+                       ? text_of(*move)
+                       : fmt::format("a thread of {} and {} breaks", about.sender.text(), about.receiver.text()));
     for (const CommitmentChange& change : changes) add_line(out_, "  " + change_text(change));
     return add_line(out_, fmt::format("  {}; {}", text_of(*parties[0]), text_of(*parties[1])));
   }
@@ -186,37 +208,32 @@ void AuditReport::turn(const DialogueMove& move, std::span<const CommitmentChang
   };
   const auto add_party = [](JsonObject& object, const CommitmentStore* party) { add_penalties(object, *party); };
   JsonObject object(out_);
-  add_move(object.text("event", "turn"), move)
+  (move != nullptr ? add_move(object.text("event", "turn"), *move) : object.text("event", "break"))
       .json("changes", json_list(changes, add_change))
       .json("penalties", json_list(parties, add_party))
       .end();
 }
 
 void AuditReport::store(const CommitmentStore& store) {
-  std::array<std::vector<const Commitment*>, 2> parts;
-  for (const auto& [id, commitment] : store.commitments())
-    parts.at(commitment.kind == Commitment::Kind::obligation ? 1 : 0).push_back(&commitment);
+  std::array<std::vector<const Commitment*>, part_names.size()> parts;
+  for (const auto& [id, commitment] : store.commitments()) parts.at(part_number(commitment)).push_back(&commitment);
   if (is_json_) {
     const auto add_one = [](JsonObject& object, const Commitment* commitment) {
-      add_move(object, commitment->move)
-          .text("status", status_of(*commitment))
-          .json("penalty", amount(commitment->penalty()));
+      add_move(object, commitment->move).text("status", status_of(*commitment));
+      if (commitment->kind == Commitment::Kind::repetition) object.number("times", commitment->times);
+      object.json("penalty", json_amount(commitment->penalty()));
     };
     JsonObject object(out_);
-    add_penalties(object.text("event", "store"), store)
-        .json("A", json_list(parts[0], add_one))
-        .json("O", json_list(parts[1], add_one))
-        .end();
-    return;
+    add_penalties(object.text("event", "store"), store);
+    for (std::size_t part = 0; part < parts.size(); ++part)
+      object.json(part_names.at(part), json_list(parts.at(part), add_one));
+    return object.end();
   }
   add_line(out_, text_of(store));
   for (const auto& part : parts) {
-    for (const Commitment* commitment : part) {
-      const std::string charge = commitment->is_charged
-                                     ? fmt::format("  {}, costs {}", status_of(*commitment), amount(commitment->weight))
-                                     : "";
-      add_line(out_, fmt::format("  {}  {}{}", part_of(*commitment), text_of(commitment->move), charge));
-    }
+    for (const Commitment* commitment : part)
+      add_line(out_,
+               fmt::format("  {}  {}{}", part_of(*commitment), text_of(commitment->move), charge_text(*commitment)));
   }
 }
 

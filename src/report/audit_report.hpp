@@ -20,7 +20,8 @@ class AuditReport {
   void links(const wire::NodeRuns& runs, std::span<const audit::LinkTally> tallies);
   void debt(const audit::Debt& owed);
   /// A move, what it changed, and the penalties of its two parties after it.
-  void turn(const DialogueMove& move, std::span<const CommitmentChange> changes, Commitments& commitments);
+  /// With no move, the changes are those of a thread that broke.
+  void turn(const DialogueMove* move, std::span<const CommitmentChange> changes, Commitments& commitments);
   void store(const CommitmentStore& store);
   void summary(const audit::Auditor& auditor, std::size_t debts, std::uint64_t lines_passed_over);
 

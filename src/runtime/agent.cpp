@@ -62,12 +62,17 @@ Agent::Agent(const RuleSet& its_rules, Term its_name, Term its_number, std::uint
       label(to_string(its_name)),
       label_hash(hash_text(label)) {}
 
-Agent::~Agent() {
+Agent::~Agent() { discard_intentions_and_conversations(); }
+
+void Agent::discard_intentions_and_conversations() {
   for (auto* list : {&queue, &running})
     list->clear_and_dispose([](Intention* intention) { intrusive_ptr_release(intention); });
   // Listeners refer to conversations, their own among them.
   conversations.for_each([](Conversation* conversation) { conversation->listeners.clear(); });
   conversations.for_each([](Conversation* conversation) { intrusive_ptr_release(conversation); });
+  conversations.clear();
+  ended = nullptr;
+  exclusive_sides = 0;
 }
 
 std::vector<Conversation*> Agent::live_conversations() const {

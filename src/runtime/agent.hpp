@@ -23,6 +23,8 @@ struct Agent : Mind, Pooled {
   [[nodiscard]] std::vector<Intention*> intentions() const;
   /// `visit` differs from that of any earlier walk.
   void mark(Terms& terms, std::uint64_t visit);
+  /// Without a word to anyone. Their mirrors are left.
+  void discard_intentions_and_conversations();
 
   /// In order of creation.
   std::uint32_t index;

@@ -37,19 +37,24 @@ void for_each_context(const Agent& agent, Visit visit) {
 
 class Canoniser {
  public:
-  Canoniser(World& world, Agent& agent)
-      : world_(world), agent_(agent), live_(agent.live_conversations()), intentions_(agent.intentions()) {}
+  Canoniser(World& world, Agent& agent, std::span<Instance* const> tied, Detail detail)
+      : world_(world),
+        agent_(agent),
+        tied_(tied),
+        detail_(detail),
+        live_(agent.live_conversations()),
+        intentions_(agent.intentions()) {}
 
-  void run(Curiosity curiosity) {
+  void run() {
     agent_.clock = 0;
     conversations();
     messages();
-    beliefs(curiosity.reads_all_beliefs);
+    leases();
     std::uint64_t age = 1;
     agent_.for_each_desire([&](Desire& desire) { desire.age = std::exchange(age, age + desire.facts.size()); });
     reach(age);
     intentions();
-    timers(curiosity.reads_time ? 0 : std::exchange(world_.clock.now, 0));
+    timers(detail_.time ? 0 : std::exchange(world_.clock.now, 0));
     for (const Claim* each : world_.arbiter.claims()) {
       Claim& claim = *world_.arbiter.find(*each->conversation);
       if (claim.stage == Claim::Stage::admitted) claim.stage = Claim::Stage::held;
@@ -75,8 +80,9 @@ class Canoniser {
     });
     for_each_context(agent_, [&](Context& context) { context.began = (2 * beginnings.up_to(context.began)) - 1; });
     reach(2 * beginnings.size());
-    agent_.conversation_count = 0;
-    for (Conversation* conversation : live_) conversation->local_id = ++agent_.conversation_count;
+    std::uint64_t count = 0;
+    for (Conversation* conversation : live_) conversation->local_id = ++count;
+    if (!detail_.conversation_count) agent_.conversation_count = count;
   }
 
   void messages() {
@@ -88,46 +94,26 @@ class Canoniser {
       for (Fact* message : conversation->history) message->rank = ranks.up_to(message->rank);
     }
     reach(ranks.size());
-    if (!agent_.agenda) return;
-    agent_.agenda->for_each_instance([&](Instance& instance) {
-      instance.newest_message = ranks.up_to(instance.newest_message);
-      instance.fired_for = ranks.up_to(instance.fired_for);
-    });
+    for (Instance* instance : tied_) {
+      instance->newest_message = ranks.up_to(instance->newest_message);
+      instance->fired_for = ranks.up_to(instance->fired_for);
+    }
   }
 
-  void beliefs(bool keeps_order) {
-    std::vector<Fact*> all;
-    for (const Link* link = agent_.facts.all(Space::belief); link != nullptr; link = link->next)
-      all.push_back(link->fact);
-    if (!keeps_order) std::ranges::stable_sort(all, {}, [](const Fact* fact) { return fact->term.functor()->hash; });
-
-    // A conversation needs only one lease on a belief, and none on one that has gone or is held for good.
-    std::vector<ThinVector<Lease>*> holders{&agent_.expiring};
-    for (Conversation* conversation : live_) holders.push_back(&conversation->leases);
-    std::vector<std::set<Fact*>> leased;
-    for (ThinVector<Lease>* leases : holders) {
-      std::set<Fact*>& facts = leased.emplace_back();
-      for (const Lease& lease : *leases) {
-        Fact* fact = agent_.facts.find(Space::belief, lease.belief);
-        if (fact != nullptr && fact->rank == lease.age && fact->detail > 0) facts.insert(fact);
-      }
-    }
+  /// A conversation needs only one lease on a belief, and none on one that has gone or is held for good.
+  void leases() {
     const bool was_expiring = !agent_.expiring.empty();
-    for (ThinVector<Lease>* leases : holders) leases->clear();
-    std::uint64_t rank = 0;
-    for (Fact* fact : all) {
-      fact->rank = ++rank;
-      if (std::exchange(fact->detail, 0) == 0) continue;
-      for (std::size_t index = 0; index < holders.size(); ++index) {
-        if (!leased[index].contains(fact)) continue;
-        holders[index]->push_back({fact->term, rank});
-        ++fact->detail;
+    for_each_lease_list(agent_, [&](ThinVector<Lease>& leases) {
+      std::map<std::uint64_t, Term> leased;
+      for (const Lease& lease : leases) {
+        const Fact* fact = agent_.facts.find(Space::belief, lease.belief);
+        if (fact != nullptr && fact->rank == lease.age && fact->detail > 0) leased[key_of(lease.belief)] = lease.belief;
       }
-    }
+      leases.clear();
+      for (const auto& [key, belief] : leased) leases.push_back({belief, 1});
+    });
     // Even a lease on nothing gives the agent a cycle's work.
     if (was_expiring && agent_.expiring.empty()) agent_.expiring.push_back({world_.terms.truth(), 0});
-    agent_.facts.sort_beliefs();
-    reach(rank);
   }
 
   void intentions() {
@@ -150,7 +136,8 @@ class Canoniser {
       for (const Thread& thread : conversation->threads) all.push_back(thread.timer.get());
     }
     std::erase(all, nullptr);
-    for (Timer* timer : all) timer->deadline = timer->is_linked() ? timer->deadline - passed : 0;
+    for (Timer* timer : all)
+      timer->deadline = !timer->is_linked() ? 0 : (detail_.deadlines ? timer->deadline - passed : 1);
     std::ranges::sort(all, {}, [](const Timer* timer) { return std::pair(timer->deadline, timer->serial); });
     std::map<std::uint64_t, std::uint64_t> serials;
     for (Timer* timer : all) {
@@ -167,6 +154,8 @@ class Canoniser {
 
   World& world_;
   Agent& agent_;
+  std::span<Instance* const> tied_;
+  Detail detail_;
   std::vector<Conversation*> live_;
   std::vector<Intention*> intentions_;
 };
@@ -185,6 +174,8 @@ void for_each_known_conversation(const Agent& agent, const std::function<void(Co
   for_each_context(agent, [&](const Context& context) { context.for_each(once); });
 }
 
-void canonicalise(World& world, Agent& agent, Curiosity curiosity) { Canoniser(world, agent).run(curiosity); }
+void canonicalise(World& world, Agent& agent, std::span<Instance* const> tied, Detail detail) {
+  Canoniser(world, agent, tied, detail).run();
+}
 
 }  // namespace tropism

@@ -84,6 +84,7 @@ void Cluster::take(std::uint32_t /*node*/, const NewsRecord& news) {
   require(agent->is_remote);
   agent->comings_and_goings = changes;
   agent->stopped = changes % 2 == 1;
+  world_.note_roster();
   dispatch.news.push_back(agent);
 }
 

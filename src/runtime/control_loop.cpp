@@ -17,6 +17,12 @@ Interpreter::Interpreter(World& world)
 
 bool Interpreter::cycle(Agent& agent) {
   attend(agent);
+  if (agent.roster_seen != 0) [[unlikely]] {
+    // The model checker changes the roster without a word.
+    if (std::exchange(agent.roster_seen, world_.roster_version) != world_.roster_version || world_.is_scheduled)
+      world_.solver.note_roster();
+    settle();
+  }
   read_one();
   const bool triggered = trigger_all();
   const bool executed = execute_one();
@@ -37,6 +43,7 @@ void Interpreter::read_one() {
 
 bool Interpreter::trigger_all() {
   bool fired = false;
+  show_mind();
   if (Agenda* agenda = agent_->agenda.get(); agenda != nullptr && !agenda->is_quiet()) {
     agenda->gather(world_.solver, world_.recorder, due_);
     // Filtering here too means that it does not matter whether an instance was set aside in an earlier cycle.
@@ -45,6 +52,7 @@ bool Interpreter::trigger_all() {
       if (!agenda->take(*instance, world_.solver, world_.recorder) || !filter(*instance)) continue;
       fire(*instance);
       settle();
+      show_mind();
       agenda->note_fired(*instance, world_.solver, world_.recorder);
       fired = true;
     }

@@ -80,6 +80,7 @@ Interpreter::Ending Interpreter::run_effects(Activation& activation) {
 }
 
 bool Interpreter::test(const Effect& branch, Term* frame) {
+  show_mind();
   for (std::uint32_t slot = branch.first; slot < branch.last; ++slot) frame[slot] = Term{};
   const Bindings::Mark mark = bindings_.mark();
   if (!world_.solver.first(branch.condition, frame)) {
@@ -98,6 +99,7 @@ bool Interpreter::test(const Effect& branch, Term* frame) {
 }
 
 void Interpreter::collect(const Effect& each, Activation& activation) {
+  show_mind();
   Term* const frame = activation.frame;
   ThinVector<PendingBinding>& pending = activation.pending;
   for (std::uint32_t slot = each.first; slot < each.last; ++slot) frame[slot] = Term{};

@@ -30,7 +30,7 @@ bool Conversations::holds_back(Agent& agent, Intention& intention) {
   if (claim == nullptr) {
     if (!intention.opens) return false;
     claim = &world_.arbiter.claim(conversation);
-    if (claim->waits == 0 && !may_lag(agent) && !world_.is_scheduled && !world_.cluster) {
+    if (claim->waits == 0 && !may_lag(agent) && world_.opens_at_once && !world_.cluster) {
       claim->stage = Claim::Stage::ongoing;
       return false;
     }

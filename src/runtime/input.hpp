@@ -59,6 +59,8 @@ struct Input {
   bool knows_conversation = false;
   /// It was allowed before the peer's latest messages, which the party may not have seen. So it is at worst late.
   bool crossed = false;
+  /// In a scheduled run, an exclusive conversation that it opens is not held if it has no rival.
+  bool at_once = false;
   /// The message's own deadline for a reply, on the run's clock.
   std::optional<std::int64_t> reply_by{};
 

@@ -36,6 +36,8 @@ struct Intention : Hook<Intention>, Counted<Intention> {
   bool opens = false;
   /// It opens only because the conversation with an outside party that it reacts to has no protocol, and has ended.
   bool answers = false;
+  /// Its precondition is a `lately(…)`, and held when it was formed.
+  bool was_feasible = false;
   std::uint32_t depth = 0;
   /// The agent's clock when it was formed.
   std::uint64_t id = 0;

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "runtime/cluster.hpp"
+#include "runtime/sincerity.hpp"
 #include "term/arithmetic.hpp"
 #include "term/print.hpp"
 
@@ -54,6 +55,10 @@ void Interpreter::intend(const Intent& intent, Activation& activation) {
   if (activation.action != nullptr) {
     intention->parent = activation.action;
     activation.action->step = intention.get();
+  }
+  if (intent.kind == ActKind::speech && !agent_->rules.preconditions.empty() && intention->receivers != allother_)
+      [[unlikely]] {
+    intention->was_feasible = is_feasible_already(world_, *agent_, *intention);
   }
   intention->id = agent_->tick();
   if (world_.observer != nullptr)
@@ -280,6 +285,7 @@ void Interpreter::retire(Intention& intention) {
 void Interpreter::stop(Agent& agent) {
   attend(agent);
   agent.stopped = true;
+  world_.note_roster();
   if (world_.cluster) world_.cluster->announce(agent);
   for (auto* list : {&agent.running, &agent.queue}) {
     while (!list->empty()) abandon(list->front());

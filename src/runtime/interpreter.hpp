@@ -64,6 +64,12 @@ class Interpreter {
     world_.solver.enter(agent);
   }
 
+  void show_mind() const {
+    if (world_.observer != nullptr) [[unlikely]] {
+      world_.observer->in_sight(*agent_);
+    }
+  }
+
   // control_loop.cpp
   void read_one();
   bool trigger_all();

@@ -2,11 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
+#include "protocol/reply.hpp"
+#include "term/arithmetic.hpp"
 #include "term/rule_error.hpp"
 
 namespace tropism {
 
-Ledger::Ledger(World& world) : commitments(world.terms), world_(world) {}
+Ledger::Ledger(World& world) : commitments(world.bindings, world.program.is_first_edition), world_(world) {}
 
 template <class Work>
 void Ledger::within_limits(Work work) try {
@@ -15,12 +19,48 @@ void Ledger::within_limits(Work work) try {
   world_.recorder.note(EventKind::error, {}, fmt::format("the commitments cannot be worked out: {}", error.what()));
 }
 
-void Ledger::note(const Mail& message) {
-  const Term receiver = message.receiver != nullptr ? message.receiver->name : message.receiver_name;
+std::uint64_t Ledger::thread_of(const Mail& message) { return mix(mix(0, message.conversation()), message.thread); }
+
+bool Ledger::is_turned_away(const Mail& opening, Term receiver) const {
+  const Agent* agent = world_.find(receiver);
+  if (agent == nullptr || agent->rules.language == opening.sender->rules.language) return false;
+  const Protocol* version = agent->rules.language->protocol(opening.protocol->name);
+  return version == nullptr ||
+         reply(world_.bindings, version->start(), Role::initiator, opening.performative, opening.content).state ==
+             nullptr;
+}
+
+void Ledger::note(const Mail& mail) {
+  const Term receiver = mail.receiver != nullptr ? mail.receiver->name : mail.receiver_name;
+  if (mail.kind == Mail::Kind::broken) within_limits([&] { commitments.break_off(thread_of(mail), receiver); });
+  if (mail.kind != Mail::Kind::message) return;
   within_limits([&] {
-    commitments.play({message.serial, message.sender->name, receiver, message.performative, message.content,
-                      message.sender->rules.language, mix(mix(0, message.conversation()), message.thread)});
+    commitments.play({.turn = mail.serial,
+                      .sender = mail.sender->name,
+                      .receiver = receiver,
+                      .performative = mail.performative,
+                      .content = mail.content,
+                      .language = mail.sender->rules.language,
+                      .thread = thread_of(mail),
+                      .protocol = mail.protocol,
+                      .role = mail.sender == mail.initiator ? Role::initiator : Role::participant,
+                      .opens = mail.opens,
+                      .wants_reply = !mail.opens || !is_turned_away(mail, receiver)});
   });
+}
+
+Speakers Ledger::speakers() const {
+  return {[this](Term name) { return world_.find(name)->index + 1; },
+          [this](std::uint64_t number) {
+            Unpacker::require(number > 0 && number <= world_.agents.size());
+            const Agent& agent = *world_.agents[number - 1];
+            return Speakers::Speaker{agent.name, agent.rules.language};
+          }};
+}
+
+void Ledger::load(Unpacker& in) {
+  commitments.load(in, speakers());
+  publish();
 }
 
 bool Ledger::publish() {
@@ -52,6 +92,7 @@ void Ledger::add_reader(Agent& agent) {
     agent.facts.add(Space::commitment, penalties_[index], index);
   for (const CommitmentStore& store : commitments.stores()) {
     for (const auto& [id, commitment] : store.commitments()) {
+      if (commitment.kind == Commitment::Kind::repetition) continue;
       agent.facts.add(Space::commitment, fact_of(commitment, false), id);
       if (commitment.kind == Commitment::Kind::claim && commitment.is_charged)
         agent.facts.add(Space::commitment, fact_of(commitment, true), id);
@@ -71,7 +112,9 @@ Term Ledger::fact_of(const Commitment& commitment, bool is_violation) {
 void Ledger::show_change(const CommitmentChange& change) {
   using enum CommitmentChange::Kind;
   const auto& [kind, commitment] = change;
-  if (kind == added || kind == contradicted) return show(fact_of(commitment, kind == contradicted), commitment.id);
+  if (commitment.kind == Commitment::Kind::repetition || kind == due || kind == deferred) return;
+  if (kind == added || kind == revived || kind == contradicted)
+    return show(fact_of(commitment, kind == contradicted), commitment.id);
   if (kind != cleared) hide(fact_of(commitment, false));
   if (commitment.kind == Commitment::Kind::claim) hide(fact_of(commitment, true));
 }
@@ -79,7 +122,13 @@ void Ledger::show_change(const CommitmentChange& change) {
 void Ledger::show_penalties(const Agent& agent) {
   Terms& terms = world_.terms;
   const auto [honesty, cooperation] = commitments.store_of(agent.name).penalties();
-  const Term fact = terms.wrap(terms.symbol("penalty", 3), {agent.name, terms.real(honesty), terms.real(cooperation)});
+  const auto amount = [&](double value) {
+    if (std::isinf(value)) return terms.atom(infinite_name);
+    // Three times 0.1 is to be 0.3, as an audit prints it.
+    const bool rounds = value != std::floor(value) && !world_.program.is_first_edition;
+    return terms.real(rounds ? std::stod(fmt::format("{:.15g}", value)) : value);
+  };
+  const Term fact = terms.wrap(terms.symbol("penalty", 3), {agent.name, amount(honesty), amount(cooperation)});
   const Term old = std::exchange(penalties_[agent.index], fact);
   if (old == fact) return;
   if (old) hide(old);

@@ -83,8 +83,15 @@ class Loader : Unpacker {
   void load(Agent& agent) {
     require(number() == agent.index);
     world_.solver.now = world_.clock.now = time();
-    agent.draws = number();
     whole(agent);
+    for_each_lease_list(agent, [&](ThinVector<Lease>& leases) {
+      for (Lease& lease : leases) {
+        Fact* fact = agent.facts.find(Space::belief, lease.belief);
+        if (fact == nullptr) continue;
+        lease.age = fact->rank;
+        ++fact->detail;
+      }
+    });
     repeat([&] { claim(); });
     link_up();
   }
@@ -105,7 +112,7 @@ class Loader : Unpacker {
     for (std::uint32_t left = count(); left > 0; --left) read();
   }
   template <class Map>
-  static typename Map::mapped_type at(const Map& map, const typename Map::key_type& key) {
+  static auto at(const Map& map, const auto& key) {
     const auto found = map.find(key);
     require(found != map.end());
     return found->second;
@@ -140,29 +147,11 @@ class Loader : Unpacker {
 
   void section() {
     const std::uint64_t kind = number();
-    if (kind == static_cast<std::uint64_t>(Section::commitments)) return commitments();
+    if (kind == static_cast<std::uint64_t>(Section::commitments) && world_.mirrors.ledger)
+      return world_.mirrors.ledger->load(*this);
     if (kind == static_cast<std::uint64_t>(Section::cluster) && world_.cluster) return world_.cluster->load(*this);
     require(kind == static_cast<std::uint64_t>(Section::claims));
     repeat([&] { claim(); });
-  }
-
-  void commitments() {
-    require(world_.mirrors.ledger != nullptr);
-    Commitments& all = world_.mirrors.ledger->commitments;
-    all.last_id = number();
-    repeat([&] {
-      const Agent& sender = some_agent();
-      const std::uint64_t id = number();
-      const std::uint64_t turn = number();
-      const std::uint64_t thread = number();
-      require(id <= all.last_id &&
-              all.restore(id, {turn, sender.name, ground(), atom(), ground(), sender.rules.language, thread}));
-    });
-    repeat([&] {
-      const std::uint64_t thread = number();
-      all.just_asked[thread] = number();
-    });
-    world_.mirrors.ledger->publish();
   }
 
   void claim() {
@@ -415,7 +404,9 @@ class Loader : Unpacker {
     act.content = ground();
     if (const Term name = term()) act.protocol = &protocol_of(*agent_, name);
     act.conversation = conversation();
-    const std::uint32_t opening = below(3);
+    const std::uint32_t marks = below(6);
+    const std::uint32_t opening = marks % 3;
+    act.was_feasible = marks >= 3;
     act.opens = opening > 0;
     act.answers = opening == 2;
     require(act.conversation != nullptr && (!act.opens || act.conversation->role == Role::initiator));

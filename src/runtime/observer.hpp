@@ -11,6 +11,8 @@ class Observer : public MindObserver {
   virtual void created(const Agent& /*agent*/) {}
   virtual void cycle_began(const Agent& /*agent*/) {}
   virtual void cycle_ended(Agent& /*agent*/) {}
+  /// A rule's condition is, or could be, tested on the mind as it is now.
+  virtual void in_sight(Agent& /*agent*/) {}
   virtual void reading(const Agent& /*agent*/, const Mail& /*mail*/) {}
   virtual void firing(Agent& /*agent*/, const Instance& /*instance*/) {}
   virtual void executing(const Agent& /*agent*/, const Intention& /*intention*/) {}

@@ -91,8 +91,10 @@ Receipt Interpreter::take(const Input& input) {
   if (party == nullptr) return {.status = Receipt::Status::unknown, .reason = input.agent + " is no external agent"};
   attend(*party);
   if (input.kind == Input::Kind::say) return say(*party, input);
-  if (input.kind == Input::Kind::join && std::exchange(party->stopped, false) && world_.cluster)
-    world_.cluster->announce(*party);
+  if (input.kind == Input::Kind::join && std::exchange(party->stopped, false)) {
+    world_.note_roster();
+    if (world_.cluster) world_.cluster->announce(*party);
+  }
   if (input.kind == Input::Kind::leave && !party->stopped) stop(*party);
   if (input.kind == Input::Kind::undelivered) give_up_delivery(*party, input);
   return {};

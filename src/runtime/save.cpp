@@ -41,7 +41,10 @@ class Saver : Packer {
       section(Section::claims);
       each(world.arbiter.claims(), [&](const Claim* each) { claim(*each); });
     }
-    if (world.mirrors.ledger) commitments(world);
+    if (world.mirrors.ledger) {
+      section(Section::commitments);
+      world.mirrors.ledger->save(*this);
+    }
     if (world.cluster) {
       section(Section::cluster);
       world.cluster->save(*this);
@@ -49,11 +52,12 @@ class Saver : Packer {
     return take();
   }
 
-  std::string save(const World& world, const Agent& agent, std::vector<Term>& found_texts) {
-    is_canonical_ = true;
+  std::string save(const World& world, const Agent& agent, std::span<Instance* const> tied,
+                   std::vector<Term>& found_texts) {
+    is_part_ = true;
+    tied_ = tied;
     number(agent.index);
     number(static_cast<std::uint64_t>(world.clock.now));
-    number(agent.draws);
     whole(agent);
     std::vector<const Claim*> claims = world.arbiter.claims();
     std::erase_if(claims, [&](const Claim* each) { return each->conversation->initiator != &agent; });
@@ -77,26 +81,6 @@ class Saver : Packer {
   void section(Section kind) {
     agent_or_none(nullptr);
     number(static_cast<std::uint64_t>(kind));
-  }
-
-  void commitments(const World& world) {
-    const Commitments& all = world.mirrors.ledger->commitments;
-    section(Section::commitments);
-    number(all.last_id);
-    std::map<std::uint64_t, const DialogueMove*> moves;
-    for (const CommitmentStore& store : all.stores()) {
-      for (const auto& [id, commitment] : store.commitments()) moves.emplace(id, &commitment.move);
-    }
-    each(moves, [&](const auto& entry) {
-      const DialogueMove& move = *entry.second;
-      agent_or_none(world.find(move.sender));
-      for (const std::uint64_t value : {entry.first, move.turn, move.thread}) number(value);
-      for (const Term value : {move.receiver, move.performative, move.content}) term(value);
-    });
-    each(all.just_asked, [&](const auto& entry) {
-      number(entry.first);
-      number(entry.second);
-    });
   }
 
   void claim(const Claim& claim) {
@@ -130,7 +114,7 @@ class Saver : Packer {
   }
 
   void beliefs(const Agent& agent) {
-    for (const Link* link = agent.facts.all(Space::belief); link != nullptr; link = link->next) {
+    for (const Link* link = is_part_ ? nullptr : agent.facts.all(Space::belief); link != nullptr; link = link->next) {
       heed_halt();
       number(link->fact->rank);
       term(link->fact->term);
@@ -266,7 +250,7 @@ class Saver : Packer {
       term(intention.content);
       term(intention.protocol == nullptr ? Term{} : intention.protocol->name);
       conversation(intention.conversation.get());
-      number(intention.answers ? 2 : static_cast<std::uint64_t>(intention.opens));
+      number((intention.answers ? 2 : static_cast<std::uint64_t>(intention.opens)) + (intention.was_feasible ? 3 : 0));
     }
     each(intention.nested, [&](const Nested& nested) { rule_with_frame(*nested.rule, nested.frame); });
     timer(intention.timer.get());
@@ -280,15 +264,20 @@ class Saver : Packer {
     for (std::uint32_t trigger = 0; trigger < agent.rules.triggers.size(); ++trigger)
       flag(agent.agenda->derivation(trigger).faulted);
     std::vector<const Instance*> fired;
-    agent.agenda->for_each_instance([&](const Instance& instance) {
+    const auto note = [&](const Instance& instance) {
       if (instance.fired && !(instance.desire && instance.desire->is_dropped()) &&
           (instance.conversation == 0 || agent.conversation(instance.conversation) != nullptr))
         fired.push_back(&instance);
-    });
-    if (is_canonical_)
+    };
+    if (is_part_) {
+      for (const Instance* instance : tied_) note(*instance);
+      // The same state must give the same bytes, however it came about.
       std::ranges::sort(fired, {}, [](const Instance* instance) {
         return instance_key(instance->trigger, instance->values, instance->desire.get(), instance->conversation);
       });
+    } else {
+      agent.agenda->for_each_instance(note);
+    }
     for (const Instance* instance : fired) {
       number(instance->trigger + 1);
       each(instance->values, [&](Term value) { term(value); });
@@ -319,14 +308,15 @@ class Saver : Packer {
   }
 
   boost::unordered_flat_map<const Conversation*, std::uint64_t> conversations_;
-  /// The same state must give the same bytes, however it came about.
-  bool is_canonical_ = false;
+  bool is_part_ = false;
+  std::span<Instance* const> tied_;
 };
 
 }  // namespace
 
-std::string save_part(const World& world, const Agent& agent, std::vector<Term>& texts) {
-  return Saver().save(world, agent, texts);
+std::string save_part(const World& world, const Agent& agent, std::span<Instance* const> tied,
+                      std::vector<Term>& texts) {
+  return Saver().save(world, agent, tied, texts);
 }
 
 std::string System::save() const { return Saver().save(world_); }

@@ -12,7 +12,6 @@ void System::follow_schedule(const Input& step) {
   const bool reads =
       std::from_chars(step.content.data(), step.content.data() + step.content.size(), place).ec == std::errc{};
   if (agent != world_.agents.end()) step_alone(**agent, reads ? std::optional(place) : std::nullopt);
-  deliver();
 }
 
 void System::step_alone(Agent& agent, std::optional<std::size_t> mail) {
@@ -27,7 +26,7 @@ void System::step_alone(Agent& agent, std::optional<std::size_t> mail) {
   agent.has_work = false;
   if (!agent.stopped) {
     if (chosen) agent.mailbox.push(std::move(chosen));
-    step(agent);
+    agent.is_external ? interpreter_.serve(agent) : step(agent);
     if (!std::exchange(world_.stopping, {}).empty()) interpreter_.stop(agent);
   } else if (chosen && chosen->kind == Mail::Kind::message) {
     turn_away_lost(*chosen);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "runtime/conversations.hpp"
 #include "runtime/knowledge.hpp"
 #include "term/print.hpp"
 
@@ -51,9 +52,32 @@ std::optional<std::string> test(World& world, Agent& sender, const Precondition&
   return std::nullopt;
 }
 
+bool holds_lately(World& world, Agent& sender, const Intention& intention, Term receiver) try {
+  for (const Precondition& precondition : sender.rules.preconditions) {
+    if (precondition.rule->head.act != intention.act) continue;
+    const Bindings::Scope scope(world.bindings);
+    Term* frame = world.bindings.frame(precondition.rule->frame_size);
+    if (is_about(world, precondition.rule->head, frame, intention, receiver))
+      return precondition.holds_lately && !test(world, sender, precondition, frame);
+  }
+  return false;
+} catch (const RuleError&) {
+  return false;  // The test at the sending reports it.
+}
+
 }  // namespace
 
+bool is_feasible_already(World& world, Agent& sender, const Intention& intention) {
+  const std::int64_t work = world.bindings.exchange_work(max_work);
+  bool holds = true;
+  for_each_receiver(intention.receivers,
+                    [&](Term receiver) { holds = holds && holds_lately(world, sender, intention, receiver); });
+  world.bindings.exchange_work(work);
+  return holds;
+}
+
 std::optional<std::string> insincerity(World& world, Agent& sender, const Intention& intention, Term receiver) {
+  if (intention.was_feasible) return std::nullopt;
   for (const Precondition& precondition : sender.rules.preconditions) {
     const Rule& rule = *precondition.rule;
     if (rule.head.act != intention.act) continue;

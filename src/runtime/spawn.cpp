@@ -70,6 +70,7 @@ const RuleSet* Interpreter::rules_to_spawn(Term name, Term plan) const {
 void Interpreter::create(const RuleSet& rules, Term name) {
   Agent& agent = world_.add_agent(rules, name, {});
   if (world_.cluster) world_.cluster->announce(agent);
+  world_.note_roster();
   initialise(agent);
 }
 

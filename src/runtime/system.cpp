@@ -8,13 +8,16 @@
 #include "mind/halt.hpp"
 #include "runtime/cluster.hpp"
 #include "runtime/deadlock.hpp"
+#include "runtime/draws.hpp"
 #include "runtime/ledger.hpp"
 #include "term/print.hpp"
 
 namespace tropism {
 
-System::System(Program& program, Sink& sink, Observer* observer) : world_(program, sink), interpreter_(world_) {
+System::System(Program& program, Sink& sink, Observer* observer)
+    : world_(program, sink), interpreter_(world_), stored_draws_(StoredDraws::of(program)) {
   program.terms.pin_all();
+  world_.solver.chance = stored_draws_.get();
   world_.solver.seed = seed_of(program.text.settings);
   world_.solver.is_instance = [this](Term name, Term of) {
     const Agent* agent = world_.find(name);
@@ -63,11 +66,12 @@ std::vector<Receipt> System::round(const Arrivals& arrivals) {
   bool finishes = false;
   for (const Input& input : arrivals.inputs) {
     finishes = finishes || input.kind == Input::Kind::finish;
+    world_.opens_at_once = !world_.is_scheduled || input.at_once;
     if (input.kind == Input::Kind::step) follow_schedule(input);
     receipts.push_back(input.kind == Input::Kind::finish || input.kind == Input::Kind::step ? Receipt{}
                                                                                             : interpreter_.take(input));
   }
-  if (!world_.is_scheduled) run_cycles();
+  world_.is_scheduled ? deliver() : run_cycles();
   if (finishes) finish();
   return receipts;
 }
@@ -141,10 +145,11 @@ void System::advance_clock() {
   }
 }
 
-/// An outside party's stand-in reads at once, so that its notices are in the order of the transcript.
+/// An outside party's stand-in reads at once, so that its notices are in the order of the transcript. A schedule has
+/// steps for that.
 inline void System::hand(Agent& receiver, std::unique_ptr<Mail> mail) {
   receiver.mailbox.push(std::move(mail));
-  receiver.is_external ? interpreter_.serve(receiver) : world_.wake(receiver);
+  receiver.is_external && !world_.is_scheduled ? interpreter_.serve(receiver) : world_.wake(receiver);
 }
 
 void System::deliver() {
@@ -153,7 +158,7 @@ void System::deliver() {
   while (!world_.post.empty() || (cluster != nullptr && cluster->follow_up())) {
     std::unique_ptr<Mail> mail = world_.post.pop();
     if (!mail) continue;
-    if (ledger != nullptr && mail->kind == Mail::Kind::message) ledger->note(*mail);
+    if (ledger != nullptr) ledger->note(*mail);
     if (mail->receiver == nullptr) mail->receiver = world_.find(mail->receiver_name);
     if (cluster != nullptr && cluster->forward(*mail)) continue;
     if (Agent* receiver = mail->receiver; receiver != nullptr && (!receiver->stopped || world_.is_scheduled)) {

@@ -80,6 +80,7 @@ class System {
 
   World world_;
   Interpreter interpreter_;
+  std::shared_ptr<Chance> stored_draws_;
   std::vector<std::uint32_t> this_round_;
   std::uint64_t cycles_ = 0;
   std::uint64_t sweeps_ = 0;

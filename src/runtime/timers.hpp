@@ -42,7 +42,9 @@ struct Timer : Hook<Timer>, Pooled {
       : deadlines(its_deadlines), deadline(its_deadline), serial(its_serial), agent(its_agent) {}
   Timer(const Timer&) = delete;
   Timer& operator=(const Timer&) = delete;
-  ~Timer() {
+  ~Timer() { stop(); }
+
+  void stop() {
     if (!is_linked()) return;
     unlink();
     if (due->timers.empty()) deadlines.erase(*due);

@@ -6,6 +6,7 @@
 namespace tropism {
 
 void Interpreter::process_message(const Move& move, Occasion occasion, Term performative, Term content) {
+  show_mind();
   if (is_heard(*move.conversation, occasion, performative)) {
     const bool received = occasion == Occasion::received;
     const Term peer = move.thread->peer;
@@ -14,10 +15,12 @@ void Interpreter::process_message(const Move& move, Occasion occasion, Term perf
   } else {
     revision_.drop_achieved();
   }
-  if (move.thread->has_ended() && is_heard(*move.conversation, Occasion::ended, ended_)) process_ending(move);
+  if (move.thread->has_ended()) process_ending(move);
 }
 
 void Interpreter::process_ending(const Move& move) {
+  show_mind();
+  if (!is_heard(*move.conversation, Occasion::ended, ended_)) return;
   const Standing standing = move.thread->standing;
   const Term outcome =
       world_.terms.wrap(standing.state->outcome == Outcome::success ? success_ : failure_, {standing.term});
@@ -34,6 +37,7 @@ void Interpreter::react(Conversation& conversation, Occasion occasion, const Sti
       const Context context{&conversation, nullptr, joined(conversation.pursuit, speaker_pursuit_), agent_->clock};
       Activation activation{*rule, frame, context, conversation.key};
       perform(activation);
+      show_mind();
     }
   }
   if (!conversation.listeners.empty()) {
@@ -50,6 +54,7 @@ void Interpreter::react(Conversation& conversation, Occasion occasion, const Sti
       context.pursuit = joined(joined(context.pursuit, conversation.pursuit.get()), speaker_pursuit_);
       Activation activation{*rule, frame, context, conversation.key};
       perform(activation);
+      show_mind();
     }
     conversation.listeners.erase_if([](const Listener& listener) { return listener.nested.rule == nullptr; });
   }
@@ -64,7 +69,9 @@ void Interpreter::react_to_action(Intention& intention, bool succeeded) {
     if (frame == nullptr) return;
     Activation activation{rule, frame, context};
     perform(activation);
+    show_mind();
   };
+  show_mind();
   if (const Tropisms* tropisms = agent_->rules.tropisms(Occasion::acted, intention.act.functor())) {
     Context context = intention.context;
     Tropisms::Selection room;

@@ -36,6 +36,8 @@ struct World {
         callouts(terms) {
     solver.oracle = &callouts;
     solver.faults = &recorder;
+    solver.roster = {[this] { return agents.size(); },
+                     [this](std::size_t index) { return agents[index]->stopped ? Term{} : agents[index]->name; }};
   }
 
   [[nodiscard]] Agent* find(Term name) const {
@@ -49,6 +51,9 @@ struct World {
     Agent& agent =
         *agents.emplace_back(std::make_unique<Agent>(rules, name, number, static_cast<std::uint32_t>(agents.size())));
     directory.insert(key_of(name), &agent);
+    // The model checker takes agents away again.
+    while (!roster_readers.empty() && roster_readers.back() >= agent.index) roster_readers.pop_back();
+    if (rules.reads_roster) roster_readers.push_back(agent.index);
     if (placement != nullptr) {
       agent.node = static_cast<std::uint16_t>(placement->home_of(bindings, name));
       agent.is_remote = agent.node != placement->self;
@@ -65,6 +70,15 @@ struct World {
     if (!std::exchange(agent.has_work, true)) next_round.push_back(agent.index);
   }
 
+  /// An agent has been spawned, has stopped, or is back.
+  void note_roster() {
+    ++roster_version;
+    for (const std::uint32_t index : roster_readers) {
+      if (index >= agents.size()) break;
+      if (Agent& reader = *agents[index]; !reader.stopping && !reader.stopped && !reader.is_remote) wake(reader);
+    }
+  }
+
   Program& program;
   Terms& terms;
   Clock clock;
@@ -72,6 +86,8 @@ struct World {
   bool has_real_clock = program.has_real_clock();
   /// Inputs say which agent steps, and which mail it reads. Nothing happens by itself.
   bool is_scheduled = program.is_scheduled();
+  /// An exclusive conversation that has no rival may begin without being held first. A schedule says when.
+  bool opens_at_once = !is_scheduled;
   /// These two are null on one machine.
   const Placement* placement = program.placement ? &*program.placement : nullptr;
   std::shared_ptr<Cluster> cluster;
@@ -81,6 +97,9 @@ struct World {
   /// Where each run of agents that speak the same language ends.
   std::vector<std::size_t> cohort_ends;
   KeyMap<Agent*> directory;
+  /// Those whose rules ask about `allother`, in order.
+  std::vector<std::uint32_t> roster_readers;
+  std::uint64_t roster_version = 2;
   std::vector<std::uint32_t> next_round;
   std::vector<Agent*> stopping;
   /// What has been sent in this round.

@@ -21,8 +21,10 @@ constexpr auto texts = std::to_array<Member<std::string>>({{"agent", &Input::age
                                                            {"protocol", &Input::protocol},
                                                            {"id", &Input::id},
                                                            {"envelope", &Input::envelope}});
-constexpr auto flags = std::to_array<Member<bool>>(
-    {{"is_text", &Input::is_text}, {"known", &Input::knows_conversation}, {"crossed", &Input::crossed}});
+constexpr auto flags = std::to_array<Member<bool>>({{"is_text", &Input::is_text},
+                                                    {"known", &Input::knows_conversation},
+                                                    {"crossed", &Input::crossed},
+                                                    {"at_once", &Input::at_once}});
 
 Input decode(const boost::json::object& object) {
   Input input;

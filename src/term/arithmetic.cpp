@@ -57,6 +57,19 @@ double on_reals(Sense operation, double left, double right) {
   }
 }
 
+Term on_others(const Terms& terms, Sense operation, Term left, Term right) {
+  if (operation == Sense::add || operation == Sense::multiply) {
+    if (is_infinite(right) && left.is_number()) std::swap(left, right);
+    if (is_infinite(left) && is_infinite(right)) return left;
+  }
+  if (is_infinite(left) && right.is_number()) {
+    if (operation <= Sense::subtract || (operation <= Sense::divide && right.real() > 0)) return left;
+    // A weight of 0 leaves a penalty out of account.
+    if (operation == Sense::multiply && right == Term::small(0)) return right;
+  }
+  refuse(terms, operation, left, right, "both sides must be numbers");
+}
+
 }  // namespace
 
 [[gnu::noinline]] Term calculate(Terms& terms, Sense operation, Term left, Term right) {
@@ -67,7 +80,7 @@ double on_reals(Sense operation, double left, double right) {
           fmt::format("cannot work out -({}): {}", brief(left), is_least ? "integer overflow" : "it is not a number"));
     return calculate(terms, Sense::subtract, Term::small(0), left);
   }
-  if (!left.is_number() || !right.is_number()) refuse(terms, operation, left, right, "both sides must be numbers");
+  if (!left.is_number() || !right.is_number()) return on_others(terms, operation, left, right);
   if (operation >= Sense::divide && right == Term::small(0)) refuse(terms, operation, left, right, "division by zero");
   if (left.kind() == Kind::integer && right.kind() == Kind::integer &&
       (operation != Sense::divide || on_integers(Sense::remainder, left.integer(), right.integer()) == 0)) {
@@ -82,6 +95,7 @@ double on_reals(Sense operation, double left, double right) {
 
 int order_of_kin(Term left, Term right) {
   if (left.kind() == right.kind() || (left.is_number() && right.is_number())) return compare(left, right);
+  if ((is_infinite(left) && right.is_number()) || (left.is_number() && is_infinite(right))) return compare(left, right);
   throw RuleError(
       fmt::format("cannot compare {} with {}: they are different kinds of term", brief(left), brief(right)));
 }

@@ -5,6 +5,10 @@
 
 namespace tropism {
 
+/// The atom that stands for an infinite penalty. It is above every number, and stays itself in a sum.
+constexpr std::string_view infinite_name = "infinite";
+inline bool is_infinite(Term term) { return term.kind() == Kind::atom && term.text() == infinite_name; }
+
 /// `right` is unused for `minus`.
 Term calculate(Terms& terms, Sense operation, Term left, Term right);
 

@@ -14,6 +14,7 @@
 #include "term/class_values.hpp"
 #include "term/print.hpp"
 #include "term/rule_error.hpp"
+#include "term/spelling.hpp"
 
 namespace tropism {
 namespace {
@@ -29,6 +30,7 @@ bool is_text(Term term) { return term.kind() == Kind::string || term.kind() == K
 
 std::string_view text_of(Term term) {
   if (!is_text(term)) wrong_kind("a string or an atom", term);
+  note_spelling(term);
   return term.text();
 }
 
@@ -38,6 +40,7 @@ Term number_of(Term term) {
 }
 
 void append_text(std::string& out, Term term) {
+  note_spelling(term);
   if (is_text(term)) {
     out += term.text();
   } else {
@@ -95,7 +98,9 @@ Term to_atom(Terms& terms, Term term, Term /*unused*/) {
       static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE));  // NOLINT(*EnumCastOutOfRange): flags
   const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(normal, std::free);
   if (length < 0) wrong_kind("text", term);
-  return terms.atom({reinterpret_cast<const char*>(normal), static_cast<std::size_t>(length)});
+  const Term atom = terms.atom({reinterpret_cast<const char*>(normal), static_cast<std::size_t>(length)});
+  note_spelling(atom);
+  return atom;
 }
 
 Term to_number(Terms& terms, Term term, Term /*unused*/) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "term/spelling.hpp"
+
 namespace tropism {
 
 const Symbol no_functor{{1, Kind::atom, 0, &no_functor}, 0, Sense::plain, true};
@@ -26,7 +28,10 @@ int compare(Term left, Term right) {
   while (left != right) {
     if (left.is_number() && right.is_number()) return compare_numbers(left, right);
     if (left.kind() != right.kind()) return order(left.kind(), right.kind());
-    if (left.kind() != Kind::compound) return left.text().compare(right.text());
+    if (left.kind() != Kind::compound) {
+      for (const Term text : {left, right}) note_spelling(text);
+      return left.text().compare(right.text());
+    }
     if (left.arity() != right.arity()) return order(left.arity(), right.arity());
     if (left.functor() != right.functor()) return left.functor()->name().compare(right.functor()->name());
     const auto [first, second] = std::ranges::mismatch(left.args(), right.args());

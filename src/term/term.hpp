@@ -50,6 +50,7 @@ enum class Sense : std::uint8_t {
   belief,
   desire,
   intention,
+  uncertainty,
   knowledge,
 };
 

@@ -17,7 +17,6 @@ namespace tropism {
 namespace {
 
 // Sweeping this early keeps a small system's table in the processor's cache.
-constexpr std::size_t least_sweep = 1024;
 constexpr std::uint64_t address_bits = (std::uint64_t{1} << 48U) - 1;
 
 struct Known {
@@ -37,7 +36,7 @@ constexpr auto known_symbols = std::to_array<Known>({
     {Sense::divide, "/", 2},       {Sense::quotient, "div", 2}, {Sense::remainder, "mod", 2},
     {Sense::minus, "-", 1},        {Sense::truth, "true", 0},   {Sense::conjunction, "&", 2},
     {Sense::belief, "B", 2},       {Sense::desire, "D", 2},     {Sense::intention, "I", 2},
-    {Sense::knowledge, "K", 2},
+    {Sense::uncertainty, "U", 2},  {Sense::knowledge, "K", 2},
 });
 
 std::size_t bytes_of(const Node* node) {
@@ -59,12 +58,13 @@ std::uint64_t slot_for(const Node* node) {
 
 bool needs_quotes(std::string_view name, std::uint32_t arity) {
   if (arity == 0) return !is_plain_name(name) && name != "[]" && name != "true";
+  if (arity == 2 && name == "U") return false;
   return !is_plain_name(name) && name != "B" && name != "D" && name != "I" && name != "K" && name != "DONE";
 }
 
 }  // namespace
 
-Terms::Terms() : table_(8 * least_sweep), sweep_at_(least_sweep), grow_at_(table_.size() / 2) {
+Terms::Terms() : table_(8 * least_sweep), grow_at_(table_.size() / 2) {
   for (const auto& [sense, name, arity] : known_symbols) {
     known_[static_cast<std::size_t>(sense)] = symbol(name, arity);
     static_cast<Symbol*>(loose_.back())->sense = sense;
@@ -195,6 +195,10 @@ Term Terms::pattern(const Symbol* functor, std::span<const Term> args, bool comp
       Node(0, Kind::compound, functor->arity, functor);
   std::ranges::uninitialized_copy(args, std::span(reinterpret_cast<Term*>(made + 1), args.size()));
   return Term(made, computed ? Term::Tag::computed : Term::Tag::open);
+}
+
+void Terms::quote(Sense sense) {
+  const_cast<Symbol*>(symbol(sense))->needs_quotes = true;  // NOLINT(*-const-cast): the table has made it
 }
 
 void Terms::pin_all() {

@@ -27,6 +27,8 @@ class Terms {
 
   const Symbol* symbol(std::string_view name, std::uint32_t arity);
   [[nodiscard]] const Symbol* symbol(Sense sense) const { return known_[static_cast<std::size_t>(sense)]; }
+  /// Has it printed as any other capitalised name is.
+  void quote(Sense sense);
   Term atom(std::string_view name) { return Term(symbol(name, 0)); }
   Term string(std::string_view text);
   Term integer(std::int64_t value) {
@@ -62,6 +64,8 @@ class Terms {
   [[nodiscard]] std::size_t weight() const { return weight_; }
 
  private:
+  static constexpr std::size_t least_sweep = 1024;
+
   Term number(Kind kind, std::uint64_t bits);
   const Symbol* text_node(Kind kind, std::string_view text, std::uint32_t arity);
   template <std::uint32_t fixed_arity>
@@ -76,7 +80,7 @@ class Terms {
   std::vector<Node*> pinned_;
   std::vector<Node*> loose_;
   /// Sizes of `loose_`.
-  std::size_t sweep_at_;
+  std::size_t sweep_at_ = least_sweep;
   std::size_t grow_at_;
   std::size_t marks_ = 0;
   std::size_t weight_ = 0;

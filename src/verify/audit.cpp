@@ -138,6 +138,7 @@ bool Auditor::take_undelivered(const Said& said) {
 void Auditor::break_off(std::uint64_t key, Thread& thread, std::optional<Role> knower) {
   for (const Role role : {Role::initiator, Role::participant})
     thread.party(role).breaks(thread.past.protocol->broken(), role == knower);
+  if (on_break) on_break(key, knower ? std::string_view(thread.names.at(static_cast<std::size_t>(*knower))) : "");
   if (thread.engagement) excuse_overlaps(key, thread);
   retire(key, thread);
 }
@@ -199,7 +200,7 @@ Party::Protocols Auditor::versions(std::string_view agent, Term protocol, Uttera
   return found;
 }
 
-void Auditor::open(const Said& said, Term protocol) {
+void Auditor::open(Said& said, Term protocol) {
   if (!said.performative) return refuse_opening(said, protocol);
   Utterance message = utterance(said);
   const Party::Protocols initiators = versions(said.sender, protocol, message);
@@ -211,12 +212,14 @@ void Auditor::open(const Said& said, Term protocol) {
   thread.names[1] = said.receiver;
   thread.conversation = name_of_conversation(said);
   thread.number = ++threads_begun;
+  said.protocol = thread.past.protocol;
+  said.opens = true;
   thread.party(Role::initiator).says(bindings_, message);
   thread.party(Role::participant).hears(bindings_, std::move(message));
   thread.is_foreign = said.is_foreign();
   if (thread.is_foreign) {
     thread.has_id = !tags_.conversation.empty();
-    thread.wants_reply = tags_.wants_reply || protocol != no_protocol_;
+    said.wants_reply = thread.wants_reply = tags_.wants_reply || protocol != no_protocol_;
     thread.past.initiator = hash_text(said.sender);
     thread.past.label = tags_.reply_with.empty() ? 0 : own_label(said);
     thread.past.is_question = !thread.has_ended();
@@ -243,8 +246,13 @@ bool Auditor::names_unknown_protocol(const Said& said) const {
   return !named.empty() && !rules_.protocol(named);
 }
 
-/// The log itself shows that it has left out what the message goes on from.
+/// The log itself shows that it has left out what the message goes on from, or that may have been forgotten.
 bool Auditor::lacks_beginning(const Said& said) {
+  if (ended_.may_have_forgotten() && said.performative) {
+    // A run names a conversation after its initiator, so nobody else can open it.
+    const std::string_view name = said.entry.message.conversation;
+    if (!can_open(said) || (!said.is_foreign() && name.substr(0, name.rfind(':')) == said.receiver)) return true;
+  }
   const bool cites_unknown = !tags_.in_reply_to.empty() && !key_of_cited(said) &&
                              authored_.find(label_key(tags_.in_reply_to, said.receiver, {})) == nullptr;
   return (is_tail_ || cites_unknown || headless_.find(said.thread) != nullptr) && said.performative && !can_open(said);
@@ -255,15 +263,19 @@ void Auditor::leave_unjudged(const Said& said) {
   if (!tags_.reply_with.empty()) labels_.put(own_label(said), said.thread);
   if (unjudged.count++ > 0) return;
   unjudged.first = said.entry;
-  unjudged.cause = names_unknown_protocol(said)
-                       ? fmt::format("the ACL has no protocol {}; give one that has with --acl. It has {}",
-                                     said.entry.message.protocol, listing(rules_.protocol_names()))
-                       : fmt::format("the log lacks the beginning of {}", name_of_conversation(said));
+  if (names_unknown_protocol(said)) {
+    unjudged.cause = fmt::format("the ACL has no protocol {}; give one that has with --acl. It has {}",
+                                 said.entry.message.protocol, listing(rules_.protocol_names()));
+  } else {
+    unjudged.cause = fmt::format("the log lacks the beginning of {}{}", name_of_conversation(said),
+                                 ended_.may_have_forgotten() ? ", or it ended too long ago to be remembered" : "");
+  }
 }
 
-void Auditor::go_on(const Said& said, Thread& thread) {
+void Auditor::go_on(Said& said, Thread& thread) {
+  said.protocol = thread.past.protocol;
+  const Role role = said.role = role_in(thread, said);
   if (thread.has_stand_ins && was_told_to_another(said, thread)) return;
-  const Role role = role_in(thread, said);
   const Protocol& protocol = *thread.past.protocol;
   const std::string& named = said.entry.message.protocol;
   const auto report_on = [&](Finding found) {
@@ -276,6 +288,9 @@ void Auditor::go_on(const Said& said, Thread& thread) {
   note_labels(said, thread);
   if (thread.engagement && role == Role::initiator && std::exchange(thread.engagement->is_rival, false))
     charge_overlaps(thread.engagement.get());
+  if (role == Role::participant && checks_exclusion && thread.checked_at.value_or(node) != node &&
+      is_ongoing(*thread.engagement, time_of(said)))
+    engage(said, thread);
   if (!named.empty() && named != protocol.name.text() && rules_.protocol(named) != protocol.name) {
     Finding found = misfit_at(EventKind::violation, role);
     found.reason = fmt::format("the conversation follows {}, not {}", protocol.name.text(), named);
@@ -288,7 +303,7 @@ void Auditor::go_on(const Said& said, Thread& thread) {
     return;
   }
   Utterance message = utterance(said);
-  message.answers_cancel = answers_cancel(said, thread);
+  said.answers_cancel = message.answers_cancel = answers_cancel(said, thread);
   if (message.answers_cancel) thread.cancel = 0;
   if (!said.performative || !thread.party(role).says(bindings_, message)) {
     // A cancel that crossed the final reply may still be answered.
@@ -307,15 +322,9 @@ void Auditor::go_on(const Said& said, Thread& thread) {
 
 bool Auditor::is_after_the_end(const Said& said) {
   const Remains* remains = ended_.find(said.thread);
-  if (remains == nullptr) {
-    // A run names a conversation after its initiator, so nobody else can open it.
-    const std::string_view name = said.entry.message.conversation;
-    if (!ended_.may_have_forgotten() || said.entry.message.syntax != wire::Syntax::tropism ||
-        name.substr(0, name.rfind(':')) != said.receiver)
-      return false;
-  }
-  const bool is_late = remains != nullptr && said.performative &&
-                       (remains->at(said.sender < said.receiver ? 0 : 1) & rules_.bit_of(said.performative)) != 0;
+  if (remains == nullptr) return false;
+  const bool is_late =
+      said.performative && (remains->at(said.sender < said.receiver ? 0 : 1) & rules_.bit_of(said.performative)) != 0;
   report(said, finding(is_late ? EventKind::late : EventKind::violation, said,
                        "the thread has ended, and nothing is allowed"));
   return true;

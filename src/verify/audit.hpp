@@ -45,6 +45,12 @@ struct Said {
   std::uint64_t thread = 0;
   /// The same for a reply that had to open a thread of its own as for the message that it answers.
   std::uint64_t dialogue = 0;
+  /// That of its thread. Null if it has none, as it was not judged or came after the end.
+  const Protocol* protocol = nullptr;
+  Role role = Role::initiator;
+  bool opens = false;
+  bool answers_cancel = false;
+  bool wants_reply = true;
 
   [[nodiscard]] bool is_foreign() const { return entry.message.syntax != wire::Syntax::tropism; }
 };
@@ -71,13 +77,17 @@ class Auditor {
   std::function<void(const Finding&)> on_finding;
   /// May be left empty. It hears of every message, allowed or not.
   std::function<void(const Said&)> on_message;
+  /// May be left empty. It hears of each thread that breaks, and who is known to have been told; no name if nobody.
+  std::function<void(std::uint64_t thread, std::string_view told)> on_break;
   Tally tally;
   std::uint64_t threads_begun = 0;
   /// Messages of other platforms that opened a thread with no protocol, in an ACL that has no replies there.
   std::uint64_t unruled = 0;
   Unjudged unjudged;
-  /// It is turned off for a cluster, where the order of the merge is not that in which conversations were admitted.
+  /// It is turned off where the ends of conversations may be missing.
   bool checks_exclusion = true;
+  /// In a cluster, that of the entry in hand.
+  std::uint32_t node = 0;
 
  private:
   /// What decides whether a later message with a thread's id belongs to it.
@@ -137,6 +147,8 @@ class Auditor {
     std::uint64_t offence = 0;
     std::optional<Role> offender;
     std::shared_ptr<Engagement> engagement;
+    /// The node that last checked it for an overlap. None once one has been found.
+    std::optional<std::uint32_t> checked_at;
     bool is_foreign = false;
     bool has_id = false;
     bool has_stand_ins = false;
@@ -168,14 +180,14 @@ class Auditor {
   Role role_in(Thread& thread, const Said& said);
   bool may_say(const Said& said, Thread& thread);
   bool can_open(const Said& said);
-  void open(const Said& said, Term protocol);
+  void open(Said& said, Term protocol);
   Term protocol_for(const Said& said);
   Party::Protocols versions(std::string_view agent, Term protocol, Utterance& opening);
   void refuse_opening(const Said& said, Term protocol);
   [[nodiscard]] bool names_unknown_protocol(const Said& said) const;
   bool lacks_beginning(const Said& said);
   void leave_unjudged(const Said& said);
-  void go_on(const Said& said, Thread& thread);
+  void go_on(Said& said, Thread& thread);
   bool is_after_the_end(const Said& said);
   static Finding finding(EventKind kind, const Said& said, std::string reason);
   static Finding misfit(EventKind kind, const Said& said, const Protocol& protocol, Standing standing, Role role);
@@ -236,7 +248,8 @@ class Auditor {
   Recent<bool> headless_;
   /// By thread and kind, the findings that a transcript may go on to record itself.
   Recent<std::uint32_t> foreseen_;
-  ByName<std::vector<std::shared_ptr<Engagement>>> engagements_;
+  /// By agent and node.
+  boost::unordered_flat_map<std::uint64_t, std::vector<std::shared_ptr<Engagement>>> engagements_;
   std::vector<Overlap> overlaps_;
 };
 

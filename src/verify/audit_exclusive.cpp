@@ -2,6 +2,9 @@
 //
 // A conversation is also closed when its initiator stops, and a transcript shows that only later, as a break. So a
 // second opening is charged once the first conversation's initiator has spoken again, or the log has ended.
+//
+// A cluster's merge may put an opening before another node's end that made way for it. So only what happened on one
+// node is compared: the openings sent from it, and the first replies of its own agents.
 #include <fmt/core.h>
 
 #include "verify/audit.hpp"
@@ -18,12 +21,13 @@ bool Auditor::is_ongoing(Engagement& engagement, std::int64_t now) {
 
 void Auditor::engage(const Said& said, Thread& thread) {
   const auto is_this = [&](const auto& each) {
-    return each->initiator == said.sender && each->conversation == thread.conversation;
+    return each->initiator == thread.names[0] && each->conversation == thread.conversation;
   };
   std::shared_ptr<Engagement> rival;
   std::string_view busy;
   for (const std::string_view agent : {said.sender, said.receiver}) {
-    auto& all = engagements_[std::string(agent)];
+    if (agent != said.sender && !said.opens) continue;
+    auto& all = engagements_[mix(hash_text(agent), node)];
     std::erase_if(all, [&](const auto& each) { return !is_this(each) && !is_ongoing(*each, time_of(said)); });
     if (const auto own = std::ranges::find_if(all, is_this); own != all.end()) {
       thread.engagement = *own;
@@ -39,14 +43,16 @@ void Auditor::engage(const Said& said, Thread& thread) {
       busy = agent;
     }
   }
-  thread.engagement->threads.push_back(said.thread);
+  if (said.opens) thread.engagement->threads.push_back(said.thread);
+  thread.checked_at = rival ? std::nullopt : std::optional(node);
   if (!rival) return;
   const Protocol& protocol = *thread.past.protocol;
   Finding found = misfit(EventKind::violation, said, protocol, protocol.start(), Role::initiator);
   found.allowed.clear();
   found.reason = fmt::format("{} is exclusive, and {} is still in {}", protocol.name.text(), busy, rival->conversation);
   rival->is_rival = true;
-  overlaps_.push_back({said.entry, std::move(found), thread.names, said.thread, rival});
+  overlaps_.push_back(
+      {said.entry, std::move(found), {std::string(said.sender), std::string(said.receiver)}, said.thread, rival});
 }
 
 void Auditor::charge_overlaps(const Engagement* rival) {

@@ -8,11 +8,11 @@
 #include <set>
 #include <tuple>
 
+#include "compile/walk.hpp"
 #include "protocol/reply.hpp"
 #include "term/print.hpp"
 #include "verify/arcs.hpp"
 #include "verify/checks.hpp"
-#include "verify/walk.hpp"
 
 namespace tropism::verify {
 namespace {

@@ -86,9 +86,9 @@ void Flow::enter(Cast& cast) {
   sketches.self = cast.name;
 }
 
-bool Flow::may_believe(const Cast& cast, Term sketch) {
+bool Flow::may_hold(const Table& table, Term sketch) {
   Row none;
-  return !look_up(cast.beliefs, sketch, none).empty();
+  return !look_up(table, sketch, none).empty();
 }
 
 std::vector<Row> Flow::read(const Table& table, Term first) {

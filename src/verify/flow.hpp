@@ -29,7 +29,8 @@ class Flow {
   explicit Flow(Program& program);
 
   [[nodiscard]] const std::vector<Cast>& casts() const { return casts_; }
-  bool may_believe(const Cast& cast, Term sketch);
+  bool may_hold(const Table& table, Term sketch);
+  bool may_believe(const Cast& cast, Term sketch) { return may_hold(cast.beliefs, sketch); }
 
   Sketches sketches;
 

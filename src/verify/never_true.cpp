@@ -25,6 +25,17 @@ std::optional<std::string> name_meant(const Review& review, const Predicate& tes
   return nearest(tested.name, names);
 }
 
+/// A common rule's premises may be in a model, and what is believed of other minds is not followed.
+bool may_hold_in_model(Flow& flow, const Cast& cast, Span test, Terms& terms) {
+  const auto has_test = [&](const Rule* rule) {
+    return rule->span.file == test.file && rule->span.begin <= test.begin && test.end <= rule->span.end;
+  };
+  const Term anything = flow.sketches.anything();
+  return std::ranges::any_of(cast.rules->common_rules, has_test) &&
+         (flow.may_believe(cast, terms.compound(Sense::belief, {anything, anything})) ||
+          flow.may_believe(cast, terms.compound(Sense::desire, {anything, anything})));
+}
+
 struct Verdict {
   Test test;
   const RuleSet* rules = nullptr;
@@ -58,9 +69,11 @@ void check_predicates(Review& review, Flow& flow) {
       if (review.is_shipped(test.span)) continue;
       const Verdict first{test, &rules, cast == nullptr || !review.systems.contains(test.span.file)};
       Verdict& verdict = verdicts.try_emplace({test.span.file, test.span.begin}, first).first->second;
-      verdict.possible = verdict.possible || stated.contains(test.predicate) ||
-                         (cast != nullptr && flow.may_believe(*cast, sketch_of(test.predicate, review.program.terms,
-                                                                               flow.sketches.anything())));
+      Terms& terms = review.program.terms;
+      verdict.possible =
+          verdict.possible || stated.contains(test.predicate) ||
+          (cast != nullptr && (flow.may_believe(*cast, sketch_of(test.predicate, terms, flow.sketches.anything())) ||
+                               may_hold_in_model(flow, *cast, test.span, terms)));
     }
   };
   std::set<const RuleSet*> used;

@@ -1,19 +1,32 @@
 #include "verify/predicate.hpp"
 
 #include "compile/names.hpp"
-#include "verify/walk.hpp"
+#include "compile/store_predicates.hpp"
+#include "compile/walk.hpp"
 
 namespace tropism::verify {
 namespace {
 
-void state(Term belief, std::set<Predicate>& stated) {
+void state(Term belief, std::vector<Term>& statements) {
   if (belief.sense() == Sense::conjunction) {
-    for (const Term part : belief.args()) state(part, stated);
+    for (const Term part : belief.args()) state(part, statements);
   } else if (belief.sense() == Sense::belief && !belief.arg(0).is_ground()) {
-    state(belief.arg(1), stated);
-  } else if (const auto predicate = predicate_of(belief)) {
-    stated.insert(*predicate);
+    state(belief.arg(1), statements);
+  } else if (belief) {
+    statements.push_back(belief);
   }
+}
+
+std::vector<Term> beliefs_stated_in(const RuleSet& rules) {
+  std::vector<Term> statements;
+  for (const Initial& initial : rules.initial) state(initial.fact, statements);
+  for (const Rule* rule : with_nested(rules)) {
+    if (rule->kind == RuleKind::knowledge) state(rule->head.act, statements);
+    for (const Effect& effect : rule->effects) {
+      if (effect.op == Effect::Op::believe || effect.op == Effect::Op::set) state(effect.term, statements);
+    }
+  }
+  return statements;
 }
 
 }  // namespace
@@ -41,6 +54,8 @@ Term sketch_of(const Predicate& predicate, Terms& terms, Term anything) {
 }
 
 std::string hint_for(const Predicate& tested, const std::set<Predicate>& stated) {
+  if (is_about_commitments(tested.name, tested.arity))
+    return "to read the commitment stores, write `use commitments.` at the top level";
   if (tested.form == Sense::complement && stated.contains({Sense::plain, tested.name, tested.arity}))
     return "`~p` is belief in the opposite of p; write `not p` for the absence of a belief";
   std::vector<std::string> names;
@@ -67,15 +82,22 @@ std::vector<Test> tests_in(const RuleSet& rules) {
   return tests;
 }
 
+std::vector<Term> statements_in(const RuleSet& rules, Terms& terms) {
+  std::vector<Term> statements = beliefs_stated_in(rules);
+  for (const Rule* rule : rules.all) {
+    if (rule->kind == RuleKind::action)
+      statements.push_back(terms.pattern(terms.symbol(Sense::done), std::array{rule->head.act}));
+  }
+  return statements;
+}
+
 std::set<Predicate> stated_in(const RuleSet& rules) {
   std::set<Predicate> stated;
-  for (const Initial& initial : rules.initial) state(initial.fact, stated);
-  for (const Rule* rule : with_nested(rules)) {
-    if (rule->kind == RuleKind::knowledge) state(rule->head.act, stated);
+  for (const Term belief : beliefs_stated_in(rules)) {
+    if (const auto predicate = predicate_of(belief)) stated.insert(*predicate);
+  }
+  for (const Rule* rule : rules.all) {
     if (rule->kind == RuleKind::action) stated.insert({Sense::done, rule->name, rule->head.act.arity()});
-    for (const Effect& effect : rule->effects) {
-      if (effect.op == Effect::Op::believe || effect.op == Effect::Op::set) state(effect.term, stated);
-    }
   }
   return stated;
 }

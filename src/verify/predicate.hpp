@@ -38,5 +38,7 @@ struct Test {
 std::vector<Test> tests_in(const RuleSet& rules);
 /// By a fact, a knowledge rule, an action or an effect, whether or not that ever runs.
 std::set<Predicate> stated_in(const RuleSet& rules);
+/// The same as patterns, with those that are only a variable.
+std::vector<Term> statements_in(const RuleSet& rules, Terms& terms);
 
 }  // namespace tropism::verify

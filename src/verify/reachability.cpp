@@ -3,10 +3,10 @@
 #include <map>
 #include <set>
 
+#include "compile/walk.hpp"
 #include "term/print.hpp"
 #include "verify/arcs.hpp"
 #include "verify/checks.hpp"
-#include "verify/walk.hpp"
 
 namespace tropism::verify {
 namespace {

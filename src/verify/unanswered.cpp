@@ -3,11 +3,11 @@
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <map>
 
+#include "compile/walk.hpp"
 #include "term/print.hpp"
 #include "verify/arcs.hpp"
 #include "verify/checks.hpp"
 #include "verify/flow.hpp"
-#include "verify/walk.hpp"
 
 namespace tropism::verify {
 namespace {

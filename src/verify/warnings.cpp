@@ -53,10 +53,4 @@ Diagnostics find_warnings(Program& program) {
   return std::move(review.warnings);
 }
 
-Diagnostics find_slips_in_queries(Program& program) {
-  verify::Review review = review_of(program);
-  with_flow(review, [&](verify::Flow& flow) { check_queries(review, flow); });
-  return std::move(review.warnings);
-}
-
 }  // namespace tropism

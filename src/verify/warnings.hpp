@@ -7,7 +7,5 @@ namespace tropism {
 
 /// Warns of the user's files only. It adds terms of its own to the program's table.
 Diagnostics find_warnings(Program& program);
-/// Only those about its `expect`s and properties.
-Diagnostics find_slips_in_queries(Program& program);
 
 }  // namespace tropism

@@ -299,7 +299,7 @@ TEST_CASE("engines serve on threads of their own, on the real clock", "[api]") {
       listen(engine, heard.at(index));
       engine.observe([&](const Engine::Event& /*event*/) { engine.stop(); });
       threads.emplace_back([&] { engine.serve(); });
-      engine.believe("a", Value::compound("go", {index}));
+      engine.believe("a", Value::compound("go", {static_cast<int>(index)}));
     }
   }
   CHECK(heard == std::array<Lines, 3>{Lines{"0"}, Lines{"1"}, Lines{"2"}});
@@ -330,7 +330,7 @@ TEST_CASE("runs with random callbacks and stops replay without them", "[api]") {
   Setup setup;
   setup.store(stored.path());
   setup.predicate("luck", 1, [&](Question& question) {
-    for (auto count = random() % 4; count > 0; --count) question.answer({random() % 9});
+    for (auto count = random() % 4; count > 0; --count) question.answer({static_cast<int>(random() % 9)});
   });
   setup.async_action("pack", 1, [&](const Action& action) {
     CHECK_FALSE(finished.contains(action.id()));

@@ -45,7 +45,7 @@ struct Move {
   [[nodiscard]] bool is_premise() const { return act == "assert" || act == "argue" || act == "accept"; }
   [[nodiscard]] bool is_claim() const { return is_premise() || act == "refuse"; }
   [[nodiscard]] bool settles(const Move& other) const {
-    if (!is_claim() || other.is_claim()) return false;
+    if (!is_claim() || other.is_claim() || premise == 0) return false;
     const bool entails = (conclusion.rows & ~other.conclusion.rows) == 0;
     if (other.act == "challenge") return act == "argue" && entails;
     if (other.act == "promise") return is_premise() && entails;
@@ -53,22 +53,23 @@ struct Move {
   }
 };
 
-/// The documented rules to the letter, for two agents.
+/// The documented rules to the letter, for two agents. It keeps every debt, which is owed while no claim settles it.
 struct Naive {
   void play(const Move& move) {
     if (move.act == "retract") {
       for (auto& store : stores) {
-        std::erase_if(
-            store, [&](const Move& old) { return old.sender == move.sender && old.conclusion.text == move.content; });
+        const auto is_meant = [&](const Move& old) {
+          return old.sender == move.sender && old.conclusion.text == move.content;
+        };
+        const bool has_claim = std::ranges::any_of(
+            store, [&](const Move& old) { return is_meant(old) && old.is_premise() && old.premise != 0; });
+        std::erase_if(store, [&](const Move& old) { return is_meant(old) && !(has_claim && old.act == "promise"); });
       }
       return;
     }
     auto& store = stores.at(move.is_claim() || move.act == "promise" ? move.sender : 1 - move.sender);
-    std::erase_if(store, [&](const Move& old) { return move.settles(old); });
-    const auto makes_needless = [&](const Move& old) {
-      return old.settles(move) || (old.act == move.act && old.content == move.content);
-    };
-    if (std::ranges::none_of(store, makes_needless)) store.push_back(move);
+    const auto is_same = [&](const Move& old) { return old.act == move.act && old.content == move.content; };
+    if (std::ranges::none_of(store, is_same)) store.push_back(move);
   }
 
   /// Tries every subset.
@@ -92,7 +93,8 @@ struct Naive {
     int obligations = 0;
     for (const Move& move : stores.at(agent)) {
       if (move.is_premise()) premises.push_back(move.premise);
-      if (!move.is_claim()) ++(move.act == "promise" ? promises : obligations);
+      const bool is_settled = std::ranges::any_of(stores.at(agent), [&](const Move& old) { return old.settles(move); });
+      if (!move.is_claim() && !is_settled) ++(move.act == "promise" ? promises : obligations);
     }
     return fmt::format("{} {}", contradicted(premises) + (100 * promises), obligations);
   }
@@ -129,7 +131,7 @@ std::string stores_of(const Outcome& outcome) {
 
 TEST_CASE("penalties are those of a naive reading, at each turn and at the end", "[commitments]") {
   constexpr std::size_t dialogues = 150;
-  std::mt19937 random(8);  // NOLINT(cert-msc32-c, cert-msc51-cpp)
+  std::mt19937 random(8);
   std::string log;
   std::vector<std::string> by_turn;
   std::map<std::string, std::string> at_end;
@@ -197,11 +199,17 @@ TEST_CASE("commitments follow FIPA's acts by their categories and names", "[comm
 
 TEST_CASE("penalties and treatments are inherited, shown and checked", "[commitments]") {
   const TemporaryFolder folder;
-  folder.write("a.acl", "acl a extends moods { penalty directive = 0.5. treat ask as challenge. } acl b extends a { }");
+  folder.write("a.acl",
+               "acl a extends moods { penalty directive = 0.5. treat ask as challenge. penalty urge = infinite. "
+               "penalty repetition = 2. } acl b extends a { }");
   CHECK_THAT(run_tropism({"show", "a.acl", "b"}, folder.path()).out,
-             Contains("penalty directive = 0.5") && Contains("treat ask as challenge"));
+             Contains("penalty directive = 0.5") && Contains("treat ask as challenge") &&
+                 Contains("penalty urge = infinite") && Contains("penalty repetition = 2"));
   CHECK_THAT(run_source("acl a { penalty assertive = -1. }").err, Contains("a penalty is a number"));
   CHECK_THAT(run_source("acl a { penalty asertive = 1. }").err, Contains("`assertive`"));
+  CHECK_THAT(run_source("acl a extends argumentation { penalty promse = 1. }").err, Contains("`promise`"));
+  CHECK_THAT(run_source("acl a extends argumentation { penalty retract = 1. }").err, Contains("is never charged"));
+  CHECK_THAT(run_source("acl a { performative hi: expressive. penalty hi = 1. }").err, Contains("is never charged"));
   CHECK_THAT(run_source("acl a extends moods { treat ask as retract. }").err, Contains("retraction"));
 }
 

@@ -170,7 +170,32 @@ TEST_CASE("a party is in one exclusive conversation at a time, whatever the node
       tropism tally: [_, close(self, bye)] closed(K) -> set closed(K + 1).
     }
     expect member(_): not clashed & closed(4).)";
-  run_both_ways(clashing, {"member(1)=a", "member(2)=b", "_=c"}, 5, check_no_faults);
+  run_both_ways(clashing, {"member(1)=a", "member(2)=b", "_=c"}, 5, [](const Nodes& nodes) {
+    check_no_faults(nodes);
+    CHECK_THAT(nodes.tropism({"audit", "a.db", "b.db", "c.db"}).out, contains(": 0 violations"));
+  });
+}
+
+TEST_CASE("an audit finds exclusive conversations that overlap across nodes", "[cluster]") {
+  const std::string protocol = R"(protocol chat{} {{
+    start -> open : initiator ask. open -> open : participant declare. succeeds at open. }})";
+  const auto acl = [&](const char* kind) {
+    return fmt::format("acl chatty extends moods {{ {} }}", fmt::format(fmt::runtime(protocol), kind));
+  };
+  const std::string agents = R"(
+    agent caller(N) for N in 1..2 speaks chatty { I(ask(host, p, chat)). }
+    agent host speaks chatty { tropism answer: [S, ask(self, p)] I(declare(S, p)). })";
+  const NatsServer server;
+  for (const char* place : {"caller(2)=a", "caller(2)=c"}) {
+    Nodes nodes(server.url(), acl("") + agents, {"caller(1)=a", place, "_=b"});
+    nodes.start_all();
+    nodes.wait_all();
+    nodes.folder.write("stricter.acl", acl(" exclusive"));
+    Arguments command{"audit", "--acl=stricter.acl"};
+    for (const std::string& node : nodes.names()) command.push_back(node + ".db");
+    CHECK_THAT(nodes.tropism(command).out,
+               contains("chat is exclusive, and host is still in") && contains(" 1 violation,"));
+  }
 }
 
 TEST_CASE("philosophers dine on three nodes", "[cluster]") {

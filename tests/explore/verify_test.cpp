@@ -3,6 +3,7 @@
 #include <map>
 #include <random>
 
+#include "explore/checked.hpp"
 #include "naive/generator.hpp"
 #include "support/catch.hpp"
 #include "support/paths.hpp"
@@ -10,35 +11,6 @@
 
 namespace tropism::test {
 namespace {
-
-struct Checked {
-  Outcome outcome;
-  Event verdict;
-
-  [[nodiscard]] std::string operator[](std::string_view name) const { return field(verdict, name); }
-  [[nodiscard]] std::string property(std::string_view name) const {
-    return field(verdict.at("properties").as_object(), name);
-  }
-};
-
-Checked verify_in(const TemporaryFolder& folder, std::string_view source, Arguments options = {}) {
-  folder.write("main.mas", source);
-  options.insert(options.begin(), {"verify", "main.mas", "--format", "jsonl"});
-  Outcome outcome = run_tropism(options, folder.path());
-  INFO(outcome.err);
-  REQUIRE(outcome.events("verdict").size() == 1);
-  return {outcome, outcome.events("verdict").front()};
-}
-
-Checked verify(std::string_view source, Arguments options = {}) {
-  options.emplace_back("--no-db");
-  return verify_in(TemporaryFolder(), source, options);
-}
-
-std::string replaced(std::string text, const std::string& old, const std::string& with) {
-  REQUIRE(text.find(old) != std::string::npos);
-  return text.replace(text.find(old), old.size(), with);
-}
 
 /// Nodes that pass a few messages on, along links of their own, and remember the last that each of them heard.
 std::string relay_program(unsigned seed) {
@@ -271,11 +243,13 @@ TEST_CASE("an act that is insincere in some schedule is refuted", "[verify]") {
 
 TEST_CASE("a range too long to verify does not stop a run", "[verify]") {
   const TemporaryFolder folder;
-  folder.write("main.mas", "param n = 1. agent a {} property p for N in 1..$n: AG(not holds(a, bad(N))).");
+  folder.write("main.mas",
+               "param n = 1. agent a { bad(0). trigger t: bad(K) & K > 0 -> bad(K + 1). }\nproperty p for N in 1..$n: "
+               "AG(not holds(a, bad(N))).");
   CHECK(run_tropism({"run", "main.mas", "--no-db", "--set", "n=1000000"}, folder.path()).status == 0);
   CHECK(run_tropism({"verify", "main.mas", "--no-db", "--set", "n=1000"}, folder.path()).status == 0);
   CHECK_THAT(run_tropism({"verify", "main.mas", "--no-db", "--set", "n=1001"}, folder.path()).err,
-             contains("main.mas:1:45: `verify` takes a range of at most 1000"));
+             contains("main.mas:2:21: `verify` takes a range of at most 1000"));
 }
 
 TEST_CASE("SPIN gives the same verdicts on the same small models", "[verify]") {

@@ -23,7 +23,7 @@ bool is_shallow(Term term) { return term.kind() != Kind::compound || term.node()
 bool implies_self(Term term) {
   if (term.kind() != Kind::compound) return false;
   const std::string_view name = term.functor()->name();
-  return (term.arity() == 1 && name.size() == 1 && name.find_first_of("BDIK") == 0) ||
+  return (term.arity() == 1 && name.size() == 1 && name.find_first_of("BDIKU") == 0) ||
          std::ranges::any_of(term.args(), implies_self);
 }
 

@@ -58,6 +58,7 @@ void add_shipped(ProgramText& program, std::string_view words) {
 
 std::unique_ptr<Program> compile_quickly(const std::string& text, const std::vector<std::string>& settings) {
   ProgramText program{.files = {{"fuzz.mas", text}}, .order = {}, .settings = settings};
+  program.settings.emplace_back(edition_setting);
   add_shipped(program, text);
   if (text.find("class") != std::string::npos || text.find("main") != std::string::npos)
     add_shipped(program, "rendezvous");

@@ -87,6 +87,32 @@ TEST_CASE("a format-3 run keeps its verdicts and its ids, and its party learns w
   CHECK(run.ask("replay", {"--verify"}).status == 0);
 }
 
+TEST_CASE("a run of the first version keeps that version's meaning of minds", "[history]") {
+  const StoredRun run = StoredRun::copy_of(source_root() / "tests/fixtures/format-3-minds.db");
+  const auto all = parse_events(read_file(source_root() / "tests/fixtures/format-3-minds.jsonl"));
+  REQUIRE(Archive(run.path()).snapshots().at(0).messages == 5);
+  CHECK(field(run.json("replay", {"--verify"}).at(0), "agreed") == "5");
+  CHECK(run.json("resume") == std::vector(all.begin() + 5, all.end()));
+  CHECK(run.ask("replay", {"--verify"}).status == 0);
+}
+
+TEST_CASE("a format-3 run goes on with the penalties that its rules have read", "[history][commitments]") {
+  const std::filesystem::path stem = source_root() / "tests/fixtures/format-3-commitments";
+  const auto all = parse_events(read_file(stem.string() + ".jsonl"));
+  for (const bool has_snapshot : {true, false}) {
+    const StoredRun run = StoredRun::copy_of(stem.string() + ".db");
+    REQUIRE(Archive(run.path()).snapshots().at(0).messages == 5);
+    if (!has_snapshot) run.execute("DELETE FROM snapshots");
+    CHECK(run.ask("replay", {"--verify"}).status == 0);
+    CHECK(run.ask("resume", {"--max-rounds=5020"}).status == 0);
+    run.plant_snapshots(5005);
+    CHECK(run.ask("resume").status == 0);
+    CHECK(run.json("replay") == all);
+    CHECK(run.ask("replay", {"--verify"}).status == 0);
+    CHECK_THAT(run.ask("audit", {"--commitments"}).out, contains("shop: honesty 0, cooperation 0"));
+  }
+}
+
 TEST_CASE_METHOD(Format3, "format-3 nodes replay alone, and resume together with a new server", "[history]") {
   for (const std::string& node : nodes.names()) REQUIRE(stored_number(nodes, node, "SELECT round FROM snapshots") > 0);
   REQUIRE(stored_number(nodes, "a", "SELECT number FROM outbox") > 0);

@@ -83,7 +83,7 @@ TEST_CASE("an audit remembers the last 430000 threads", "[.large]") {
     return audited(log + line("a", "cancel", "fipa_request", 0), {"--acl", "fipa"}).out;
   };
   CHECK_THAT(cancelled_after(430'000), contains(" 1 late"));
-  CHECK_THAT(cancelled_after(870'000), contains(" 0 late"));
+  CHECK_THAT(cancelled_after(870'000), contains("0 violations, 0 late, 0 owed, 1 not judged"));
 }
 
 TEST_CASE("an audit follows a party through 256 places at once", "[limits]") {

@@ -48,7 +48,7 @@ void add(Agent& agent, const Term& literal, const Conversation* lasts_for) {
 }  // namespace
 
 Term normal_form(const Term& formula, const Term& believer) {
-  if (formula.is("&", 2) || formula.is("|", 2) || formula.is("not", 1)) {
+  if (formula.is("&", 2) || formula.is("|", 2) || formula.is("->", 2) || formula.is("not", 1)) {
     return formula.map([&](const Term& part) { return normal_form(part, believer); });
   }
   if (formula.is("K", 2) && formula[1].is("~", 1)) return compound("K", {formula[0], formula[1][0]});

@@ -8,6 +8,7 @@ namespace naive {
 bool satisfied(const Agent& agent, const Term& formula) {
   if (formula.is("&", 2)) return satisfied(agent, formula[0]) && satisfied(agent, formula[1]);
   if (formula.is("|", 2)) return satisfied(agent, formula[0]) || satisfied(agent, formula[1]);
+  if (formula.is("->", 2)) return !satisfied(agent, formula[0]) || satisfied(agent, formula[1]);
   if (formula.is("not", 1)) return !satisfied(agent, formula[0]);
   return !believed(agent, formula).empty();
 }

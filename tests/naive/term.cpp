@@ -43,8 +43,9 @@ namespace {
 
 int tightness(const Term& term) {
   if (term.is("|", 2)) return 1;
-  if (term.is("&", 2)) return 2;
-  return term.is("not", 1) ? 3 : 4;
+  if (term.is("->", 2)) return 2;
+  if (term.is("&", 2)) return 3;
+  return term.is("not", 1) ? 4 : 5;
 }
 
 std::string show_operand(const Term& term, int least) {
@@ -74,7 +75,7 @@ std::string show(const Term& term) {
   if (term.is_list()) return "[" + show_all(term.args(), 2) + "]";  // a bare `|` would start the tail
   if (term.is("~", 1)) return "~" + show_operand(term[0], tightness(term));
   if (term.is("not", 1)) return "not " + show_operand(term[0], tightness(term));
-  if (term.is("&", 2) || term.is("|", 2)) {
+  if (term.is("&", 2) || term.is("|", 2) || term.is("->", 2)) {
     const int level = tightness(term);
     return show_operand(term[0], level + 1) + " " + term.name() + " " + show_operand(term[1], level);
   }

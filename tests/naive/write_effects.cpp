@@ -64,6 +64,7 @@ std::string Writer::desire(Scope& scope) {
   return choose({{10, [&] { return cat({"D(", part(), ")"}); }},
                  {4, [&] { return cat({"D(", part(), " & ", part(), ")"}); }},
                  {1, [&] { return cat({"D(", part(), " | ", part(), ")"}); }},
+                 {1, [&] { return cat({"D(", part(), " -> ", part(), ")"}); }},
                  {1, [&] { return cat({"D(", part(), " & (", part(), " | ", part(), ") & ", part(), ")"}); }}});
 }
 

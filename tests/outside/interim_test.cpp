@@ -15,7 +15,7 @@ Outcome answered(const std::vector<std::string>& pieces) {
   const Scene scene("external shop speaks fipa. agent buyer speaks fipa { I(request(shop, book, fipa_request)). }");
   const Port port;
   REQUIRE(listen(port.socket.get(), 1) == 0);
-  Process run(scene.run({"--attach", fmt::format("shop=http://127.0.0.1:{}/acc", port.number), "--idle-exit", "10ms"}),
+  Process run(scene.run({"--attach", fmt::format("shop=http://127.0.0.1:{}/acc", port.number), "--idle-exit", "500ms"}),
               scene.folder());
   pollfd call{.fd = port.socket.get(), .events = POLLIN, .revents = 0};
   REQUIRE(run.wait_until([&] { return poll(&call, 1, 0) > 0; }));

@@ -1,5 +1,7 @@
 #include "support/process.hpp"
 
+#include <fmt/format.h>
+
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -47,6 +49,7 @@ std::vector<Event> parse_events(std::string_view lines) {
 std::string field(const Event& event, std::string_view name) {
   const boost::json::value* value = event.if_contains(name);
   if (value == nullptr) return {};
+  if (value->is_double()) return fmt::to_string(value->get_double());
   return value->is_string() ? std::string(value->get_string()) : boost::json::serialize(*value);
 }
 

@@ -166,6 +166,19 @@ class PageTest(unittest.TestCase):
         self.assertCountEqual(self.texts("figcaption"),
                               [f"{store['agent']}{store['honesty']} {store['cooperation']}" for store in stores])
 
+    def test_an_infinite_penalty_runs_along_the_top(self) -> None:
+        (self.folder / "main.mas").write_text("""
+            acl grave extends argumentation { penalty promise = infinite. }
+            agent a speaks grave { I(question(b, p)). I(promise(b, q)). }
+            agent b speaks grave { }""")
+        self.tropism("run", "main.mas", "--db=run.db")
+        self.view()
+        self.press(Keys.END)
+        self.assertEqual(self.texts("figcaption"), ["ainfinite 0", "b0 1"])
+        paths = self.driver.find_elements(By.CSS_SELECTOR, "#penalties path.honesty, #penalties path.cooperation")
+        self.assertEqual([str(path.get_attribute("d")).split("V")[-1] for path in paths],
+                         ["100H600", "0H600", "50H600", "100H600"])
+
     def test_a_long_run_is_drawn_in_part_and_says_what_it_leaves_out(self) -> None:
         self.store("tests/bench/request.mas", "--set=clients=500", "--set=servers=2", "--set=dialogues=4")
         self.view("--max-messages=5000", fragment="#seq=4321")

@@ -21,7 +21,8 @@ interface RunData {
   minds: Minds;
   /** A node's file is "" if it was not given. `homes` has each agent's node; `origins`, each row's and its seq there. */
   cluster?: { nodes: { name: string; file: string }[]; homes: number[]; origins: number[] };
-  commitments: [seq: number, agent: number, honesty: number, cooperation: number, change: string][];
+  commitments: [seq: number, agent: number, honesty: number | "infinite", cooperation: number | "infinite",
+    change: string][];
 }
 
 interface Protocol {

@@ -5,6 +5,11 @@ const mostCharts = 24;
 /** The size of a chart, in its own units. It has no more steps than it is wide. */
 const plot = { width: 600, height: 100 };
 
+/** @param {number | undefined} penalty */
+function amountText(penalty) {
+  return penalty === Infinity ? "infinite" : String(penalty || 0);
+}
+
 class PenaltyCharts {
   /** @param {(seq: number) => void} onChoice */
   constructor(onChoice) {
@@ -12,7 +17,11 @@ class PenaltyCharts {
     this.span = rows.seq[rowCount - 1] - this.first + 1;
     /** @type {Map<number, {seqs: number[], honesty: number[], cooperation: number[], peak: number}>} */
     const series = new Map();
-    for (const [seq, agent, honesty, cooperation] of run.commitments) {
+    /** The greatest penalty that is not infinite. */
+    let highest = 0;
+    for (const [seq, agent, ...amounts] of run.commitments) {
+      const [honesty, cooperation] = [amounts[0], amounts[1]].map((each) => each === "infinite" ? Infinity : each);
+      highest = Math.max(highest, ...[honesty, cooperation].filter(Number.isFinite));
       const own = series.get(agent) || { seqs: [], honesty: [], cooperation: [], peak: 0 };
       series.set(agent, own);
       own.seqs.push(seq);
@@ -20,10 +29,12 @@ class PenaltyCharts {
       own.cooperation.push(cooperation);
       own.peak = Math.max(own.peak, honesty, cooperation);
     }
-    const worst = [...series].sort((left, right) => right[1].peak - left[1].peak).slice(0, mostCharts);
+    const worst = [...series].sort((left, right) => right[1].peak - left[1].peak || 0).slice(0, mostCharts);
+    // An infinite penalty runs along the top, well clear of the others.
+    const top = (highest || 1) * (worst.length > 0 && worst[0][1].peak === Infinity ? 2 : 1);
     this.charts = worst.map(([agent, own]) => {
       /** @param {"honesty" | "cooperation"} name */
-      const line = (name) => svg("path", { class: name, d: this.steps(own.seqs, own[name], worst[0][1].peak || 1) });
+      const line = (name) => svg("path", { class: name, d: this.steps(own.seqs, own[name], top) });
       const cursor = svg("path", { class: "cursor" });
       const figure = svg("svg", { viewBox: `0 -8 ${plot.width} ${plot.height + 16}`, preserveAspectRatio: "none",
         role: "img", "aria-label": `The penalties of ${agentName(agent)}` },
@@ -55,7 +66,8 @@ class PenaltyCharts {
    * @param {number} peak
    */
   steps(seqs, values, peak) {
-    const levels = new Map(seqs.map((seq, index) => [this.x(seq), plot.height * (1 - values[index] / peak)]));
+    const levels = new Map(seqs.map((seq, index) =>
+      [this.x(seq), plot.height * Math.max(0, 1 - values[index] / peak)]));
     return `M0 ${plot.height}${[...levels].map(([x, y]) => `H${x}V${y}`).join("")}H${plot.width}`;
   }
 
@@ -65,8 +77,8 @@ class PenaltyCharts {
     for (const { own, cursor, values } of this.charts) {
       const last = lowerBound(own.seqs, seq + 1) - 1;
       cursor.setAttribute("d", `M${this.x(seq)} -8v${plot.height + 16}`);
-      fill(values, [html("b", "honesty", String(own.honesty[last] || 0)), " ",
-        html("b", "cooperation", String(own.cooperation[last] || 0))]);
+      fill(values, [html("b", "honesty", amountText(own.honesty[last])), " ",
+        html("b", "cooperation", amountText(own.cooperation[last]))]);
     }
   }
 }
