@@ -16,7 +16,6 @@
 namespace tropism {
 namespace {
 
-// Sweeping this early keeps a small system's table in the processor's cache.
 constexpr std::uint64_t address_bits = (std::uint64_t{1} << 48U) - 1;
 
 struct Known {

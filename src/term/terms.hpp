@@ -64,6 +64,7 @@ class Terms {
   [[nodiscard]] std::size_t weight() const { return weight_; }
 
  private:
+  /// Sweeping this early keeps a small system's table in the processor's cache.
   static constexpr std::size_t least_sweep = 1024;
 
   Term number(Kind kind, std::uint64_t bits);
