@@ -109,7 +109,7 @@ Exchanges::Step Exchanges::locate(const DialogueMove& move, const Performative& 
   if (is_free(*move.language, *move.protocol)) return {};
   if (!move.opens) {
     if (known != nullptr && !known->topic) return step_in(*known, move.role, move);
-    return {.role = move.role, .is_ruled = true, .is_news = !move.protocol->is_no_protocol};
+    return {.role = move.role, .is_ruled = true, .is_news = !move.protocol->is_no_protocol, .is_called_for = true};
   }
   if (move.protocol->is_no_protocol) {
     const Standing to = reply(bindings_, move.protocol->start(), Role::initiator, move.performative, move.content);

@@ -112,7 +112,7 @@ class Loader : Unpacker {
     for (std::uint32_t left = count(); left > 0; --left) read();
   }
   template <class Map>
-  static auto at(const Map& map, const auto& key) {
+  static Map::mapped_type at(const Map& map, const Map::key_type& key) {
     const auto found = map.find(key);
     require(found != map.end());
     return found->second;

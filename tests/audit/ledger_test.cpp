@@ -96,6 +96,12 @@ TEST_CASE("rules read fractions as an audit prints them", "[commitments]") {
     agent b speaks light {})");
 }
 
+TEST_CASE("a reply to an agent that has left is no repetition", "[commitments]") {
+  check_ledger(R"(acl terse extends fipa { penalty repetition = 1. }
+    agent client speaks fipa { I(request(shop, job, fipa_request)). I(request(shop, job, fipa_request)). I(stop). }
+    agent shop extends request_server speaks terse { capable(self, _). ok_to_do(_). action job: true. })");
+}
+
 TEST_CASE("nothing is owed to an agent that has left, but it still owes", "[commitments]") {
   const std::string source = R"(
     agent buyer speaks fipa {
