@@ -11,7 +11,7 @@ bool is_not_yet(Term content) { return content.sense() == Sense::complement && c
 }  // namespace
 
 Commitments::Commitments(Bindings& bindings, bool is_first_edition)
-    : Stores(bindings.terms()), exchanges_(*this, bindings), is_first_edition_(is_first_edition) {}
+    : Stores(bindings.terms()), dealings_(*this, bindings), is_first_edition_(is_first_edition) {}
 
 std::optional<Commitment> Commitments::commitment_of(const DialogueMove& move, const Performative& act) {
   using enum Commitment::Kind;
@@ -30,13 +30,13 @@ void Commitments::play(const DialogueMove& move) {
   const auto asked = just_asked_.extract(dialogue);
   const Performative* act = move.language->performative(move.performative);
   if (act == nullptr) return;
-  const Exchanges::Step step = is_first_edition_ ? Exchanges::Step{} : exchanges_.locate(move, *act);
+  const Dealings::Step step = is_first_edition_ ? Dealings::Step{} : dealings_.locate(move, *act);
   std::optional<Commitment> made = commitment_of(move, *act);
   if (made && made->kind == Commitment::Kind::obligation && !move.wants_reply && !is_first_edition_) made.reset();
 
   bool is_called_for = step.is_called_for || (!move.opens && step.moves_on());
   if (!made) {
-    exchanges_.take(step, {*act, nullptr, true}, false);
+    dealings_.take(step, {*act, nullptr, true}, false);
     if (act->reading == Reading::retraction && act->category != "expressive") retract(move, step);
   } else if (made->is_debt()) {
     const Id id = play_debt(*made, *act, step);
@@ -45,17 +45,17 @@ void Commitments::play(const DialogueMove& move) {
     const bool is_sound = is_first_edition_ || is_consistent(terms_, *made);
     store_claim(*made, is_sound, step.is_news);
     // In a protocol, a refusal only echoes what it refuses.
-    exchanges_.take(step, {*act, &*made, is_sound || !made->is_premise()}, false);
+    dealings_.take(step, {*act, &*made, is_sound || !made->is_premise()}, false);
     is_called_for = discharge(*made, is_sound, asked ? asked.mapped() : 0) || is_called_for;
   }
   if (move.language->repetition_penalty > 0) note_repetition(move, is_called_for);
 }
 
-Commitments::Id Commitments::play_debt(const Commitment& debt, const Performative& act, const Exchanges::Step& step) {
+Commitments::Id Commitments::play_debt(const Commitment& debt, const Performative& act, const Dealings::Step& step) {
   const bool is_left_to_content = act.reading == Reading::strict || act.reading == Reading::challenge;
   const bool may_go_by_content = !step.is_ruled || is_left_to_content || debt.move.protocol->is_no_protocol;
   const Id answer = may_go_by_content ? answer_to(debt, false) : 0;
-  if (exchanges_.take(step, {act, &debt, true}, answer != 0) && !is_left_to_content) return 0;
+  if (dealings_.take(step, {act, &debt, true}, answer != 0) && !is_left_to_content) return 0;
   return await(debt, may_go_by_content ? answer : answer_to(debt, false), Change::added);
 }
 
@@ -81,7 +81,7 @@ bool Commitments::discharge(const Commitment& claim, bool is_consistent, Id aske
   CommitmentStore& store = store_of(claim.holder());
   std::vector<Id> settled;
   if (is_consistent) {
-    exchanges_.hear(claim);
+    dealings_.hear(claim);
     if (!store.awaited_.empty()) settled = store.awaited_.near(key_formula(claim));
   }
   std::erase_if(settled, [&](Id id) {
@@ -96,8 +96,8 @@ bool Commitments::discharge(const Commitment& claim, bool is_consistent, Id aske
       settled.push_back(asked);
   }
   for (const Id id : settled) {
-    if (!exchanges_.settle_only_with_hearer(store, id, claim))
-      exchanges_.prune(remove(store, id, Change::discharged, is_first_edition_ ? 0 : claim.id));
+    if (!dealings_.settle_only_with_hearer(store, id, claim))
+      dealings_.prune(remove(store, id, Change::discharged, is_first_edition_ ? 0 : claim.id));
   }
   return !settled.empty();
 }
@@ -131,7 +131,7 @@ void Commitments::withdraw_settled(CommitmentStore& store, const CommitmentStore
   }
 }
 
-void Commitments::retract(const DialogueMove& move, const Exchanges::Step& step) {
+void Commitments::retract(const DialogueMove& move, const Dealings::Step& step) {
   // Such a retraction says that things have changed, or that a thread is off, and not that an answer was false.
   const bool lets_news_go = step.is_news || (step.is_ruled && step.role == Role::initiator);
   std::vector<Commitment> revived;
@@ -151,7 +151,7 @@ void Commitments::retract(const DialogueMove& move, const Exchanges::Step& step)
       const std::vector<Commitment> debts = take_settled_by(store, id);
       if (!lets_news_go || (target.is_premise() && !target.is_news))
         revived.insert(revived.end(), debts.begin(), debts.end());
-      exchanges_.prune(remove(store, id, Change::retracted));
+      dealings_.prune(remove(store, id, Change::retracted));
     }
   }
   for (const Commitment& debt : revived) await(debt, answer_to(debt, true), Change::revived);
@@ -166,7 +166,7 @@ void Commitments::note_repetition(const DialogueMove& move, bool is_called_for) 
 
 void Commitments::mark() const {
   mark_stores();
-  exchanges_.mark();
+  dealings_.mark();
 }
 
 }  // namespace tropism

@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "logic/exchanges.hpp"
+#include "logic/dealings.hpp"
 #include "term/packing.hpp"
 
 namespace tropism {
@@ -30,9 +30,9 @@ class Commitments : public Stores {
   /// An act that the language lacks does nothing. Throws LimitError.
   void play(const DialogueMove& move);
   /// The debtor, or with no term both parties, can no longer reach the other in this thread.
-  void break_off(std::uint64_t thread, Term debtor) { exchanges_.break_off(thread, debtor); }
+  void break_off(std::uint64_t thread, Term debtor) { dealings_.break_off(thread, debtor); }
   /// The threads whose numbers cannot be used again yet, even if they are over. In ascending order.
-  [[nodiscard]] std::vector<std::uint64_t> threads() const { return exchanges_.waiting(); }
+  [[nodiscard]] std::vector<std::uint64_t> threads() const { return dealings_.waiting(); }
   void mark() const;
 
   /// The canonical form leaves out what no penalty, fact or later move depends on.
@@ -46,7 +46,7 @@ class Commitments : public Stores {
 
   static std::optional<Commitment> commitment_of(const DialogueMove& move, const Performative& act);
   /// Its id, if it is now owed and left to its content. Otherwise 0.
-  Id play_debt(const Commitment& debt, const Performative& act, const Exchanges::Step& step);
+  Id play_debt(const Commitment& debt, const Performative& act, const Dealings::Step& step);
   void store_claim(Commitment& claim, bool is_consistent, bool is_called_for);
   void replace_news(const Commitment& news);
   bool discharge(const Commitment& claim, bool is_consistent, Id asked);
@@ -54,10 +54,10 @@ class Commitments : public Stores {
   Id answer_to(const Commitment& debt, bool counts_reports);
   Id await(Commitment debt, Id answer, Change why);
   void withdraw_settled(CommitmentStore& store, const CommitmentStore::Ids& targets);
-  void retract(const DialogueMove& move, const Exchanges::Step& step);
+  void retract(const DialogueMove& move, const Dealings::Step& step);
   void note_repetition(const DialogueMove& move, bool is_called_for);
 
-  Exchanges exchanges_;
+  Dealings dealings_;
   bool is_first_edition_;
   /// For each thread whose last move was a directive that is left to its content, that obligation.
   std::map<std::uint64_t, Id> just_asked_;

@@ -35,10 +35,10 @@ class Commitments::Saver {
       move(settled->debt);
       out_.number(rank_of(settled->claim));
     }
-    std::map<std::pair<std::uint64_t, std::uint64_t>, const Exchange*> exchanges;
-    for (const auto& [key, each] : all_.exchanges_.all_) exchanges.emplace(std::pair(each.serial, key), &each);
-    out_.number(exchanges.size());
-    for (const auto& [order, each] : exchanges) exchange(*each);
+    std::map<std::pair<std::uint64_t, std::uint64_t>, const Dealing*> dealings;
+    for (const auto& [key, each] : all_.dealings_.all_) dealings.emplace(std::pair(each.serial, key), &each);
+    out_.number(dealings.size());
+    for (const auto& [order, each] : dealings) dealing(*each);
   }
 
  private:
@@ -87,16 +87,16 @@ class Commitments::Saver {
     if (standing.state != nullptr) out_.term(standing.term);
   }
 
-  void exchange(const Exchange& exchange) {
-    out_.number(exchange.key);
-    out_.number(speakers_.number_of(exchange.sides[0].agent));
-    for (const Term value : {exchange.sides[1].agent, exchange.protocol->name, exchange.condition, exchange.topic})
+  void dealing(const Dealing& dealing) {
+    out_.number(dealing.key);
+    out_.number(speakers_.number_of(dealing.sides[0].agent));
+    for (const Term value : {dealing.sides[1].agent, dealing.protocol->name, dealing.condition, dealing.topic})
       out_.term(value);
-    for (const Standing each : {exchange.standing, exchange.overtaken}) standing(*exchange.protocol, each);
-    for (const Exchange::Side& side : exchange.sides) {
-      for (const Exchange::Debts* debts : {&side.directives, &side.promises}) {
+    for (const Standing each : {dealing.standing, dealing.overtaken}) standing(*dealing.protocol, each);
+    for (const Dealing::Side& side : dealing.sides) {
+      for (const Dealing::Debts* debts : {&side.directives, &side.promises}) {
         out_.number(debts->all.size());
-        for (const Exchange::Debt& debt : debts->all) {
+        for (const Dealing::Debt& debt : debts->all) {
           out_.number(rank_of(debt.id));
           bond(*held_.at(debt.id).second, debt.bond);
         }
@@ -132,7 +132,7 @@ class Commitments::Loader {
       require(debt.is_debt() && all_.store_of(debt.holder()).commitments_.contains(claim));
       all_.set_aside(debt, claim);
     });
-    repeat([&] { exchange(); });
+    repeat([&] { dealing(); });
     for (const auto& [id, commitment] : held_)
       require(!commitment->is_debt() || all_.store_of(commitment->holder()).bonds_.contains(id));
   }
@@ -176,8 +176,8 @@ class Commitments::Loader {
     return made;
   }
 
-  Bond bond(const Commitment& debt, std::uint64_t exchange) {
-    const Bond read{in_.flag(), in_.number(), exchange, in_.ground()};
+  Bond bond(const Commitment& debt, std::uint64_t dealing) {
+    const Bond read{in_.flag(), in_.number(), dealing, in_.ground()};
     require(debt.is_debt() && (debt.kind == Commitment::Kind::promise || read.receiver == debt.holder()));
     all_.store_of(read.receiver);
     all_.bind(debt, read);
@@ -211,13 +211,13 @@ class Commitments::Loader {
     return term;
   }
 
-  void exchange() {
+  void dealing() {
     const std::uint64_t key = in_.number();
     const auto [initiator, language] = speakers_.numbered(in_.number());
     const Term participant = in_.ground();
     const Protocol* protocol = language->protocol(in_.ground());
-    require(protocol != nullptr && key != 0 && all_.exchanges_.find(key) == nullptr);
-    Exchange made{.key = key, .language = language, .protocol = protocol, .standing = {}, .sides = {}};
+    require(protocol != nullptr && key != 0 && all_.dealings_.find(key) == nullptr);
+    Dealing made{.key = key, .language = language, .protocol = protocol, .standing = {}, .sides = {}};
     made.sides = {{{initiator}, {participant}}};
     for (const Term agent : {initiator, participant}) all_.store_of(agent);
     made.condition = ground_or_none();
@@ -226,7 +226,7 @@ class Commitments::Loader {
     made.overtaken = standing(*protocol);
     require(made.standing.state != nullptr);
     std::set<Id> seen;
-    for (Exchange::Debts* debts : made.debts()) {
+    for (Dealing::Debts* debts : made.debts()) {
       repeat([&] {
         const auto found = held_.find(in_.number());
         require(found != held_.end() && seen.insert(found->first).second);
@@ -235,7 +235,7 @@ class Commitments::Loader {
         debts->is_due = !debts->all.back().bond.is_pending;
       });
     }
-    all_.exchanges_.add(std::move(made));
+    all_.dealings_.add(std::move(made));
   }
 
   Commitments& all_;

@@ -93,7 +93,7 @@ Stores::Id Stores::bind(Commitment debt, Bond bond, Change why) {
     old.goes_by_content = true;
   }
   CommitmentStore::Bonds& bonds = store.bonds_[id];
-  if (bond.exchange == 0) {
+  if (bond.dealing == 0) {
     if (bonds.loose && !(bond < *bonds.loose)) return id;
     if (bonds.loose) bonds.all.erase(*bonds.loose);
     bonds.loose = bond;
@@ -143,15 +143,15 @@ std::vector<std::uint64_t> Stores::remove(CommitmentStore& store, Id id, Change 
     store.ids_.erase(handle);
     mark_unjudged(store);
   }
-  std::vector<std::uint64_t> exchanges;
+  std::vector<std::uint64_t> dealings;
   if (const auto bonds = store.bonds_.find(id); bonds != store.bonds_.end()) {
     for (const Bond& bond : bonds->second.all) {
-      if (bond.exchange != 0) exchanges.push_back(bond.exchange);
+      if (bond.dealing != 0) dealings.push_back(bond.dealing);
     }
     store.bonds_.erase(bonds);
   }
   if (claim != 0) set_aside(gone, claim);
-  return exchanges;
+  return dealings;
 }
 
 void Stores::set_aside(Commitment debt, Id claim) {

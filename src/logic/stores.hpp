@@ -16,13 +16,13 @@ namespace tropism {
 struct Bond {
   bool is_pending = false;
   std::uint64_t turn = 0;
-  /// The key of its exchange, or 0 if no exchange can release it.
-  std::uint64_t exchange = 0;
+  /// The key of its dealing, or 0 if no dealing can release it.
+  std::uint64_t dealing = 0;
   Term receiver;
 
   /// The first bond of a debt is the one that it is charged for.
   bool operator<(const Bond& other) const {
-    return std::tie(is_pending, turn, exchange) < std::tie(other.is_pending, other.turn, other.exchange);
+    return std::tie(is_pending, turn, dealing) < std::tie(other.is_pending, other.turn, other.dealing);
   }
 };
 
@@ -41,12 +41,12 @@ class CommitmentStore {
  private:
   friend class Stores;
   friend class Commitments;
-  friend class Exchanges;
+  friend class Dealings;
   using Ids = FormulaIndex::Ids;
 
   struct Bonds {
     std::set<Bond> all;
-    /// The one of no exchange.
+    /// The one of no dealing.
     std::optional<Bond> loose;
   };
   /// A debt that is owed again if the claim which settled it is retracted.
@@ -64,7 +64,7 @@ class CommitmentStore {
   FormulaIndex claims_;
   FormulaIndex awaited_;
   FormulaIndex news_;
-  /// The keys of the exchanges that wait for this agent, or its peer, to claim a condition.
+  /// The keys of the dealings that wait for this agent, or its peer, to claim a condition.
   FormulaIndex conditions_;
   Theory premises_;
   boost::unordered_flat_map<Id, Theory::Handle> handles_;
@@ -91,7 +91,7 @@ class Stores {
   CommitmentStore& store_of(Term agent);
 
  protected:
-  friend class Exchanges;
+  friend class Dealings;
 
   /// Adds a claim, unless it is there. One that has ever been made for good is no news.
   Id hold(Commitment claim);
@@ -100,7 +100,7 @@ class Stores {
   void rebind(CommitmentStore& store, Id id, Bond old, Bond bond);
   /// The debt goes with its last bond. `claim`, unless it is 0, is what settled it.
   void unbind(CommitmentStore& store, Id id, Bond bond, Change why, Id claim);
-  /// Gives the keys of the exchanges that had a bond on it.
+  /// Gives the keys of the dealings that had a bond on it.
   std::vector<std::uint64_t> remove(CommitmentStore& store, Id id, Change why, Id claim = 0);
   /// Notes a debt that is not owed, as the claim settles it.
   void set_aside(Commitment debt, Id claim);

@@ -14,7 +14,7 @@ namespace tropism {
 
 class Commitments;
 
-struct Exchange {
+struct Dealing {
   struct Debt {
     CommitmentStore* store;
     Commitment::Id id;
@@ -47,20 +47,20 @@ struct Exchange {
   /// No promise is due until a party has claimed this.
   Term condition{};
 
-  // Only an implied exchange has these: one that names no protocol, and is followed by the one that its act opens.
+  // Only an implied dealing has these: one that names no protocol, and is followed by the one that its act opens.
   std::uint64_t serial = 0;
   std::uint64_t dialogue = 0;
   Term topic{};
 };
 
-class Exchanges {
+class Dealings {
  public:
   using Id = Commitment::Id;
 
   /// Where a move goes.
   struct Step {
     /// Null if it belongs to none.
-    Exchange* exchange = nullptr;
+    Dealing* dealing = nullptr;
     Role role = Role::initiator;
     /// `to` has no state if the move does not fit.
     Standing from{};
@@ -83,15 +83,15 @@ class Exchanges {
     bool is_consistent;
   };
 
-  Exchanges(Stores& stores, Bindings& bindings) : stores_(stores), bindings_(bindings), terms_(bindings.terms()) {}
+  Dealings(Stores& stores, Bindings& bindings) : stores_(stores), bindings_(bindings), terms_(bindings.terms()) {}
 
   Step locate(const DialogueMove& move, const Performative& act);
   /// Settles what the move settles, and moves the thread on. False if the debt that it makes is left to its content.
   bool take(const Step& step, const Said& said, bool is_needless);
   /// Lets the promises fall due whose condition this claim meets.
   void hear(const Commitment& claim);
-  /// An implied exchange is not settled by what is said to a third party. False, with nothing done, unless the debt is
-  /// owed to one in such an exchange.
+  /// An implied dealing is not settled by what is said to a third party. False, with nothing done, unless the debt is
+  /// owed to one in such a dealing.
   bool settle_only_with_hearer(CommitmentStore& store, Id debt, const Commitment& claim);
   /// The debtor, or with no term both parties, owe nothing more in a thread that has broken.
   void break_off(std::uint64_t thread, Term debtor);
@@ -104,27 +104,27 @@ class Exchanges {
 
  private:
   friend class Commitments;
-  using Debts = Exchange::Debts;
+  using Debts = Dealing::Debts;
   using Change = Stores::Change;
 
-  // exchanges.cpp
-  Exchange* find(std::uint64_t key);
-  Exchange& add(Exchange exchange);
-  Exchange& open(const DialogueMove& move, const Performative& act, const Protocol& protocol, std::uint64_t key);
-  void close(Exchange& exchange);
-  Step step_in(Exchange& exchange, Role role, const DialogueMove& move);
-  void meet_condition(Exchange& exchange);
+  // dealings.cpp
+  Dealing* find(std::uint64_t key);
+  Dealing& add(Dealing dealing);
+  Dealing& open(const DialogueMove& move, const Performative& act, const Protocol& protocol, std::uint64_t key);
+  void close(Dealing& dealing);
+  Step step_in(Dealing& dealing, Role role, const DialogueMove& move);
+  void meet_condition(Dealing& dealing);
 
-  // exchange_debts.cpp
+  // dealing_debts.cpp
   void settle_own(const Step& step, const Said& said);
   void settle_peers(const Step& step, const Said& said);
   bool add_debt(const Step& step, const Commitment& made, bool is_needless);
-  void review(Exchange& exchange, Role role);
+  void review(Dealing& dealing, Role role);
   void set_due(Debts& debts, bool is_due);
   void release(Debts& debts, Change why = Change::released, Id claim = 0);
-  void leave_to_content(const Exchange::Debt& debt);
+  void leave_to_content(const Dealing::Debt& debt);
 
-  // implied_exchanges.cpp
+  // implied_dealings.cpp
   static std::array<std::uint64_t, 2> groups_of(Term one, Term another, std::uint64_t dialogue);
   Step continued(const DialogueMove& move, const Performative& act);
   Step implied(const DialogueMove& move, const Performative& act);
@@ -132,9 +132,9 @@ class Exchanges {
   Stores& stores_;
   Bindings& bindings_;
   Terms& terms_;
-  std::unordered_map<std::uint64_t, Exchange> all_;
+  std::unordered_map<std::uint64_t, Dealing> all_;
   /// The implied ones by their serials, for each pair of agents and for each dialogue.
-  boost::unordered_flat_map<std::uint64_t, std::map<std::uint64_t, Exchange*>> groups_;
+  boost::unordered_flat_map<std::uint64_t, std::map<std::uint64_t, Dealing*>> groups_;
   std::uint64_t last_serial_ = 0;
 };
 
