@@ -90,7 +90,7 @@ void Revision::believe_part(Term belief) {
   }
   if (belief.sense() == Sense::desire) return adopt_for(belief);
   if (belief.sense() == Sense::truth) return;
-  if (belief.sense() == Sense::uncertainty && solver_.mind().rules.is_classical) return doubt(belief);
+  if (belief.sense() == Sense::uncertainty) return doubt(belief);
   if (belief.sense() != Sense::belief) return hold(normal_belief(bindings_, belief));
   belief.arg(0) == solver_.mind().name ? believe(belief.arg(1)) : believe_of(belief.arg(0), belief.arg(1));
 }

@@ -190,7 +190,6 @@ const Goal* Solver::formula(const Goal* goal, Term*& frame, Term term) {
     case Sense::desire:
       return model_desire(goal, frame, term);
     case Sense::uncertainty:
-      if (!mind_->rules.is_classical) return literal(goal, frame, term);
       return invoke(goal, frame, doubts_, {term, bindings_.make(Sense::knowledge, {term.arg(0), term.arg(1)})});
     case Sense::knowledge:
       return invoke(goal, frame, knows_,

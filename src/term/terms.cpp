@@ -196,8 +196,10 @@ Term Terms::pattern(const Symbol* functor, std::span<const Term> args, bool comp
   return Term(made, computed ? Term::Tag::computed : Term::Tag::open);
 }
 
-void Terms::quote(Sense sense) {
-  const_cast<Symbol*>(symbol(sense))->needs_quotes = true;  // NOLINT(*-const-cast): the table has made it
+void Terms::make_plain(Sense sense) {
+  auto* known = const_cast<Symbol*>(symbol(sense));  // NOLINT(*-const-cast): the table has made it
+  known->sense = Sense::plain;
+  known->needs_quotes = true;
 }
 
 void Terms::pin_all() {

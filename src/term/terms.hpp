@@ -27,8 +27,8 @@ class Terms {
 
   const Symbol* symbol(std::string_view name, std::uint32_t arity);
   [[nodiscard]] const Symbol* symbol(Sense sense) const { return known_[static_cast<std::size_t>(sense)]; }
-  /// Has it printed as any other capitalised name is.
-  void quote(Sense sense);
+  /// Makes its symbol a name like any other.
+  void make_plain(Sense sense);
   Term atom(std::string_view name) { return Term(symbol(name, 0)); }
   Term string(std::string_view text);
   Term integer(std::int64_t value) {
