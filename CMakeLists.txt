@@ -11,6 +11,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
 endif()
 option(TROPISM_PROGRAM "Build the tropism command" ${PROJECT_IS_TOP_LEVEL})
 option(TROPISM_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(TROPISM_UNITY "Compile each folder as one unit, which reads its headers once" ON)
 option(TROPISM_INSTALL "Add the rules for installing" ${PROJECT_IS_TOP_LEVEL})
 
 find_package(Boost 1.81 REQUIRED COMPONENTS json)
@@ -27,14 +28,15 @@ pkg_check_modules(tropism_z3 REQUIRED IMPORTED_TARGET z3)
 pkg_check_modules(tropism_nats IMPORTED_TARGET libnats)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow)
+# Only the layers that every message passes through repay the time that -O3 takes to compile.
+add_compile_options($<$<CONFIG:Release>:-O2>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # It sees overlapping copies in plain uses of std::string (GCC bug 105329).
   add_compile_options(-Wno-restrict)
 endif()
 if(PROJECT_IS_TOP_LEVEL)
-  # The hot path crosses many small files.
   include(CheckIPOSupported)
-  check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE)
+  check_ipo_supported(RESULT TROPISM_HAS_IPO)
 endif()
 include(CheckCXXCompilerFlag)
 check_cxx_compiler_flag(-fPIC TROPISM_HAS_PIC)

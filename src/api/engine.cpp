@@ -5,8 +5,8 @@
 
 #include "api/session.hpp"
 #include "api/values.hpp"
-#include "compile/settings.hpp"
-#include "term/characters.hpp"
+#include "language/compile/settings.hpp"
+#include "language/term/characters.hpp"
 
 namespace tropism {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <mutex>
 
-#include "link/exchange.hpp"
+#include "outside/link/exchange.hpp"
 #include "tropism/tropism.hpp"
 
 namespace tropism {

@@ -5,12 +5,12 @@
 #include <set>
 
 #include "api/values.hpp"
-#include "compile/read_term.hpp"
-#include "mind/setting.hpp"
-#include "report/text.hpp"
-#include "report/transcript.hpp"
-#include "term/print.hpp"
-#include "term/rule_error.hpp"
+#include "base/errors.hpp"
+#include "base/setting.hpp"
+#include "base/text.hpp"
+#include "language/compile/read_term.hpp"
+#include "language/term/print.hpp"
+#include "tools/report/transcript.hpp"
 
 namespace tropism {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "api/inbox.hpp"
 #include "api/open_file.hpp"
-#include "compile/queries.hpp"
 #include "host/run.hpp"
+#include "language/compile/queries.hpp"
 
 namespace tropism::inline v0 {
 

@@ -6,10 +6,10 @@
 #include <cmath>
 #include <ostream>
 
-#include "compile/program.hpp"
-#include "compile/read_term.hpp"
-#include "syntax/unicode.hpp"
-#include "term/print.hpp"
+#include "base/unicode.hpp"
+#include "language/compile/program.hpp"
+#include "language/compile/read_term.hpp"
+#include "language/term/print.hpp"
 
 namespace tropism {
 namespace {

@@ -1,7 +1,7 @@
 // Between the terms of a run and the values that its embedder keeps.
 #pragma once
 
-#include "term/term.hpp"
+#include "language/term/term.hpp"
 #include "tropism/value.hpp"
 
 namespace tropism {

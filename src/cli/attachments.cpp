@@ -6,14 +6,14 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <map>
 
+#include "base/text.hpp"
 #include "cli/listening.hpp"
 #include "cli/names.hpp"
 #include "cli/person.hpp"
-#include "link/fipa.hpp"
-#include "link/http_api.hpp"
-#include "link/process.hpp"
-#include "report/text.hpp"
-#include "term/print.hpp"
+#include "language/term/print.hpp"
+#include "outside/fipa/fipa.hpp"
+#include "outside/http/api.hpp"
+#include "outside/process/process.hpp"
 
 namespace tropism::cli {
 namespace {

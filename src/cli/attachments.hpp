@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "cli/commands.hpp"
-#include "link/exchange.hpp"
+#include "outside/link/exchange.hpp"
 
 namespace tropism::cli {
 

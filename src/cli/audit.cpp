@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "base/errors.hpp"
 #include "cli/terminal.hpp"
-#include "report/audit_report.hpp"
-#include "report/gaps.hpp"
-#include "report/log_notes.hpp"
-#include "term/rule_error.hpp"
-#include "verify/audit_moves.hpp"
-#include "wire/log_reader.hpp"
+#include "tools/audit/gaps.hpp"
+#include "tools/audit/log_notes.hpp"
+#include "tools/audit/log_reader.hpp"
+#include "tools/audit/moves.hpp"
+#include "tools/audit/report.hpp"
 
 namespace tropism::cli {
 namespace {
@@ -21,10 +21,10 @@ class Session {
         auditor_(rules_, options.protocol, wire::TimeFormat(options.time_format)),
         report_(results_.text(), options.format),
         by_turns_(options.turns) {
-    if (wire::NodeRuns* runs = reader_.runs()) {
+    if (NodeRuns* runs = reader_.runs()) {
       write_diagnostics(gaps_note(*runs));
       if (runs->is_cluster()) links_ = std::make_unique<audit::LinkAuditor>(*runs);
-      const auto has_gaps = [](const wire::NodeRun& node) { return node.archive == nullptr || node.is_pruned(); };
+      const auto has_gaps = [](const NodeRun& node) { return node.archive == nullptr || node.is_pruned(); };
       auditor_.checks_exclusion = !links_ || std::ranges::none_of(runs->nodes(), has_gaps);
     }
     auditor_.on_finding = [this](const audit::Finding& found) { report(found); };
@@ -75,7 +75,7 @@ class Session {
   }
 
   void report(const audit::Finding& found) {
-    const wire::Origin origin = links_ ? reader_.origin() : wire::Origin{};
+    const Origin origin = links_ ? reader_.origin() : Origin{};
     report_.finding(found, reader_.place(*found.entry), links_ ? reader_.runs()->nodes()[origin.node].name : "",
                     origin.seq);
   }

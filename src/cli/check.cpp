@@ -3,10 +3,10 @@
 
 #include <boost/json/serialize.hpp>
 
+#include "base/text.hpp"
 #include "cli/terminal.hpp"
-#include "report/text.hpp"
-#include "syntax/excerpt.hpp"
-#include "verify/warnings.hpp"
+#include "language/syntax/excerpt.hpp"
+#include "tools/check/warnings.hpp"
 
 namespace tropism::cli {
 namespace {

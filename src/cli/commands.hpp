@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "report/transcript.hpp"
 #include "store/archive.hpp"
+#include "tools/report/transcript.hpp"
 
 namespace tropism::cli {
 

@@ -1,18 +1,18 @@
 #include "cli/names.hpp"
 #include "cli/terminal.hpp"
-#include "report/gaps.hpp"
-#include "report/side_table.hpp"
-#include "wire/merged_sides.hpp"
+#include "store/merged_sides.hpp"
+#include "tools/audit/gaps.hpp"
+#include "tools/history/side_table.hpp"
 
 namespace tropism::cli {
 
 Exit conversations(const Options& options) {
-  wire::NodeRuns runs(databases_of(options));
+  NodeRuns runs(databases_of(options));
   const std::string agent = agent_label(options.agent);
   Results results;
   SideTable table(results.text());
   std::uint64_t listed = 0;
-  wire::for_each_side(runs, options.only_open, [&](const Side& side) {
+  for_each_side(runs, options.only_open, [&](const Side& side) {
     if ((!agent.empty() && side.agent != agent) || (!options.protocol.empty() && side.protocol != options.protocol))
       return;
     ++listed;

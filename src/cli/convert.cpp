@@ -1,11 +1,11 @@
 #include <unistd.h>
 
+#include "base/text.hpp"
 #include "cli/terminal.hpp"
-#include "report/gaps.hpp"
-#include "report/log_notes.hpp"
-#include "report/text.hpp"
-#include "wire/log_reader.hpp"
-#include "wire/string_encoding.hpp"
+#include "outside/wire/string_encoding.hpp"
+#include "tools/audit/gaps.hpp"
+#include "tools/audit/log_notes.hpp"
+#include "tools/audit/log_reader.hpp"
 
 namespace tropism::cli {
 namespace {
@@ -68,7 +68,7 @@ class Converter {
 Exit convert(const Options& options) {
   wire::LogReader reader(databases_of(options), wire::log_form(options.from_form),
                          wire::TimeFormat(options.time_format));
-  if (const wire::NodeRuns* runs = reader.runs()) write_diagnostics(gaps_note(*runs));
+  if (const NodeRuns* runs = reader.runs()) write_diagnostics(gaps_note(*runs));
   Converter converter(wire::log_form(options.to_form));
   try {
     while (const LogEntry* entry = reader.next()) converter.add(*entry);

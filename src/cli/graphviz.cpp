@@ -8,7 +8,7 @@
 #include <system_error>
 
 #include "cli/child.hpp"
-#include "compile/program.hpp"
+#include "language/compile/program.hpp"
 
 namespace tropism::cli {
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/commands.hpp"
-#include "cluster/courier.hpp"
 #include "host/console.hpp"
+#include "outside/cluster/courier.hpp"
 
 namespace tropism::cli {
 

@@ -8,9 +8,9 @@
 
 #include "cli/environment.hpp"
 #include "cli/names.hpp"
-#include "compile/program.hpp"
-#include "syntax/encoding.hpp"
-#include "syntax/text_file.hpp"
+#include "language/compile/program.hpp"
+#include "language/syntax/encoding.hpp"
+#include "language/syntax/text_file.hpp"
 
 namespace tropism::cli {
 namespace {

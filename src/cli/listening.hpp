@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/commands.hpp"
-#include "link/http_server.hpp"
+#include "outside/http/server.hpp"
 
 namespace tropism::cli {
 

@@ -9,13 +9,13 @@
 #include <span>
 #include <sstream>
 
+#include "base/text.hpp"
+#include "base/unicode.hpp"
 #include "cli/joining.hpp"
 #include "cli/names.hpp"
 #include "cli/terminal.hpp"
-#include "report/text.hpp"
+#include "language/syntax/encoding.hpp"
 #include "store/sqlite.hpp"
-#include "syntax/encoding.hpp"
-#include "syntax/unicode.hpp"
 
 namespace tropism::cli {
 namespace {

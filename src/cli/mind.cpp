@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
+#include "base/text.hpp"
 #include "cli/names.hpp"
 #include "cli/terminal.hpp"
-#include "host/moment.hpp"
-#include "report/mind_view.hpp"
-#include "report/text.hpp"
+#include "tools/history/mind_view.hpp"
+#include "tools/history/moment.hpp"
 
 namespace tropism::cli {
 namespace {

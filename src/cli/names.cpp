@@ -2,8 +2,8 @@
 
 #include <charconv>
 
-#include "compile/program.hpp"
-#include "term/print.hpp"
+#include "language/compile/program.hpp"
+#include "language/term/print.hpp"
 
 namespace tropism::cli {
 namespace {

@@ -7,12 +7,13 @@
 #include <algorithm>
 #include <thread>
 
+#include "base/text.hpp"
 #include "cli/names.hpp"
 #include "cli/terminal.hpp"
-#include "link/leaving.hpp"
-#include "report/text.hpp"
-#include "syntax/encoding.hpp"
-#include "wire/party_lines.hpp"
+#include "language/syntax/encoding.hpp"
+#include "outside/link/leaving.hpp"
+#include "outside/link/line_reader.hpp"
+#include "outside/wire/party_lines.hpp"
 
 namespace tropism::cli {
 namespace {

@@ -1,7 +1,7 @@
 // An outside party that is a person at the terminal.
 #pragma once
 
-#include "link/exchange.hpp"
+#include "outside/link/exchange.hpp"
 
 namespace tropism::cli {
 

@@ -1,16 +1,15 @@
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "cli/terminal.hpp"
-#include "prove/proof.hpp"
-#include "report/text.hpp"
-#include "wire/json_lines.hpp"
+#include "record/json_lines.hpp"
+#include "tools/prove/proof.hpp"
 
 namespace tropism::cli {
 namespace {
 
 using prove::Condition;
 using prove::Judgement;
-using prove::Verdict;
 
 void append_text(std::string& out, const std::string& place, const Condition& condition, const Judgement& judgement,
                  bool shows) {
@@ -23,8 +22,8 @@ void append_text(std::string& out, const std::string& place, const Condition& co
     detail("given", to_string(condition.given));
     detail("prove", to_string(condition.goal));
   }
-  if (judgement.verdict == Verdict::proved) return;
-  detail(judgement.verdict == Verdict::refuted ? "fails" : "open", judgement.failing);
+  if (judgement.verdict == prove::Verdict::proved) return;
+  detail(judgement.verdict == prove::Verdict::refuted ? "fails" : "open", judgement.failing);
   if (!judgement.counterexample.empty()) detail("where", fmt::format("{}", fmt::join(judgement.counterexample, ", ")));
 }
 
@@ -34,8 +33,8 @@ void append_json(std::string& out, const std::string& place, const Condition& co
   object.text("event", "condition").text("verdict", name_of(judgement.verdict)).text("test", name_of(condition.test));
   object.text("place", place).text("occasion", condition.occasion);
   if (shows) object.text("given", to_string(condition.given)).text("goal", to_string(condition.goal));
-  if (judgement.verdict != Verdict::proved) object.text("failing", judgement.failing);
-  if (judgement.verdict == Verdict::refuted) object.texts("counterexample", judgement.counterexample);
+  if (judgement.verdict != prove::Verdict::proved) object.text("failing", judgement.failing);
+  if (judgement.verdict == prove::Verdict::refuted) object.texts("counterexample", judgement.counterexample);
   object.end();
 }
 
@@ -50,33 +49,33 @@ Exit prove(const Options& options) {
   const auto [conditions, judgements] =
       prove::proof_of(*program, std::chrono::seconds(seconds == 0 ? a_month : std::min(seconds, a_month)));
 
-  std::map<Verdict, std::uint64_t> counts;
+  std::map<prove::Verdict, std::uint64_t> counts;
   for (std::size_t index = 0; index < judgements.size(); ++index) {
     const Condition& condition = conditions.all[index];
     const Judgement& judgement = judgements[index];
     ++counts[judgement.verdict];
-    if (options.quiet && judgement.verdict == Verdict::proved) continue;
+    if (options.quiet && judgement.verdict == prove::Verdict::proved) continue;
     std::string text;
     (options.format == Format::jsonl ? append_json : append_text)(text, program->sources.place(condition.span),
                                                                   condition, judgement, options.shows_conditions);
     if (!write_results(text)) throw ReaderGone{};
   }
 
-  const Verdict worst = counts.empty() ? Verdict::proved : counts.rbegin()->first;
+  const prove::Verdict worst = counts.empty() ? prove::Verdict::proved : counts.rbegin()->first;
   std::string text;
   if (options.format == Format::jsonl) {
     JsonObject object(text);
     object.text("event", "verdict").text("verdict", name_of(worst));
-    for (const Verdict each : {Verdict::proved, Verdict::refuted, Verdict::unknown})
+    for (const prove::Verdict each : {prove::Verdict::proved, prove::Verdict::refuted, prove::Verdict::unknown})
       object.number(name_of(each), counts[each]);
     object.end();
   } else if (conditions.all.empty()) {
     text = "Nothing to prove: no assertion says more than `true`, or none can be reached.\n";
-  } else if (worst == Verdict::proved) {
+  } else if (worst == prove::Verdict::proved) {
     text = fmt::format("Proved: {}.\n", counted(conditions.all.size(), "condition"));
   } else {
     text = fmt::format("Not proved: of {}, {} refuted and {} unknown.\n", counted(conditions.all.size(), "condition"),
-                       counts[Verdict::refuted], counts[Verdict::unknown]);
+                       counts[prove::Verdict::refuted], counts[prove::Verdict::unknown]);
   }
   write_results(text);
   return std::array{all_well, inconclusive, found_fault}.at(static_cast<std::size_t>(worst));

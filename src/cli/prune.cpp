@@ -1,10 +1,10 @@
-#include "host/prune.hpp"
+#include "tools/history/prune.hpp"
 
 #include <fmt/core.h>
 
+#include "base/text.hpp"
 #include "cli/names.hpp"
 #include "cli/terminal.hpp"
-#include "report/text.hpp"
 #include "store/run_file.hpp"
 
 namespace tropism::cli {

@@ -3,13 +3,13 @@
 
 #include <iostream>
 
+#include "base/text.hpp"
 #include "cli/names.hpp"
 #include "cli/selecting.hpp"
 #include "cli/terminal.hpp"
-#include "report/explanation.hpp"
-#include "report/gaps.hpp"
-#include "report/sequence.hpp"
-#include "report/text.hpp"
+#include "tools/audit/gaps.hpp"
+#include "tools/history/explanation.hpp"
+#include "tools/history/sequence.hpp"
 
 namespace tropism::cli {
 namespace {
@@ -113,7 +113,7 @@ std::uint64_t draw(Archive& archive, const Selection& selection, View view) {
 }
 
 Comparison compare(Archive& archive, const Selection& selection, const Options& options, Watchdog& watchdog) {
-  if (options.file.empty()) return tropism::verify(archive, selection, watchdog);
+  if (options.file.empty()) return compare_with_itself(archive, selection, watchdog);
   std::vector<std::string> settings = archive.text().settings;
   settings.insert(settings.end(), options.settings.begin(), options.settings.end());
   std::unique_ptr<Program> changed = load_program(options.file, settings, archive.text().settings.size());

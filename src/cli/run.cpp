@@ -5,14 +5,14 @@
 
 #include <csignal>
 
+#include "base/text.hpp"
 #include "cli/attachments.hpp"
 #include "cli/joining.hpp"
 #include "cli/terminal.hpp"
 #include "host/runaway.hpp"
-#include "link/process.hpp"
-#include "report/summary.hpp"
-#include "report/text.hpp"
-#include "report/trace.hpp"
+#include "outside/process/process.hpp"
+#include "tools/report/summary.hpp"
+#include "tools/report/trace.hpp"
 
 namespace tropism::cli {
 namespace {

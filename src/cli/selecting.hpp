@@ -7,7 +7,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/names.hpp"
-#include "host/selection.hpp"
+#include "tools/history/selection.hpp"
 
 namespace tropism::cli {
 

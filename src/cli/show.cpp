@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "cli/graphviz.hpp"
 #include "cli/names.hpp"
 #include "cli/terminal.hpp"
-#include "report/declarations.hpp"
-#include "report/diagram.hpp"
-#include "report/text.hpp"
+#include "tools/show/declarations.hpp"
+#include "tools/show/diagram.hpp"
 
 namespace tropism::cli {
 namespace {

@@ -6,9 +6,9 @@
 #include <cerrno>
 #include <system_error>
 
+#include "base/text.hpp"
 #include "cli/environment.hpp"
-#include "report/summary.hpp"
-#include "report/text.hpp"
+#include "tools/report/summary.hpp"
 
 namespace tropism::cli {
 namespace {

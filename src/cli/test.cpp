@@ -6,11 +6,11 @@
 #include <csignal>
 #include <map>
 
+#include "base/text.hpp"
 #include "cli/child.hpp"
 #include "cli/terminal.hpp"
 #include "host/run.hpp"
-#include "report/summary.hpp"
-#include "report/text.hpp"
+#include "tools/report/summary.hpp"
 
 namespace tropism::cli {
 namespace {
@@ -18,10 +18,10 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Also the child's exit status. No value is 1, which a crash under a sanitizer gives.
-enum class Verdict : std::uint8_t { passed = 0, failed = 10, skipped = 11 };
+enum class TestOutcome : std::uint8_t { passed = 0, failed = 10, skipped = 11 };
 
 struct Report {
-  Verdict verdict = Verdict::failed;
+  TestOutcome verdict = TestOutcome::failed;
   std::string headline;
   std::string details;
 };
@@ -47,7 +47,7 @@ class FaultPrinter final : public Console {
 
 Report run_system(const fs::path& file, const Options& options) {
   std::unique_ptr<Program> program = load_program(file, options.settings);
-  if (program->families.empty()) return {Verdict::skipped, "declares no agent", ""};
+  if (program->families.empty()) return {TestOutcome::skipped, "declares no agent", ""};
   const std::size_t expects = program->expectations.size();
   const std::string_view silence = program->has_externals() ? "; its external agents were silent" : "";
   const Layout layout = layout_of(*program);
@@ -55,13 +55,14 @@ Report run_system(const fs::path& file, const Options& options) {
   Run run(std::move(program), std::nullopt, layout, printer);
   const std::uint64_t rounds = options.max_rounds.value_or(usual_test_rounds);
   const Stop stop = run.drive({.max_rounds = rounds, .allowance = {.memory = options.max_memory}});
-  if (!run.overgrowth().empty()) return {Verdict::failed, "needs too much memory", safe_lines(run.overgrowth())};
+  if (!run.overgrowth().empty()) return {TestOutcome::failed, "needs too much memory", safe_lines(run.overgrowth())};
   if (stop != Stop::finished)
-    return {Verdict::failed, fmt::format("did not end in {}; --max-rounds allows more", counted(rounds, "round")), ""};
+    return {TestOutcome::failed, fmt::format("did not end in {}; --max-rounds allows more", counted(rounds, "round")),
+            ""};
   const Tally& tally = run.system().world().recorder.tally;
   const std::string headline = fmt::format("{}, {}{}", counted(expects, "expect"), tally_text(tally), silence);
-  if (!tally.has_faults()) return {Verdict::passed, headline, ""};
-  return {Verdict::failed, headline, summary(run, Stop::finished)};
+  if (!tally.has_faults()) return {TestOutcome::passed, headline, ""};
+  return {TestOutcome::failed, headline, summary(run, Stop::finished)};
 }
 
 /// The child's side. Its last line is the headline.
@@ -72,7 +73,7 @@ int report_to_parent(const fs::path& file, const Options& options, unsigned seco
   try {
     report = run_system(file, options);
   } catch (const CompileError& error) {
-    report = {Verdict::failed, "does not compile", error.what()};
+    report = {TestOutcome::failed, "does not compile", error.what()};
   } catch (const std::bad_alloc&) {
     report.headline = "out of memory";
   } catch (const std::exception& error) {
@@ -87,15 +88,15 @@ Report test_file(const fs::path& file, const Options& options) {
       static_cast<unsigned>(std::min<std::uint64_t>(options.timeout.value_or(usual_test_seconds), INT32_MAX));
   const ChildResult child = run_child([&] { return report_to_parent(file, options, seconds); });
   if (child.signal == SIGALRM)
-    return {Verdict::failed, fmt::format("did not end in {}; --timeout allows more", counted(seconds, "second")),
+    return {TestOutcome::failed, fmt::format("did not end in {}; --timeout allows more", counted(seconds, "second")),
             child.output};
-  if (child.signal != 0) return {Verdict::failed, fmt::format("killed by signal {}", child.signal), child.output};
-  for (const Verdict verdict : {Verdict::passed, Verdict::failed, Verdict::skipped}) {
+  if (child.signal != 0) return {TestOutcome::failed, fmt::format("killed by signal {}", child.signal), child.output};
+  for (const TestOutcome verdict : {TestOutcome::passed, TestOutcome::failed, TestOutcome::skipped}) {
     const std::size_t last = child.output.rfind('\n');
     if (child.status == static_cast<int>(verdict))
       return {verdict, child.output.substr(last + 1), child.output.substr(0, last)};
   }
-  return {Verdict::failed, fmt::format("crashed with status {}", child.status), child.output};
+  return {TestOutcome::failed, fmt::format("crashed with status {}", child.status), child.output};
 }
 
 std::vector<fs::path> systems_in(const fs::path& path) {
@@ -126,27 +127,27 @@ class Runner {
       if (is_new) {
         const Report report = test_file(file, options_);
         known->second = report.verdict;
-        if (file != path || report.verdict != Verdict::skipped) print(file, report);
+        if (file != path || report.verdict != TestOutcome::skipped) print(file, report);
       }
-      has_system = has_system || known->second != Verdict::skipped;
+      has_system = has_system || known->second != TestOutcome::skipped;
     }
-    if (!has_system) print(path, {Verdict::failed, "holds no system: no .mas file that declares an agent", ""});
+    if (!has_system) print(path, {TestOutcome::failed, "holds no system: no .mas file that declares an agent", ""});
   }
 
   Exit finish() {
-    const std::uint64_t skipped = counts_[Verdict::skipped];
-    write_results(fmt::format("\n{} passed, {} failed{}\n", counts_[Verdict::passed], counts_[Verdict::failed],
+    const std::uint64_t skipped = counts_[TestOutcome::skipped];
+    write_results(fmt::format("\n{} passed, {} failed{}\n", counts_[TestOutcome::passed], counts_[TestOutcome::failed],
                               skipped == 0 ? "" : fmt::format(", {} skipped", skipped)));
-    return counts_[Verdict::failed] == 0 ? all_well : found_fault;
+    return counts_[TestOutcome::failed] == 0 ? all_well : found_fault;
   }
 
  private:
   /// It goes on if the reader has gone, as the exit status still has to be true.
   void print(const fs::path& file, const Report& report) {
     ++counts_[report.verdict];
-    const auto [word, colour] = report.verdict == Verdict::passed   ? std::pair("ok  ", "32")
-                                : report.verdict == Verdict::failed ? std::pair("FAIL", "1;31")
-                                                                    : std::pair("skip", "33");
+    const auto [word, colour] = report.verdict == TestOutcome::passed   ? std::pair("ok  ", "32")
+                                : report.verdict == TestOutcome::failed ? std::pair("FAIL", "1;31")
+                                                                        : std::pair("skip", "33");
     std::string text = takes_colour(STDOUT_FILENO) ? fmt::format("\x1b[{}m{}\x1b[0m", colour, word) : word;
     text += fmt::format("  {}  ({})\n", safe(file.string()), report.headline);
     for (std::string_view rest = report.details; !rest.empty();) {
@@ -158,8 +159,8 @@ class Runner {
   }
 
   const Options& options_;
-  std::map<fs::path, Verdict> verdicts_;
-  std::map<Verdict, std::uint64_t> counts_;
+  std::map<fs::path, TestOutcome> verdicts_;
+  std::map<TestOutcome, std::uint64_t> counts_;
 };
 
 }  // namespace

@@ -5,19 +5,19 @@
 #include <boost/json/value.hpp>
 #include <boost/json/value_from.hpp>
 
+#include "base/text.hpp"
 #include "cli/terminal.hpp"
-#include "compile/read_term.hpp"
-#include "explore/counterexample.hpp"
-#include "explore/verification.hpp"
-#include "report/text.hpp"
-#include "verify/vacuity.hpp"
+#include "language/compile/read_term.hpp"
+#include "tools/check/vacuity.hpp"
+#include "tools/verify/counterexample.hpp"
+#include "tools/verify/verification.hpp"
 
 namespace tropism::cli {
 namespace {
 
-using explore::Refutation;
-using explore::Verdict;
-using explore::Verification;
+using verify::Refutation;
+using verify::Verdict;
+using verify::Verification;
 using SteadyClock = std::chrono::steady_clock;
 
 std::string_view word_for(Verdict verdict) {
@@ -32,7 +32,7 @@ class Progress {
   Progress& operator=(const Progress&) = delete;
   ~Progress() { clear(); }
 
-  bool operator()(const explore::Search& search) {
+  bool operator()(const verify::Search& search) {
     const auto now = SteadyClock::now();
     if (now >= next_ && !options_.quiet) {
       next_ = now + (is_live_ ? std::chrono::milliseconds(200) : std::chrono::seconds(5));
@@ -67,7 +67,7 @@ struct Findings {
     if (program.has_externals()) {
       text += fmt::format(
           "; each outside party keeps to its protocols, opens only what a rule listens for, and has at most {} open",
-          counted(options.max_open.value_or(explore::Liberties{}.most_open), "conversation"));
+          counted(options.max_open.value_or(verify::Liberties{}.most_open), "conversation"));
     }
     if (!result.rests_on_fairness) return text;
     text += options.unfair ? "; no fairness" : "; weak fairness for each agent, each channel and time";
@@ -140,7 +140,7 @@ struct Findings {
     }
     if (result.verdict != Verdict::proved) object["reason"] = reason();
     if (result.counterexample) {
-      const explore::Schedule& schedule = result.counterexample->schedule;
+      const verify::Schedule& schedule = result.counterexample->schedule;
       object["steps"] = schedule.turns.size();
       object["loop"] = schedule.loop ? json::value(*schedule.loop + 1) : json::value();
       object["run"] = run.empty() ? json::value() : json::value(run);
@@ -160,28 +160,28 @@ struct Findings {
 };
 
 /// Gives its transcript, and sets the path of its file.
-std::string counterexample(const Program& program, const explore::Counterexample& found, const Options& options,
+std::string counterexample(const Program& program, const verify::Counterexample& found, const Options& options,
                            std::string& path) {
   const Style style{options.format, layout_of(program), takes_colour(STDOUT_FILENO)};
   Destination destination{options.database, std::filesystem::path(options.file).stem().string()};
   constexpr std::string_view repeating = "From here on it repeats for ever:\n";
   std::string text;
-  explore::run_counterexample(program.text, found, options.no_database ? nullptr : &destination, style.layout,
-                              [&](const Event* event) {
-                                if (event != nullptr) append_event(text, *event, style);
-                                if (event == nullptr && options.format == Format::text) text += repeating;
-                              });
+  verify::run_counterexample(program.text, found, options.no_database ? nullptr : &destination, style.layout,
+                             [&](const Event* event) {
+                               if (event != nullptr) append_event(text, *event, style);
+                               if (event == nullptr && options.format == Format::text) text += repeating;
+                             });
   if (text.ends_with(repeating)) text += "  steps that send and print nothing\n";
   path = destination.path.string();
   return options.quiet ? std::string() : text;
 }
 
-explore::Liberties liberties_of(Program& program, const Options& options) {
-  explore::Liberties liberties;
+verify::Liberties liberties_of(Program& program, const Options& options) {
+  verify::Liberties liberties;
   if (!program.has_externals() && (options.max_open || !options.contents.empty()))
     throw InputError("--contents and --max-open are about external agents, and this system has none");
   liberties.most_open =
-      static_cast<explore::Id>(std::min<std::uint64_t>(options.max_open.value_or(liberties.most_open), UINT32_MAX));
+      static_cast<verify::Id>(std::min<std::uint64_t>(options.max_open.value_or(liberties.most_open), UINT32_MAX));
   if (liberties.most_open == 0) throw InputError("--max-open must be at least 1");
   if (options.contents.empty()) return liberties;
   try {
@@ -200,11 +200,11 @@ Exit verify(const Options& options) {
   const std::unique_ptr<Program> program = load_program(options.file, options.settings);
   if (!options.database.empty() && std::filesystem::exists(options.database))
     throw InputError(fmt::format("{} exists already, and --db never overwrites", options.database));
-  explore::require_checkable(*program);
+  verify::require_checkable(*program);
   Findings findings{*program, options, {}, find_vacuities(*program)};
   Progress progress(options);
-  const explore::Bounds usual;
-  explore::Question question{
+  const verify::Bounds usual;
+  verify::Question question{
       .bounds = {options.max_states.value_or(usual.states), options.max_memory.value_or(usual.megabytes),
                  options.max_mail.value_or(usual.mail)},
       .timeouts_race = options.timeouts_race,
@@ -213,7 +213,7 @@ Exit verify(const Options& options) {
       .liberties = liberties_of(*program, options),
       .progress = std::ref(progress)};
   for (const Vacuity& vacuity : findings.vacuities) question.vacuous.insert(vacuity.property);
-  const Verification& result = findings.result = explore::verify(*program, question);
+  const Verification& result = findings.result = verify::verify(*program, question);
   const double seconds = progress.seconds();
   progress.clear();
   for (const auto& [property, query] : result.unborn)

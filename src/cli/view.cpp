@@ -4,11 +4,11 @@
 #include <fstream>
 #include <system_error>
 
+#include "base/text.hpp"
 #include "cli/selecting.hpp"
 #include "cli/terminal.hpp"
-#include "page/page.hpp"
-#include "report/text.hpp"
-#include "syntax/text_file.hpp"
+#include "language/syntax/text_file.hpp"
+#include "tools/page/page.hpp"
 
 namespace tropism::cli {
 namespace {
@@ -64,7 +64,7 @@ Exit view(const Options& given) {
   // Closing a file drops the process's locks on it, so this comes before the database is opened.
   if (belongs_to_a_database(file))
     throw InputError(fmt::format("{} belongs to a database; give the page another name with -o", file.string()));
-  wire::NodeRuns runs(databases);
+  NodeRuns runs(databases);
   const page::Excerpt excerpt(runs, request);
   for (const std::string& name : request.conversations) {
     if (request.selection.is_everything() && !excerpt.is_cut && !excerpt.conversations.find(name))

@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "base/text.hpp"
 #include "cli/names.hpp"
 #include "cli/terminal.hpp"
-#include "report/explanation.hpp"
-#include "report/text.hpp"
+#include "tools/history/explanation.hpp"
 
 namespace tropism::cli {
 

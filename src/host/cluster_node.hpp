@@ -2,8 +2,8 @@
 // virtual clock or finishes when the whole cluster has come to rest.
 #pragma once
 
-#include "cluster/courier.hpp"
 #include "host/console.hpp"
+#include "outside/cluster/courier.hpp"
 #include "store/encoder.hpp"
 
 namespace tropism {

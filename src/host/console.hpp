@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "runtime/system.hpp"
+#include "engine/runtime/system.hpp"
 
 namespace tropism {
 

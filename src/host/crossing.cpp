@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "compile/read_term.hpp"
-#include "protocol/reply.hpp"
-#include "term/print.hpp"
+#include "language/compile/read_term.hpp"
+#include "language/protocol/reply.hpp"
+#include "language/term/print.hpp"
 
 namespace tropism {
 namespace {

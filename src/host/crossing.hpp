@@ -4,8 +4,8 @@
 
 #include <functional>
 
-#include "runtime/world.hpp"
-#include "wire/party_lines.hpp"
+#include "engine/runtime/world.hpp"
+#include "outside/wire/party_lines.hpp"
 
 namespace tropism {
 

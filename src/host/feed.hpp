@@ -1,7 +1,7 @@
 // Runs a system round by round on the inputs of a stored run.
 #pragma once
 
-#include "runtime/system.hpp"
+#include "engine/runtime/system.hpp"
 #include "store/arrivals.hpp"
 
 namespace tropism {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/cluster.hpp"
+#include "engine/runtime/cluster.hpp"
 #include "store/arrivals.hpp"
 #include "store/journal.hpp"
 

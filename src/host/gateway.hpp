@@ -6,7 +6,7 @@
 #include "host/cluster_node.hpp"
 #include "host/console.hpp"
 #include "host/mailroom.hpp"
-#include "link/exchange.hpp"
+#include "outside/link/exchange.hpp"
 #include "store/encoder.hpp"
 
 namespace tropism {

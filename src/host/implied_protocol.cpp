@@ -1,6 +1,6 @@
 #include "host/implied_protocol.hpp"
 
-#include "compile/read_term.hpp"
+#include "language/compile/read_term.hpp"
 
 namespace tropism {
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "runtime/world.hpp"
+#include "engine/runtime/world.hpp"
 
 namespace tropism {
 

@@ -7,7 +7,7 @@
 
 #include "host/implied_protocol.hpp"
 #include "host/missed.hpp"
-#include "wire/party_lines.hpp"
+#include "outside/wire/party_lines.hpp"
 
 namespace tropism {
 namespace {

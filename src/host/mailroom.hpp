@@ -10,7 +10,7 @@
 
 #include "host/console.hpp"
 #include "host/crossing.hpp"
-#include "link/exchange.hpp"
+#include "outside/link/exchange.hpp"
 #include "store/encoder.hpp"
 
 namespace tropism {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "term/print.hpp"
-#include "wire/party_lines.hpp"
+#include "language/term/print.hpp"
+#include "outside/wire/party_lines.hpp"
 
 namespace tropism {
 namespace {

@@ -3,9 +3,9 @@
 // Nothing says how far it had read, except its own messages: a reply shows that it had read the letter before it.
 #pragma once
 
-#include "link/exchange.hpp"
-#include "runtime/agent.hpp"
-#include "runtime/event.hpp"
+#include "engine/runtime/agent.hpp"
+#include "outside/link/exchange.hpp"
+#include "record/event.hpp"
 
 namespace tropism {
 

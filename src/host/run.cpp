@@ -37,9 +37,7 @@ Run::Run(const std::filesystem::path& path, Console& console) : console_(console
   Rerun rerun(archive, archive.progress().messages);
   rerun.to_end();
   // Or each of many short resumes would store a large state again.
-  if (Statement last(archive.database(), "SELECT length(state) FROM snapshots ORDER BY round DESC LIMIT 1");
-      last.step())
-    snapshot_bytes_ = last.count(0);
+  snapshot_bytes_ = archive.last_snapshot_bytes();
   layout_ = archive.layout();
   stage_ = archive.progress().stage;
   encoder_ = std::make_unique<Encoder>(archive.words(), archive.progress().events);

@@ -8,7 +8,7 @@
 #include <numeric>
 #include <vector>
 
-#include "term/print.hpp"
+#include "language/term/print.hpp"
 
 namespace tropism {
 namespace {

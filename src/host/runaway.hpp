@@ -3,8 +3,8 @@
 
 #include <string>
 
+#include "engine/runtime/world.hpp"
 #include "host/watchdog.hpp"
-#include "runtime/world.hpp"
 #include "store/sqlite.hpp"
 
 namespace tropism {

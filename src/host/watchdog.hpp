@@ -14,9 +14,9 @@
 #include <thread>
 #include <vector>
 
+#include "base/setting.hpp"
+#include "engine/mind/halt.hpp"
 #include "host/room.hpp"
-#include "mind/halt.hpp"
-#include "mind/setting.hpp"
 
 namespace tropism {
 

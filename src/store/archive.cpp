@@ -66,6 +66,11 @@ std::vector<Progress> Archive::snapshots() {
   return all;
 }
 
+std::uint64_t Archive::last_snapshot_bytes() {
+  Statement last(database_, "SELECT length(state) FROM snapshots ORDER BY round DESC LIMIT 1");
+  return last.step() ? last.count(0) : 0;
+}
+
 Snapshot Archive::snapshot_at(std::uint64_t round) {
   Statement row(database_, "SELECT time, events, messages, checksum, state FROM snapshots WHERE round = ?");
   if (row.with(round).step()) {

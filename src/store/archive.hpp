@@ -29,6 +29,8 @@ class Archive {
   /// Where each snapshot stands, earliest first. A pruned run starts from the first.
   std::vector<Progress> snapshots();
   Snapshot snapshot_at(std::uint64_t round);
+  /// 0 if there is none.
+  std::uint64_t last_snapshot_bytes();
 
   /// The ended sides in the order they ended, then the open ones.
   void for_each_side(bool only_open, const std::function<void(const Side&)>& visit);

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <boost/json/parse.hpp>
 
-#include "store/json_text.hpp"
+#include "record/json_text.hpp"
 
 namespace tropism {
 namespace {
@@ -13,14 +13,14 @@ namespace {
 template <class Value>
 using Member = std::pair<std::string_view, Value Input::*>;
 
-constexpr auto texts = std::to_array<Member<std::string>>({{"agent", &Input::agent},
-                                                           {"performative", &Input::performative},
-                                                           {"receiver", &Input::receiver},
-                                                           {"content", &Input::content},
-                                                           {"conversation", &Input::conversation},
-                                                           {"protocol", &Input::protocol},
-                                                           {"id", &Input::id},
-                                                           {"envelope", &Input::envelope}});
+constexpr auto text_fields = std::to_array<Member<std::string>>({{"agent", &Input::agent},
+                                                                 {"performative", &Input::performative},
+                                                                 {"receiver", &Input::receiver},
+                                                                 {"content", &Input::content},
+                                                                 {"conversation", &Input::conversation},
+                                                                 {"protocol", &Input::protocol},
+                                                                 {"id", &Input::id},
+                                                                 {"envelope", &Input::envelope}});
 constexpr auto flags = std::to_array<Member<bool>>({{"is_text", &Input::is_text},
                                                     {"known", &Input::knows_conversation},
                                                     {"crossed", &Input::crossed},
@@ -31,7 +31,7 @@ Input decode(const boost::json::object& object) {
   const auto* const kind = std::ranges::find(Input::kind_names, std::string_view(object.at("kind").as_string()));
   if (kind == Input::kind_names.end()) throw std::invalid_argument("an unknown kind of input");
   input.kind = static_cast<Input::Kind>(kind - Input::kind_names.begin());
-  for (const auto& [name, member] : texts) {
+  for (const auto& [name, member] : text_fields) {
     if (const auto* value = object.if_contains(name)) input.*member = std::string_view(value->as_string());
   }
   for (const auto& [name, member] : flags) input.*member = object.contains(name);
@@ -49,7 +49,7 @@ InputRow encode(const Arrivals& arrivals) {
     for (const Input& input : arrivals.inputs) {
       out << (&input == arrivals.inputs.data() ? "" : ",") << R"({"kind":")"
           << Input::kind_names.at(static_cast<std::size_t>(input.kind)) << '"';
-      for (const auto& [name, member] : texts) {
+      for (const auto& [name, member] : text_fields) {
         if (!(input.*member).empty()) append_json_string(out << ",\"" << name << "\":", input.*member);
       }
       for (const auto& [name, member] : flags) {

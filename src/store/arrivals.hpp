@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "runtime/input.hpp"
+#include "record/input.hpp"
 #include "store/archive.hpp"
 
 namespace tropism {

@@ -4,26 +4,11 @@
 #include <optional>
 #include <vector>
 
+#include "record/letter.hpp"
 #include "store/format.hpp"
 #include "store/sqlite.hpp"
 
 namespace tropism {
-
-/// One notice. A party's letters are numbered from 1, and their `seq` never falls.
-struct Letter {
-  /// The store holds these values.
-  enum class Kind : std::uint8_t { other, incoming, own };
-
-  /// Its place among the external agents.
-  std::uint32_t party = 0;
-  std::uint64_t number = 0;
-  /// Of this message, or else of the party's last one.
-  std::uint64_t seq = 0;
-  Kind kind = Kind::other;
-  std::string conversation;
-  /// One JSON object, with no line end.
-  std::string line;
-};
 
 struct UsedId {
   std::uint32_t party = 0;

@@ -4,8 +4,8 @@
 #include <boost/json/parser.hpp>
 #include <optional>
 
-#include "store/json_arena.hpp"
-#include "term/print.hpp"
+#include "language/term/print.hpp"
+#include "record/json_arena.hpp"
 
 namespace tropism {
 

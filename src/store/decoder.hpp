@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "runtime/event.hpp"
+#include "record/event.hpp"
 #include "store/format.hpp"
 
 namespace tropism {

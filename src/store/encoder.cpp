@@ -3,7 +3,7 @@
 #include <boost/endian/conversion.hpp>
 #include <utility>
 
-#include "store/json_text.hpp"
+#include "record/json_text.hpp"
 
 namespace tropism {
 namespace {

@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "runtime/event.hpp"
+#include "base/key_map.hpp"
+#include "record/event.hpp"
 #include "store/correspondence.hpp"
 #include "store/format.hpp"
 #include "store/node_state.hpp"
-#include "term/key_map.hpp"
 
 namespace tropism {
 

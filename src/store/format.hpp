@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "compile/program.hpp"
-#include "runtime/input.hpp"
+#include "language/compile/program.hpp"
+#include "record/input.hpp"
 
 namespace tropism {
 

@@ -78,6 +78,12 @@ void Journal::start_clock(Database& database) {
   Statement(database, "INSERT INTO clock VALUES (?)").with(wall_clock()).run();
 }
 
+std::optional<std::int64_t> Journal::clock_start(Database& database) {
+  std::optional<std::int64_t> epoch;
+  for (Statement row(database, "SELECT epoch FROM clock"); row.step();) epoch = row.integer(0);
+  return epoch;
+}
+
 Journal::Journal(const std::filesystem::path& path, std::uint32_t log_pages)
     : database_(open_for_writing(path, log_pages)),
       add_block_(database_, "INSERT INTO blocks VALUES (?, ?, ?, ?, ?)"),

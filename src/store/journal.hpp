@@ -19,6 +19,8 @@ class Journal {
   static std::int64_t wall_clock();
   /// Notes that the clock of a run with inputs reads 0 now.
   static void start_clock(Database& database);
+  /// The wall clock at that moment, if it has come.
+  static std::optional<std::int64_t> clock_start(Database& database);
 
   static constexpr std::uint32_t usual_log_pages = 4000;
 

@@ -3,10 +3,11 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "runtime/input.hpp"
+#include "record/input.hpp"
 #include "store/sqlite.hpp"
 
 namespace tropism {
@@ -57,6 +58,25 @@ struct NodeChange {
 NodeState read_node_state(Database& database);
 /// By node, and then by number.
 std::vector<Parcel> read_outbox(Database& database);
+
+/// The bytes of the parcels that a node holds from or for one other, in order.
+class StoredParcels {
+ public:
+  static StoredParcels taken(Database& database, std::uint32_t from) {
+    return {database, "SELECT bytes FROM inbox WHERE node = ? ORDER BY round, number", from};
+  }
+  static StoredParcels sealed(Database& database, std::uint32_t to, std::uint64_t after) {
+    return {database, "SELECT bytes FROM outbox WHERE node = ? AND number > ? ORDER BY number", to, after};
+  }
+
+  /// They last until the next call.
+  std::optional<std::string_view> next() { return rows_.step() ? std::optional(rows_.bytes(0)) : std::nullopt; }
+
+ private:
+  StoredParcels(Database& database, const char* sql, auto... values) : rows_(database, sql) { rows_.with(values...); }
+
+  Statement rows_;
+};
 
 class NodeTables {
  public:

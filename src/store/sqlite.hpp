@@ -5,20 +5,15 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
-#include <stdexcept>
 #include <string>
 #include <string_view>
+
+#include "base/errors.hpp"
 
 struct sqlite3;
 struct sqlite3_stmt;
 
 namespace tropism {
-
-/// The store failed. What was committed before is unharmed.
-class StoreError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 struct Blob {
   std::string_view bytes;

@@ -17,7 +17,7 @@ def report(tropism: Tropism) -> None:
     for name, sizes in RUNS.items():
         tropism.run_once(HERE / "request.mas", sizes, durable=True)
         cost = min(tropism.command("view", str(tropism.database), "-o", str(page)) for _ in range(tropism.runs))
-        timing = ["/usr/bin/python3", str(HERE.parent / "view" / "timing.py"), str(page)]
+        timing = ["/usr/bin/python3", str(HERE.parent / "tools" / "page" / "timing.py"), str(page)]
         opening, step, scroll = min([*map(float, subprocess.check_output(timing).split())] for _ in range(tropism.runs))
         row(name, f"{cost.seconds:.1f} s", f"{page.stat().st_size / 1e6:.0f} MB", f"{opening:.1f} s", f"{step:.0f} ms",
             f"{scroll:.0f} ms")

@@ -14,7 +14,7 @@ Seeds seeds() {
   Seeds all = literals("<");
   std::ranges::move(literals("["), std::back_inserter(all));
   for (const char* extension : {".log", ".txt", ".xml"}) {
-    for (const auto& file : files_in("tests/audit/logs", extension)) all.push_back(test::read_file(file));
+    for (const auto& file : files_in("tests/tools/audit/logs", extension)) all.push_back(test::read_file(file));
   }
   return all;
 }

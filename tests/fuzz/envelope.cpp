@@ -1,9 +1,9 @@
 // A whole post of FIPA's HTTP transport, as a server gets it and as a log holds it.
-#include "wire/envelope.hpp"
+#include "outside/wire/envelope.hpp"
 
 #include "fuzz/properties.hpp"
 #include "fuzz/seeds.hpp"
-#include "wire/tokens.hpp"
+#include "outside/wire/tokens.hpp"
 
 namespace tropism::fuzz {
 namespace {

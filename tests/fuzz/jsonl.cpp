@@ -5,8 +5,8 @@
 #include "fuzz/properties.hpp"
 #include "fuzz/scene.hpp"
 #include "fuzz/seeds.hpp"
+#include "outside/wire/party_lines.hpp"
 #include "support/folder.hpp"
-#include "wire/party_lines.hpp"
 
 namespace tropism::fuzz {
 namespace {

@@ -1,7 +1,7 @@
 // Logs in FIPA's string encoding, and in KQML.
 #include "fuzz/properties.hpp"
 #include "fuzz/seeds.hpp"
-#include "wire/string_encoding.hpp"
+#include "outside/wire/string_encoding.hpp"
 
 namespace tropism::fuzz {
 namespace {

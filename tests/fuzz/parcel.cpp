@@ -1,8 +1,8 @@
 // The first byte picks a node and a moment in a cluster's run, and the rest is a parcel that comes then.
+#include "engine/runtime/cluster.hpp"
 #include "fuzz/scene.hpp"
 #include "fuzz/targets.hpp"
-#include "runtime/cluster.hpp"
-#include "wire/parcel_messages.hpp"
+#include "store/parcel_messages.hpp"
 
 namespace tropism::fuzz {
 namespace {
@@ -46,7 +46,7 @@ const std::vector<Moment>& moments() {
 
 bool can_be_merged(std::string_view bytes) try {
   static const Database database(":memory:", Database::Access::memory, "fuzz.db");
-  wire::ParcelReader().messages_in(bytes, database);
+  ParcelReader().messages_in(bytes, database);
   return true;
 } catch (const StoreError&) {
   return false;

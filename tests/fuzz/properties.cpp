@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "compile/read_term.hpp"
 #include "fuzz/targets.hpp"
+#include "language/compile/read_term.hpp"
+#include "language/syntax/parse.hpp"
+#include "language/term/print.hpp"
+#include "outside/wire/content.hpp"
+#include "outside/wire/string_encoding.hpp"
 #include "support/folder.hpp"
-#include "syntax/parse.hpp"
-#include "term/print.hpp"
-#include "wire/content.hpp"
-#include "wire/string_encoding.hpp"
 
 namespace tropism::fuzz {
 namespace {

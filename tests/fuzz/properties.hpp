@@ -1,7 +1,7 @@
 // What must hold of a term, a message or a log, whichever reader it came from.
 #pragma once
 
-#include "wire/log_reader.hpp"
+#include "tools/audit/log_reader.hpp"
 
 namespace tropism::fuzz {
 

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "compile/shipped.hpp"
+#include "language/compile/shipped.hpp"
+#include "language/syntax/parse.hpp"
+#include "outside/wire/party_lines.hpp"
+#include "record/json_lines.hpp"
 #include "support/folder.hpp"
 #include "support/paths.hpp"
-#include "syntax/parse.hpp"
-#include "wire/json_lines.hpp"
-#include "wire/party_lines.hpp"
 
 namespace tropism::fuzz {
 namespace {

@@ -1,7 +1,7 @@
 // Programs to feed, and short runs of them.
 #pragma once
 
-#include "runtime/system.hpp"
+#include "engine/runtime/system.hpp"
 
 namespace tropism::fuzz {
 

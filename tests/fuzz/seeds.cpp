@@ -4,7 +4,7 @@
 
 #include "support/folder.hpp"
 #include "support/paths.hpp"
-#include "wire/log_reader.hpp"
+#include "tools/audit/log_reader.hpp"
 
 namespace tropism::fuzz {
 
@@ -23,7 +23,7 @@ std::vector<fs::path> files_in(const fs::path& folder, std::string_view extensio
 
 Seeds literals(std::string_view prefix) {
   Seeds seeds;
-  for (const char* folder : {"tests/wire", "tests/outside", "tests/audit"}) {
+  for (const char* folder : {"tests/outside/wire", "tests/outside", "tests/tools/audit"}) {
     for (const fs::path& file : files_in(folder, ".cpp")) {
       const std::string text = test::read_file(file);
       for (std::size_t at = text.find("R\""); at != std::string::npos; at = text.find("R\"", at + 1)) {

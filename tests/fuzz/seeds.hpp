@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "fuzz/targets.hpp"
-#include "wire/message.hpp"
+#include "outside/wire/message.hpp"
 
 namespace tropism::fuzz {
 

@@ -1,7 +1,7 @@
 // The first byte picks the syntax and the act, and the rest is the content.
 #include "fuzz/properties.hpp"
 #include "fuzz/seeds.hpp"
-#include "wire/content.hpp"
+#include "outside/wire/content.hpp"
 
 namespace tropism::fuzz {
 namespace {

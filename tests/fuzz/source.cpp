@@ -2,13 +2,13 @@
 #include <future>
 #include <sstream>
 
+#include "base/setting.hpp"
+#include "engine/mind/halt.hpp"
 #include "fuzz/scene.hpp"
 #include "fuzz/seeds.hpp"
-#include "mind/halt.hpp"
-#include "mind/setting.hpp"
+#include "language/syntax/parse.hpp"
 #include "support/folder.hpp"
-#include "syntax/parse.hpp"
-#include "verify/warnings.hpp"
+#include "tools/check/warnings.hpp"
 
 namespace tropism::fuzz {
 namespace {

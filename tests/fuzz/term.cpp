@@ -1,6 +1,6 @@
-#include "compile/read_term.hpp"
 #include "fuzz/properties.hpp"
 #include "fuzz/seeds.hpp"
+#include "language/compile/read_term.hpp"
 
 namespace tropism::fuzz {
 namespace {

@@ -4,8 +4,8 @@
 #include <thread>
 
 #include "limits/capped.hpp"
-#include "link/exchange.hpp"
-#include "link/process.hpp"
+#include "outside/link/exchange.hpp"
+#include "outside/process/process.hpp"
 #include "support/catch.hpp"
 #include "support/http.hpp"
 #include "support/text.hpp"

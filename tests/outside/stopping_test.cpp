@@ -6,11 +6,11 @@
 #include <random>
 #include <thread>
 
-#include "history/stored_run.hpp"
 #include "store/plain_sqlite.hpp"
 #include "store/runs.hpp"
 #include "support/catch.hpp"
 #include "support/paths.hpp"
+#include "tools/history/stored_run.hpp"
 
 namespace tropism::test {
 namespace {
@@ -32,8 +32,8 @@ constexpr std::string_view listening = "external worker speaks fipa. agent boss 
 enum class Way : std::uint8_t { interrupt, child_first, run_first, twice, rounds, idle, kill, closed_pipe };
 
 std::string worker(std::string_view seconds, std::string_view traits) {
-  return fmt::format("worker=exec python3 '{}' {} {}", (source_root() / "tests/outside/worker.py").string(), seconds,
-                     traits);
+  return fmt::format("worker=exec python3 '{}' {} {}", (source_root() / "tests/outside/process/worker.py").string(),
+                     seconds, traits);
 }
 
 std::size_t count_of(std::string_view text, std::string_view part) {

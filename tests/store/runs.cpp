@@ -6,10 +6,10 @@
 #include <cstdlib>
 #include <set>
 
-#include "report/transcript.hpp"
+#include "language/term/print.hpp"
 #include "store/archive.hpp"
 #include "store/plain_sqlite.hpp"
-#include "term/print.hpp"
+#include "tools/report/transcript.hpp"
 
 namespace tropism::test {
 namespace {

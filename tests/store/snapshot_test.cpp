@@ -1,13 +1,13 @@
 // A snapshot holds all that matters: a system that is rebuilt from one after every round behaves as if it were not.
 #include <random>
 
-#include "naive/generator.hpp"
-#include "report/transcript.hpp"
+#include "engine/naive/generator.hpp"
 #include "store/disk.hpp"
 #include "store/runs.hpp"
 #include "store/workloads.hpp"
 #include "support/catch.hpp"
 #include "support/programs.hpp"
+#include "tools/report/transcript.hpp"
 
 namespace tropism::test {
 namespace {

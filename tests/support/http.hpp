@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "link/descriptor.hpp"
+#include "base/descriptor.hpp"
 #include "support/process.hpp"
 
 namespace tropism::test {

@@ -5,8 +5,8 @@
 #include <mutex>
 #include <thread>
 
-#include "link/http_server.hpp"
-#include "wire/envelope.hpp"
+#include "outside/http/server.hpp"
+#include "outside/wire/envelope.hpp"
 
 namespace tropism::test {
 

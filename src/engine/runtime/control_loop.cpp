@@ -1,0 +1,151 @@
+// Pitt's control loop (section 3.2): read_one, trigger_all, execute_one.
+#include "engine/mind/agenda.hpp"
+#include "engine/runtime/interpreter.hpp"
+
+namespace tropism {
+
+Interpreter::Interpreter(World& world)
+    : world_(world),
+      bindings_(world.bindings),
+      revision_(world.revision),
+      conversations_(world),
+      timeout_(world.terms.atom("timeout")),
+      ended_(world.terms.atom("ended")),
+      allother_(world.terms.atom("allother")),
+      success_(world.terms.symbol("success", 1)),
+      failure_(world.terms.symbol("failure", 1)) {}
+
+bool Interpreter::cycle(Agent& agent) {
+  attend(agent);
+  if (agent.roster_seen != 0) [[unlikely]] {
+    // The model checker changes the roster without a word.
+    if (std::exchange(agent.roster_seen, world_.roster_version) != world_.roster_version || world_.is_scheduled)
+      world_.solver.note_roster();
+    settle();
+  }
+  read_one();
+  const bool triggered = trigger_all();
+  const bool executed = execute_one();
+  return triggered || executed || !agent.mailbox.empty();
+}
+
+void Interpreter::read_one() {
+  const std::unique_ptr<Mail> mail = agent_->mailbox.pop();
+  if (!mail) return;
+  if (world_.observer != nullptr) world_.observer->reading(*agent_, *mail);
+  if (mail->kind == Mail::Kind::message) {
+    read_message(*mail);
+  } else {
+    read_notice(*mail);
+  }
+  settle();
+}
+
+bool Interpreter::trigger_all() {
+  bool fired = false;
+  show_mind();
+  if (Agenda* agenda = agent_->agenda.get(); agenda != nullptr && !agenda->is_quiet()) {
+    agenda->gather(world_.solver, world_.recorder, due_);
+    // Filtering here too means that it does not matter whether an instance was set aside in an earlier cycle.
+    std::erase_if(due_, [&](Instance* instance) { return !filter(*instance); });
+    for (Instance* instance : due_) {
+      if (!agenda->take(*instance, world_.solver, world_.recorder) || !filter(*instance)) continue;
+      fire(*instance);
+      settle();
+      show_mind();
+      agenda->note_fired(*instance, world_.solver, world_.recorder);
+      fired = true;
+    }
+  }
+  const bool forgot = conversations_.forget_ended(*agent_);
+  return fired || forgot;
+}
+
+bool Interpreter::execute_one() {
+  if (agent_->queue.empty()) return false;
+  const Ref<Intention> intention(selects_ && !agent_->is_external ? &select() : &agent_->queue.front());
+  intention->unlink();
+  agent_->running.push_back(*intention);
+  intention->phase = Intention::Phase::running;
+  if (world_.observer != nullptr) world_.observer->executing(*agent_, *intention);
+  if (intention->kind == ActKind::speech) {
+    speak(*intention);
+  } else {
+    act(*intention);
+  }
+  settle();
+  return true;
+}
+
+bool must_wait(const Agent& agent, const Instance& instance) {
+  if (!instance.desire || instance.desire->pursued == 0) return false;
+  const Conversation* conversation = instance.conversation == 0 ? nullptr : agent.conversation(instance.conversation);
+  return conversation == nullptr || !serves(conversation->pursuit.get(), *instance.desire);
+}
+
+bool Interpreter::filter(Instance& instance) {
+  if (!must_wait(*agent_, instance)) return true;
+  instance.unlink();
+  instance.desire->waiting.push_back(instance);
+  return false;
+}
+
+void Interpreter::read_message(const Mail& message) {
+  if (world_.has_real_clock) {
+    if (const Move late = conversations_.time_out_early(*agent_, message))
+      process_message(late, Occasion::received, timeout_, late.from);
+  }
+  if (const Move move = conversations_.receive(*agent_, message)) {
+    process_message(move, Occasion::received, message.performative, message.content);
+    if (message.postscript.reply_by <= world_.clock.now) [[unlikely]] {
+      if (const Move late = conversations_.time_out_at_once(*agent_, message))
+        process_message(late, Occasion::received, timeout_, late.from);
+    }
+    conclude_if_ended(*move.conversation);
+  }
+}
+
+/// Mail from the runtime itself, which the paper does not have.
+void Interpreter::read_notice(const Mail& notice) {
+  Move move;
+  if (notice.kind == Mail::Kind::timeout) {
+    move = conversations_.time_out(*agent_, notice);
+    if (move) process_message(move, Occasion::received, timeout_, move.from);
+  } else if (notice.kind == Mail::Kind::broken) {
+    move = conversations_.break_off(*agent_, notice);
+    if (move) process_ending(move);
+  } else if (notice.kind == Mail::Kind::admitted) {
+    conversations_.begin_admitted(*agent_, notice);
+  } else if (notice.wait && notice.wait->phase == Intention::Phase::running) {
+    conclude(*notice.wait, true);
+  }
+  if (move) conclude_if_ended(*move.conversation);
+}
+
+/// A conversation that is a step of an action lets that go on.
+void Interpreter::conclude_if_ended(const Conversation& conversation) {
+  if (conversation.unended == 0 && conversation.step != nullptr) conclude(*conversation.step, conversation.succeeded);
+}
+
+void Interpreter::fire(const Instance& instance) {
+  if (world_.observer != nullptr) world_.observer->firing(*agent_, instance);
+  Context context;
+  context.began = agent_->clock;
+  if (instance.conversation != 0) {
+    context.conversation = agent_->conversation(instance.conversation);
+  } else if (instance.desire && instance.desire->origin != 0) {
+    Conversation* origin = agent_->conversation(instance.desire->origin);
+    if (origin != nullptr && origin->unended > 0) context.conversation = origin;
+  }
+  if (context.conversation) context.pursuit = context.conversation->pursuit;
+  if (instance.desire) context.pursuit = pursue(*instance.desire, context.pursuit.get());
+
+  const Rule& trigger = *agent_->rules.triggers[instance.trigger];
+  const Bindings::Scope scope(bindings_);
+  Activation activation{trigger, bindings_.frame(trigger.frame_size), context};
+  for (std::size_t index = 0; index < trigger.named.size(); ++index)
+    activation.frame[trigger.named[index]] = instance.values[index];
+  perform(activation);
+}
+
+}  // namespace tropism

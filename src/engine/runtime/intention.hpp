@@ -1,0 +1,64 @@
+#pragma once
+
+#include "engine/runtime/conversation.hpp"
+
+namespace tropism {
+
+/// Actions that are steps of one another.
+constexpr std::uint32_t max_action_depth = 100'000;
+
+/// One entry of the stack on which `each` keeps the solutions that it has yet to act on.
+struct PendingBinding {
+  static constexpr std::uint32_t end_of_solution = ~0U;
+  static constexpr std::uint32_t end_of_loop = ~0U - 1;
+
+  std::uint32_t slot;
+  Term value;
+};
+
+/// An action that waits for a step.
+struct Pause : Pooled {
+  const Rule* rule = nullptr;
+  std::uint32_t next_effect = 0;
+  ThinVector<Term> frame;
+  ThinVector<PendingBinding> pending;
+};
+
+/// The agent's lists hold one reference to it, from when it is formed until it is over.
+struct Intention : Hook<Intention>, Counted<Intention> {
+  /// Snapshots hold these values. A held one waits for its exclusive conversation to begin, among those running.
+  enum class Phase : std::uint8_t { queued, running, held, over };
+
+  Intention(ActKind its_kind, Context its_context) : kind(its_kind), context(std::move(its_context)) {}
+
+  ActKind kind;
+  Phase phase = Phase::queued;
+  bool opens = false;
+  /// It opens only because the conversation with an outside party that it reacts to has no protocol, and has ended.
+  bool answers = false;
+  /// Its precondition is a `lately(…)`, and held when it was formed.
+  bool was_feasible = false;
+  std::uint32_t depth = 0;
+  /// The agent's clock when it was formed.
+  std::uint64_t id = 0;
+  Term act;  // an own action, or a speech act's performative
+  Term receivers;
+  Term content;
+  /// The protocol that a speech act names, if any.
+  const Protocol* protocol = nullptr;
+  /// A speech act's.
+  Ref<Conversation> conversation;
+  Context context;
+  ThinVector<Nested> nested;
+  /// The action of which it is a step, and its own step.
+  Intention* parent = nullptr;
+  Intention* step = nullptr;
+  std::unique_ptr<Pause> pause;
+  std::unique_ptr<Timer> timer;
+  Fact* mirror = nullptr;
+
+  /// The conversation that it belongs to, if any.
+  [[nodiscard]] Conversation* home() const { return (conversation ? conversation : context.conversation).get(); }
+};
+
+}  // namespace tropism

@@ -1,0 +1,157 @@
+// The intentional level at run time: one agent's cycle. The loop itself is in control_loop.cpp; what it calls is in
+// tropisms.cpp (finding the rules on an event), effects.cpp (carrying one out) and intentions.cpp (their life).
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "engine/runtime/conversations.hpp"
+
+namespace tropism {
+
+/// The filter: a desire has one pursuit at a time, so an instance that would start another waits until that ends.
+bool must_wait(const Agent& agent, const Instance& instance);
+
+class Interpreter {
+ public:
+  explicit Interpreter(World& world);
+
+  /// Gives a new agent its initial state.
+  void initialise(Agent& agent);
+  /// Returns whether the agent has work left.
+  bool cycle(Agent& agent);
+  /// Drops its intentions, and breaks its threads.
+  void stop(Agent& agent);
+
+  /// Lets an outside party's stand-in deal with all its mail at once.
+  void serve(Agent& party);
+  Receipt take(const Input& input);
+
+  /// The name of the agent that it has made, or none.
+  Term spawn_for_another_node(Term wanted, Term plan);
+  void hear_of_spawn(Agent& asker, Term made);
+
+  Conversations& conversations() { return conversations_; }
+  /// Adds an intention to the agent's queue, or to those running.
+  void enlist(Agent& agent, Ref<Intention> intention);
+
+ private:
+  /// A rule under way.
+  struct Activation {
+    const Rule& rule;
+    Term* frame;
+    const Context& context;
+    /// The key of the conversation whose message it reacts to, or 0.
+    std::uint64_t origin = 0;
+    Intention* action = nullptr;
+    std::uint32_t next_effect = 0;
+    ThinVector<PendingBinding> pending{};
+  };
+  enum class Ending : std::uint8_t { done, failed, paused };
+
+  /// What the head of a tropism is matched against.
+  struct Stimulus {
+    Term agent;
+    Term act;
+    Term receiver;  // none, for an own action
+    Term content;
+    Conversation* conversation = nullptr;
+    bool succeeded = true;
+  };
+
+  void attend(Agent& agent) {
+    agent_ = &agent;
+    world_.solver.enter(agent);
+  }
+
+  void show_mind() const {
+    if (world_.observer != nullptr) [[unlikely]] {
+      world_.observer->in_sight(*agent_);
+    }
+  }
+
+  // control_loop.cpp
+  void read_one();
+  bool trigger_all();
+  bool execute_one();
+  bool filter(Instance& instance);
+  void read_message(const Mail& message);
+  void read_notice(const Mail& notice);
+  void conclude_if_ended(const Conversation& conversation);
+  void fire(const Instance& instance);
+  void settle() {
+    revision_.drop_achieved();
+    if (!resumable_.empty()) resume_actions();
+  }
+
+  // tropisms.cpp
+  [[nodiscard]] bool is_heard(const Conversation& conversation, Occasion occasion, Term performative) const {
+    return !conversation.listeners.empty() || agent_->rules.tropisms(occasion, performative.node()->functor) != nullptr;
+  }
+  void process_message(const Move& move, Occasion occasion, Term performative, Term content);
+  void process_ending(const Move& move);
+  void react(Conversation& conversation, Occasion occasion, const Stimulus& stimulus);
+  void react_to_action(Intention& intention, bool succeeded);
+  Term* match_head(const Rule& rule, const Stimulus& stimulus, std::span<const Term> kept = {});
+
+  // effects.cpp
+  Ending perform(Activation& activation);
+  Ending run_effects(Activation& activation);
+  bool test(const Effect& branch, Term* frame);
+  void collect(const Effect& each, Activation& activation);
+  static bool take_solution(Activation& activation);
+  void drop_intentions(const Effect& effect, Term* frame);
+
+  // outside.cpp
+  Receipt say(Agent& party, const Input& input);
+  void read_act(Agent& party, const Input& input, Intention& intention);
+  void give_up_delivery(Agent& party, const Input& input);
+
+  // embedded.cpp
+  Receipt take_from_embedder(const Input& input);
+  void revise(Input::Kind kind, Term content);
+  Intention& select();
+
+  // spawn.cpp
+  void spawn(Intention& intention);
+  Term unused_name(Term plan);
+  [[nodiscard]] const RuleSet* rules_to_spawn(Term name, Term plan) const;
+  void create(const RuleSet& rules, Term name);
+
+  // intentions.cpp
+  void intend(const Intent& intent, Activation& activation);
+  void address(Intention& intention, const Intent& intent, Term* frame);
+  Term audience(const Intention& intention);
+  Term unended_peers(const Conversation& conversation);
+  void speak(Intention& intention);
+  void act(Intention& intention);
+  void print(const Intention& intention);
+  void continue_action(Intention& action, const Rule& rule, Term* frame);
+  void resume_actions();
+  void conclude(Intention& intention, bool succeeded);
+  void note_done(const Intention& action);
+  void abandon(Intention& intention);
+  void retire(Intention& intention);
+
+  World& world_;
+  Bindings& bindings_;
+  Revision& revision_;
+  Conversations conversations_;
+  std::map<std::string, std::int64_t> least_unused_;
+  Agent* agent_ = nullptr;
+  bool selects_ = world_.program.embedding.selects;
+  bool binds_actions_ = !world_.program.embedding.actions.empty();
+  std::vector<Instance*> due_;
+  std::vector<Move> moves_;
+  /// That of the speech act whose tropisms are running, which they join.
+  Pursuit* speaker_pursuit_ = nullptr;
+  /// Actions whose step is over, and whether it succeeded.
+  std::deque<std::pair<Ref<Intention>, bool>> resumable_;
+  Term timeout_;
+  Term ended_;
+  Term allother_;
+  const Symbol* success_;
+  const Symbol* failure_;
+};
+
+}  // namespace tropism

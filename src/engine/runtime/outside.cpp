@@ -1,0 +1,186 @@
+// Outside parties. Each has an agent with no rules that stands in for it, and keeps its side of every thread. So its
+// messages pass the same two checks as any other.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "engine/runtime/cluster.hpp"
+#include "language/compile/read_term.hpp"
+#include "language/protocol/reply.hpp"
+#include "language/term/print.hpp"
+
+namespace tropism {
+namespace {
+
+/// A party that opens conversations faster than they end would fill the memory.
+constexpr std::uint32_t most_open_conversations = 100'000;
+
+struct Refusal {
+  Receipt::Status status;
+  std::string reason;
+};
+
+[[noreturn]] void refuse(Receipt::Status status, std::string reason) {
+  throw Refusal{status, std::move(reason)};  // NOLINT(*-exception-baseclass): it never leaves this file
+}
+
+Term field(Terms& terms, const Agent& party, std::string_view name, std::string_view text) try {
+  return read_term(terms, text, party.name);
+} catch (const InputError& error) {
+  refuse(Receipt::Status::malformed,
+         fmt::format("\"{}\" is no term: {}{}", name, error.what(),
+                     name == "content" ? "; for a plain string, send \"text\" in its place" : ""));
+}
+
+Ref<Conversation> conversation_of(Terms& terms, Agent& party, const Input& input) {
+  if (input.conversation.empty()) return nullptr;
+  try {
+    Ref<Conversation> conversation = Conversations::named(party, terms.atom(input.conversation));
+    if (conversation->live || input.knows_conversation) return conversation;
+  } catch (const RuleError&) {  // NOLINT(bugprone-empty-catch): it is refused below
+  }
+  refuse(Receipt::Status::unknown, fmt::format("{} has no part in a conversation {}", party.label, input.conversation));
+}
+
+const Protocol* protocol_of(Terms& terms, const Agent& party, const Input& input) {
+  if (input.protocol.empty()) return nullptr;
+  const Language& language = *party.rules.language;
+  if (const Protocol* protocol = language.protocol(terms.atom(input.protocol))) return protocol;
+  std::vector<std::string_view> known;
+  for (const Protocol* protocol : language.protocols) known.push_back(protocol->name.text());
+  refuse(Receipt::Status::malformed,
+         fmt::format("{} speaks no protocol {}; it has {}", party.label, input.protocol, fmt::join(known, ", ")));
+}
+
+/// The party answers what it has seen, and the peer may have moved on meanwhile, as by a cancel.
+bool may_have_crossed(const Conversation& conversation, const Thread& thread, Term performative) {
+  const auto leads_here = [&](const Arc& arc) {
+    return arc.role != conversation.role && arc.next == thread.standing.state;
+  };
+  const auto is_the_act = [&](const Arc& arc) {
+    return arc.role == conversation.role && arc.performative == performative;
+  };
+  const bool is_allowed = std::ranges::any_of(thread.standing.state->arcs, is_the_act);
+  return !is_allowed &&
+         (thread.overtaken || std::ranges::any_of(conversation.protocol->states, [&](const State& state) {
+            return std::ranges::any_of(state.arcs, leads_here) && std::ranges::any_of(state.arcs, is_the_act);
+          }));
+}
+
+/// For a message that names no conversation: the oldest in which the party may speak.
+const Conversation* awaiting_conversation(const Agent& party) {
+  constexpr std::uint32_t most_searched = 1000;
+  if (party.conversations.size() > most_searched) return nullptr;
+  for (const Conversation* conversation : party.live_conversations()) {
+    if (!allowed_acts(*conversation, {}).empty()) return conversation;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+void Interpreter::serve(Agent& party) {
+  while (cycle(party)) {
+  }
+}
+
+Receipt Interpreter::take(const Input& input) {
+  if (input.is_note()) return {};
+  if (input.kind >= Input::Kind::believe) return take_from_embedder(input);
+  Agent* party = world_.recorder.party_named(input.agent);
+  if (party == nullptr) return {.status = Receipt::Status::unknown, .reason = input.agent + " is no external agent"};
+  attend(*party);
+  if (input.kind == Input::Kind::say) return say(*party, input);
+  if (input.kind == Input::Kind::join && std::exchange(party->stopped, false)) {
+    world_.note_roster();
+    if (world_.cluster) world_.cluster->announce(*party);
+  }
+  if (input.kind == Input::Kind::leave && !party->stopped) stop(*party);
+  if (input.kind == Input::Kind::undelivered) give_up_delivery(*party, input);
+  return {};
+}
+
+void Interpreter::give_up_delivery(Agent& party, const Input& input) try {
+  const Ref<Conversation> conversation = conversation_of(world_.terms, party, input);
+  if (!conversation || !conversation->live) return;
+  for (Thread& thread : conversation->threads) {
+    if (input.receiver.empty() || to_string(thread.peer) == input.receiver)
+      conversations_.abort(party, *conversation, thread);
+  }
+  serve(party);
+} catch (const Refusal&) {  // NOLINT(bugprone-empty-catch): there is no thread left to break
+}
+
+Receipt Interpreter::say(Agent& party, const Input& input) {
+  Ref<Intention> intention(new Intention(ActKind::speech, {}));
+  try {
+    read_act(party, input, *intention);
+  } catch (Refusal& refusal) {
+    Receipt receipt{.status = refusal.status, .reason = std::move(refusal.reason)};
+    const Conversation* meant = intention->conversation.get();
+    if (meant == nullptr && !input.conversation.empty()) return receipt;
+    if (meant == nullptr && intention->protocol != nullptr) {
+      receipt.allowed = acts_of(*intention->protocol->start().state, Role::initiator);
+    } else if (meant = meant != nullptr ? meant : awaiting_conversation(party); meant != nullptr) {
+      receipt.conversation = conversation_label(*meant);
+      receipt.allowed = allowed_acts(*meant, {});
+    }
+    return receipt;
+  }
+
+  const Conversation& conversation = *intention->conversation;
+  const std::uint32_t thread = conversation.thread_with(intention->receivers);
+  const bool crossed = thread != Conversation::no_thread && !intention->opens &&
+                       (input.crossed || may_have_crossed(conversation, conversation.threads[thread], intention->act));
+  intention->context.began = crossed ? 0 : party.clock;
+  intention->id = party.tick();
+  if (world_.observer != nullptr) {
+    world_.observer->cycle_began(party);
+    world_.observer->said(party, *intention);
+    world_.observer->changed(party, Space::intention, world_.mirrors.act(*intention), true);
+  }
+  Receipt receipt{.status = Receipt::Status::held, .conversation = conversation_label(conversation)};
+  world_.recorder.hearing = {&input, &receipt};
+  enlist(party, intention);
+  serve(party);
+  world_.recorder.hearing = {};
+  if (world_.observer != nullptr) world_.observer->cycle_ended(party);
+  return receipt;
+}
+
+/// Changes nothing unless it succeeds.
+void Interpreter::read_act(Agent& party, const Input& input, Intention& intention) {
+  Terms& terms = world_.terms;
+  intention.conversation = conversation_of(terms, party, input);
+  intention.protocol = protocol_of(terms, party, input);
+  if (!input.fault.empty()) refuse(Receipt::Status::malformed, input.fault);
+  if (party.stopped) refuse(Receipt::Status::unknown, party.label + " has left");
+  intention.act = terms.atom(input.performative);
+  intention.content = input.is_text ? terms.string(input.content) : field(terms, party, "content", input.content);
+  intention.receivers = input.receiver.empty() ? allother_ : field(terms, party, "receiver", input.receiver);
+  if (const Conversation* conversation = intention.conversation.get()) {
+    if (intention.receivers != allother_) return;
+    if (conversation->threads.size() == 1) intention.receivers = conversation->threads[0].peer;
+    // One that is over has no peers left to name.
+    if (!conversation->live) intention.receivers = terms.atom("nobody");
+    return;
+  }
+
+  if (input.receiver.empty())
+    refuse(Receipt::Status::malformed, R"(give a "conversation" to continue, or a "receiver" to open one)");
+  const Term receivers = intention.receivers == allother_ ? audience(intention) : intention.receivers;
+  if (receivers == terms.nil()) refuse(Receipt::Status::unknown, "there is no receiver");
+  for_each_receiver(receivers, [&](Term receiver) {
+    if (world_.find(receiver) == nullptr) refuse(Receipt::Status::unknown, "there is no agent " + brief(receiver));
+  });
+  if (party.conversations.size() >= most_open_conversations) {
+    refuse(Receipt::Status::busy,
+           fmt::format("{} has {} conversations open, which is the limit", party.label, most_open_conversations));
+  }
+  intention.opens = true;
+  intention.conversation = conversations_.open(
+      party, intention.protocol != nullptr ? *intention.protocol : party.rules.language->no_protocol(), receivers,
+      nullptr);
+}
+
+}  // namespace tropism

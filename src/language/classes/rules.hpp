@@ -1,0 +1,19 @@
+// A class runs as a plan: one trigger and one intention for each statement.
+//
+// An instance keeps its state among its beliefs, so the store, `mind`, `why` and `verify` need know nothing of classes:
+//   field(x, Value)   local(u, Value)   local(method(u), Value)   control(at, Statement)
+//   pending(Method, Conversation, Caller, Request)                the calls that it has yet to answer
+#pragma once
+
+#include "language/classes/model.hpp"
+#include "language/syntax/ast.hpp"
+#include "language/syntax/diagnostics.hpp"
+
+namespace tropism::classes {
+
+/// Writes a plan for each class, and the agent `main`, into an empty file of the sources.
+/// Snapshots name rules by their offsets in it, so its text is part of the format of stored runs.
+void write_rules(const Model& model, Sources& sources, std::uint32_t file);
+ast::File read_rules(const Sources& sources, std::uint32_t file, Diagnostics& diagnostics);
+
+}  // namespace tropism::classes

@@ -1,0 +1,131 @@
+// Compiles one item of a plan, for agents that speak one language. Its parts are in rules.cpp (heads and acts),
+// conditions.cpp, effects.cpp, common_rules.cpp and preconditions.cpp.
+#pragma once
+
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "language/compile/patterns.hpp"
+
+namespace tropism {
+
+class RuleCompiler {
+ public:
+  /// `member_variable` is the N of a family, if the item stands in one.
+  RuleCompiler(const Compilation& compilation, Parameters& parameters, const Language& language,
+               const ast::Name* member_variable);
+
+  Rule& item(const ast::Item& item);
+  /// A common rule, in its form for the models of others.
+  const Rule& in_models(const ast::Item& item);
+  /// A condition to be asked of the agents that match `agent`, or of any agent.
+  const Rule& query(std::string name, Span span, const ast::Expr* agent, const ast::Expr& asked);
+  Precondition precondition(const ast::Precondition& declared);
+
+  static bool is_builtin(const ast::Expr& expr);
+
+  /// For a plan that speaks no ACL and that no agent uses: its speech acts cannot be judged.
+  bool language_unknown = false;
+
+ private:
+  using Expr = ast::Expr;
+  using Holes = std::vector<const Goal**>;
+
+  // rules.cpp
+  Rule& new_rule(RuleKind kind, std::string name, Span span);
+  void finish(Rule& rule);
+  void knowledge(Rule& rule, const Expr& head, const Expr* body);
+  void trigger(Rule& rule, const Expr& whole);
+  void action(Rule& rule, const Expr& head, const Expr& body);
+  void tropism(Rule& rule, const Expr& agent, const Expr& written, const Expr& body);
+  void head_arithmetic(Rule& rule);
+  void note_named(Rule& rule);
+  [[nodiscard]] bool is_speech(const Expr& act) const;
+  static bool is_thread_event(const Expr& act);
+  ActKind own_action(const Expr& act);
+  Term protocol_pattern(const Expr& act);
+  void check_protocol(const Expr& written, Term protocol);
+  Term act_pattern(const Expr& act);
+  Term intention_pattern(const Expr& intended, Term& conversation);
+
+  // conditions.cpp
+  template <class Compile>
+  const Goal* goals(Goal::Op last, Compile compile) {
+    const Goal* first = nullptr;
+    Holes outer = std::exchange(holes_, {&first});
+    compile();
+    emit(last, {});
+    holes_ = std::move(outer);
+    return first;
+  }
+  Goal& emit(Goal::Op op, Span span, Term a = {}, Term b = {});
+  void condition(const Expr& expr);
+  static void flatten(std::span<const Expr> parts, std::vector<const Expr*>& flat);
+  void conjunction(std::vector<const Expr*> queue);
+  template <class Compile>
+  void alternatives(std::size_t count, Span span, Compile compile);
+  template <class Compile>
+  void negated(Span span, Compile compile);
+  template <class Emit>
+  void matching(const Expr& expr, Emit emit_goal);
+  void compute_hoisted();
+  void comparison(const Expr& expr);
+  void belief(const Expr& expr);
+  void literal(const Expr& expr);
+  void modality(const Expr& expr);
+  void own_modality(const Expr& modal, bool certain);
+  void done(const Expr& expr);
+  [[nodiscard]] bool is_outcome(const Expr& expr) const;
+  void outcome(const Expr& expr);
+  void builtin(const Expr& expr);
+  void entails(const Expr& expr);
+  void library_call(const Expr& expr);
+  void aggregate(const Expr& expr);
+
+  // common_rules.cpp
+  void check_common(const Expr& expr, bool is_head);
+
+  // preconditions.cpp
+  [[nodiscard]] bool is_knows(const Expr& expr) const;
+  [[nodiscard]] bool is_lately(const Expr& expr) const;
+
+  // effects.cpp
+  Effect& add(Effect::Op op, Span span, Term term = {});
+  [[nodiscard]] std::uint32_t here() const;
+  void effects(const Expr& expr);
+  void effect(const Expr& expr);
+  void branches(const Expr& expr);
+  std::uint32_t guard(Effect::Op op, const Expr& expr);
+  void each(const Expr& expr);
+  void change(const Expr& expr, bool adding, bool in_belief);
+  void change_own(const Expr& modal, bool adding, bool certain);
+  void check_desirable(const Expr& formula);
+  void change_belief(const Expr& expr, bool adding);
+  template <class Compile>
+  void removal(Effect::Op op, Span span, Compile compile);
+  void change_model(const Expr& modal, bool adding);
+  Intent& intend(const Expr& intended, bool certain);
+  void nest(Intent& intent, const Expr& after);
+  bool refuse_builtin(const Expr& expr);
+
+  const Compilation& compilation_;
+  RuleStore& store_;
+  Terms& terms_;
+  const Language& language_;
+  Outline& outline_;
+  Patterns patterns_;
+  Holes holes_;
+  Rule* rule_ = nullptr;
+  /// The innermost rule on an own action, in which `success` and `failed` are built in.
+  Rule* on_action_ = nullptr;
+  /// The intention that a nested rule may follow here.
+  Intent* last_intent_ = nullptr;
+  /// The slot of the world, while a rule is compiled for models.
+  Term world_;
+  /// How many of `not`, `|`, `count` and `findall` stand around the goal being compiled.
+  int enclosures_ = 0;
+  bool in_precondition_ = false;
+};
+
+}  // namespace tropism

@@ -1,0 +1,118 @@
+// The grammar of terms and formulas, from the loosest operator to the tightest.
+#include "language/syntax/grammar.hpp"
+
+namespace tropism::syntax {
+namespace grammar {
+
+using ast::Form;
+
+template <Form form>
+constexpr auto close = build<&TermBuilder::close, form>;
+
+constexpr auto refuse_chain = [](const auto& context) {
+  throw Mistake(x3::_where(context).begin()->previous().span(), "comparisons do not chain",
+                "write `A < B & B < C`, or put one of them in brackets");
+};
+
+/// `set(a, b)` and a lone `set` are terms.
+constexpr auto set_prefix =
+    token([](const Token& found) { return found.is_word("set") && starts_term(found.next()) && !is_applied(found); });
+constexpr auto head_bracket = token([](const Token& found) { return found.opens_head; });
+constexpr auto variable = token(Kind::variable);
+constexpr auto number = token(Kind::number);
+
+constexpr x3::rule<struct ConjunctionId> conjunction = wanted::term;
+constexpr x3::rule<struct PrefixedId> prefixed = wanted::term;
+constexpr x3::rule<struct ComparisonId> comparison = wanted::term;
+constexpr x3::rule<struct ProductId> product = wanted::term;
+constexpr x3::rule<struct UnaryId> unary = wanted::term;
+constexpr x3::rule<struct PrimaryId> primary = wanted::term;
+constexpr x3::rule<struct ListId> list = wanted::term;
+
+// Chains are loops, so that their length costs no stack.
+// clang-format off
+constexpr auto formula_def =
+    element >> -("|"_t[begin_chain] > element > *("|"_t > element))[end_chain<Form::disjunction>];
+
+constexpr auto element_def =
+    conjunction >> -("->"_t[begin_chain] > conjunction > *("->"_t > conjunction))[build<&TermBuilder::end_implications>];
+
+constexpr auto conjunction_def =
+    prefixed >> -("&"_t[begin_chain] > prefixed > *("&"_t > prefixed))[end_chain<Form::conjunction>];
+
+constexpr auto prefixed_def =
+      ("not"_t[open] > prefixed)                                          [close<Form::negation>]
+    | ("each"_t[open] > prefixed)                                         [close<Form::each>]
+    | (set_prefix[open] > prefixed)                                       [close<Form::set>]
+    | (head_bracket[open] > element > ","_t > element > "]"_t > prefixed) [close<Form::after>]
+    | comparison;
+
+constexpr auto relation =
+      ("="_t > sum)                                        [binary<Form::equal>]
+    | ("!="_t > sum)                                       [binary<Form::unequal>]
+    | ("<"_t > sum)                                        [binary<Form::less>]
+    | ("<="_t > sum)                                       [binary<Form::at_most>]
+    | (">"_t > sum)                                        [binary<Form::greater>]
+    | (">="_t > sum)                                       [binary<Form::at_least>]
+    | ("@"_t >> "new"_t >> variable[text<Form::variable>]) [binary<Form::opening>]
+    | ("@"_t > sum)                                        [binary<Form::in_conversation>];
+
+constexpr auto comparison_def = sum >> -(relation >> -token(is_comparison)[refuse_chain]);
+
+constexpr auto sum_def = product >> *(
+      ("+"_t > product) [binary<Form::add>]
+    | ("-"_t > product) [binary<Form::subtract>]);
+
+constexpr auto product_def = unary >> *(
+      ("*"_t > unary)   [binary<Form::multiply>]
+    | ("/"_t > unary)   [binary<Form::divide>]
+    | ("div"_t > unary) [binary<Form::quotient>]
+    | ("mod"_t > unary) [binary<Form::remainder>]);
+
+constexpr auto unary_def =
+      ("~"_t[open] > unary) [close<Form::complement>]
+    | ("-"_t >> number)     [build<&TermBuilder::number, true>]
+    | ("-"_t[open] > unary) [close<Form::minus>]
+    | primary;
+
+constexpr auto primary_def =
+      callable
+    | variable                        [text<Form::variable>]
+    | number                          [build<&TermBuilder::number, false>]
+    | token(Kind::string)             [text<Form::string>]
+    | token(Kind::parameter)          [text<Form::parameter>]
+    | token(Kind::blank)              [text<Form::blank>]
+    | "true"_t                        [text<Form::atom>]
+    | "self"_t                        [word<Form::self>]
+    | "else"_t                        [word<Form::otherwise>]
+    | ("("_t[open] > formula > ")"_t) [build<&TermBuilder::close_group>]
+    | list;
+
+constexpr auto callable_def =
+    token(is_functor)[text<Form::atom>]
+    >> -("("_t[open] > formula > *(","_t > formula) > ")"_t)[build<&TermBuilder::close_arguments>];
+
+constexpr auto list_end =
+      ("|"_t > element > "]"_t) [close<Form::open_list>]
+    | x3::expect["]"_t]         [close<Form::list>];
+
+constexpr auto list_def =
+    "["_t[open] >> ("]"_t[close<Form::list>] | (x3::expect[element] >> *(","_t > element) >> list_end));
+// clang-format on
+
+BOOST_SPIRIT_DEFINE(formula, element, conjunction, prefixed, comparison, sum, product, unary, primary, callable, list)
+
+BOOST_SPIRIT_INSTANTIATE(Formula, Iterator, Context)
+BOOST_SPIRIT_INSTANTIATE(Element, Iterator, Context)
+BOOST_SPIRIT_INSTANTIATE(Sum, Iterator, Context)
+BOOST_SPIRIT_INSTANTIATE(Callable, Iterator, Context)
+
+}  // namespace grammar
+
+bool read_formula(Reader& reader) {
+  const auto* first = reader.begin();
+  const auto whole = grammar::formula > grammar::token(Kind::end, "the end of the term");
+  return grammar::attempt(whole, Place::expression, *first, first, reader) == nullptr;
+}
+
+}  // namespace tropism::syntax

@@ -1,0 +1,28 @@
+// Outside parties on FIPA platforms, through FIPA's HTTP transport.
+#pragma once
+
+#include "outside/http/client.hpp"
+#include "outside/http/server.hpp"
+
+namespace tropism {
+
+struct FipaParty {
+  /// The only place to which its messages are ever posted.
+  std::optional<HttpUrl> url{};
+  /// With or without `@platform`. By default, the agent's own.
+  std::string name{};
+  /// Of the conversations that our agents open with it.
+  std::string ontology{};
+};
+
+struct FipaSettings {
+  /// By their names in the program: all that may speak at `/acc`.
+  std::map<std::string, FipaParty> parties{};
+  /// Where other platforms reach us. Empty if they cannot.
+  std::string address{};
+};
+
+/// Adds `/acc` to the server, if there is one.
+std::unique_ptr<OutsideLink> attach_fipa(Exchange& exchange, const FipaSettings& settings, const HttpServer* server);
+
+}  // namespace tropism

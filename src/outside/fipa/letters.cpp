@@ -1,0 +1,53 @@
+#include "outside/fipa/letters.hpp"
+
+#include <algorithm>
+#include <boost/json/serialize.hpp>
+
+#include "outside/wire/string_encoding.hpp"
+
+namespace tropism {
+
+FipaLetter::FipaLetter(const Letter& letter)
+    : LetterFields(letter),
+      number(letter.number),
+      seq(letter.seq),
+      kind(letter.kind),
+      conversation(letter.conversation) {
+  if (!envelope.empty()) heading = wire::read_message(envelope, wire::Syntax::fipa).message;
+}
+
+std::string envelope_of(wire::Message heading) {
+  heading.content.reset();
+  std::string text;
+  wire::append_fipa(text, heading);
+  text.pop_back();
+  return boost::json::serialize(boost::json::string_view(text));
+}
+
+std::optional<FipaLetter> look_back(Exchange& exchange, std::uint32_t party, std::string_view conversation,
+                                    const std::function<bool(const FipaLetter&)>& test, std::uint64_t before) {
+  constexpr std::size_t largest_page = 64;
+  for (std::size_t page = 1;; page = std::min(4 * page, largest_page)) {
+    const std::vector<Letter> letters =
+        exchange.read([&](Correspondence& all) { return all.of_conversation(party, conversation, page, before); });
+    for (const Letter& letter : letters) {
+      if (FipaLetter read(letter); test(read)) return read;
+    }
+    if (letters.size() < page) return std::nullopt;
+    before = letters.back().number;
+  }
+}
+
+std::optional<FipaLetter> last_move(Exchange& exchange, std::uint32_t party, std::string_view conversation) {
+  return look_back(exchange, party, conversation,
+                   [](const FipaLetter& each) { return each.event != "late" && each.event != "violation"; });
+}
+
+std::optional<FipaLetter> letter_with_seq(Exchange& exchange, std::uint32_t party, std::uint64_t seq) {
+  const std::vector<Letter> letters = exchange.read([&](Correspondence& all) {
+    return all.after(party, std::max<std::uint64_t>(all.number_at(party, seq), 1) - 1, 1);
+  });
+  return !letters.empty() && letters.front().seq == seq ? std::optional(FipaLetter(letters.front())) : std::nullopt;
+}
+
+}  // namespace tropism

@@ -1,0 +1,83 @@
+// Posts one party's letters to its platform, in order, from a thread of its own.
+#pragma once
+
+#include <condition_variable>
+#include <thread>
+
+#include "outside/fipa/letters.hpp"
+#include "outside/fipa/names.hpp"
+
+namespace tropism {
+
+/// Tells the person who runs it of the first few troubles.
+class FipaTroubles {
+ public:
+  explicit FipaTroubles(const Exchange& exchange) : exchange_(exchange) {}
+  void report(std::string_view line);
+
+ private:
+  const Exchange& exchange_;
+  std::atomic<std::uint64_t> count_ = 0;
+};
+
+class FipaOutbox {
+ public:
+  FipaOutbox(Exchange& exchange, FipaNames& names, FipaTroubles& troubles, std::uint32_t party);
+  FipaOutbox(const FipaOutbox&) = delete;
+  FipaOutbox& operator=(const FipaOutbox&) = delete;
+  ~FipaOutbox();
+
+  // These may be called from any thread, and do not wait.
+  void wake();
+  /// Answers a message that is on no record.
+  void turn_away(wire::Message heading, std::string reason);
+  /// To the platform of that AMS.
+  void post_again(FipaLetter letter, std::string ams);
+  void begin_closing();
+
+  void join();
+
+ private:
+  using Time = std::chrono::steady_clock::time_point;
+
+  void work();
+  bool wait_for_work();
+  void run_errands();
+  void add_errand(std::function<void()> errand);
+  [[nodiscard]] bool is_out_of_time() const;
+  /// False if the run stopped first.
+  bool deal_with(const FipaLetter& letter);
+  bool is_worth_refusing(const FipaLetter& letter);
+  bool deliver(const FipaLetter& letter);
+  void refuse(const wire::Message& heading, const std::string& act, const std::string& reason);
+  void tell_of_break(const FipaLetter& letter);
+  std::optional<wire::Message> heading_before(const FipaLetter& letter, const std::string& conversation);
+  std::optional<wire::Message> heading_answered(const FipaLetter& letter);
+  wire::Message reply_in(const FipaLetter& letter);
+  [[nodiscard]] wire::Message reply_to(const wire::Message& heading) const;
+  std::optional<std::string> post(const wire::Message& message);
+  std::optional<std::string> post_to(std::uint32_t party, const wire::Message& message);
+
+  Exchange& exchange_;
+  FipaNames& names_;
+  FipaTroubles& troubles_;
+  std::uint32_t party_;
+  std::string name_;
+  std::uint64_t cursor_;
+  /// For its own party, and for those that it names in a `:reply-to`.
+  std::map<std::uint32_t, HttpClient> clients_;
+  /// Of the party's last message in each conversation. It only saves looking back.
+  std::map<std::string, std::optional<wire::Message>> headings_;
+  /// The letters that were waiting when the platform proved out of reach share that fate, or each would wait as long.
+  std::uint64_t doomed_up_to_ = 0;
+  std::string doom_;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<std::function<void()>> errands_;
+  bool is_busy_ = false;
+  std::atomic<Time> closes_at_ = Time::max();
+  std::thread thread_;
+};
+
+}  // namespace tropism

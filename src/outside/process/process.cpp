@@ -1,0 +1,238 @@
+#include "outside/process/process.hpp"
+
+#include <fmt/core.h>
+#include <poll.h>
+
+#include <chrono>
+#include <thread>
+
+#include "outside/link/leaving.hpp"
+#include "outside/link/line_reader.hpp"
+#include "outside/process/child.hpp"
+#include "outside/process/child_input.hpp"
+#include "outside/process/repeats.hpp"
+#include "outside/wire/party_lines.hpp"
+
+namespace tropism {
+namespace {
+
+using namespace std::chrono_literals;
+using SteadyClock = std::chrono::steady_clock;
+
+/// Its messages that have no receipt yet, and the receipts that it has not read. Past either, it is not listened to.
+constexpr std::size_t most_outstanding = 4096;
+constexpr std::size_t most_outstanding_bytes = std::size_t{32} << 20U;
+/// In place of the first, once the run takes no more.
+constexpr std::size_t most_kept = 100'000;
+/// At a stop, it gets so long to read what is left.
+constexpr auto reading_time = 500ms;
+/// And so long to finish what it has read. Supervisors commonly kill after ten seconds.
+constexpr auto working_time = 5s;
+/// The silence that shows it to be done, when it has answered as often as it was asked.
+constexpr auto short_silence = 200ms;
+
+// NOLINTBEGIN(*-avoid-non-const-global-variables): a signal handler can reach nothing else
+std::atomic<int> children_leaving = 0;
+std::atomic<bool> is_hurried = false;
+// NOLINTEND(*-avoid-non-const-global-variables)
+
+class ProcessLink final : public OutsideLink {
+ public:
+  ProcessLink(Exchange& exchange, std::uint32_t party, const std::string& command)
+      : exchange_(exchange),
+        party_(party),
+        name_(exchange.parties()[party].name),
+        resending_(exchange, party),
+        repeats_(exchange, party, resending_),
+        child_(command),
+        input_(exchange, party, resending_, std::move(child_.to)) {
+    exchange.subscribe([this](std::uint32_t whose) {
+      if (whose == party_) bell_.ring();
+    });
+    thread_ = std::thread([this] { work(); });
+  }
+  ~ProcessLink() override { join(); }
+
+  void begin_closing() override {
+    closing_ = true;
+    bell_.ring();
+  }
+
+  void close() override {
+    join();
+    exchange_.keep(party_, false, std::exchange(outstanding_, {}));
+  }
+
+ private:
+  void join() {
+    closing_ = true;
+    bell_.ring();
+    if (thread_.joinable()) thread_.join();
+  }
+
+  void work() try {
+    while (!closing_ && !child_.has_exited()) turn(-1);
+    if (closing_) return take_leave();
+    hear_last_words();
+    exchange_.report(fmt::format("{} {}", name_, child_.ending()));
+    std::chrono::milliseconds least = is_behind() ? signal_lag : 0ms;
+    if (child_.was_stopped()) least = Child::grace;
+    leave_unless_closing(exchange_, party_, closing_, least, exchange_.latest(party_) > 0 ? signal_lag : 0ms);
+  } catch (const std::exception& error) {
+    exchange_.report(fmt::format("{} is cut off: {}", name_, error.what()));
+    exchange_.leave(party_);
+  }
+
+  /// What it said before it exited still counts. A process that it started may hold the pipe open.
+  void hear_last_words() {
+    lines_.read_waiting(child_.from.get(), hear_);
+    lines_.finish(hear_);
+  }
+
+  void take_leave() {
+    ++children_leaving;
+    deliver_the_rest();
+    const bool is_done = exchange_.is_stored() && let_finish();
+    const bool has_all = !child_.has_exited() && input_.descriptor() >= 0 && !refill();
+    input_.close();
+    await_exit(true);
+    const bool has_succeeded = child_.has_exited() && child_.succeeded();
+    for (const int signal : {SIGTERM, SIGKILL}) {
+      if (!child_.has_exited()) child_.signal(signal);
+      await_exit(signal != SIGKILL);
+    }
+    hear_last_words();
+    --children_leaving;
+    // The end of its input may make it drop its work, so success alone proves nothing.
+    if (has_all && has_succeeded && (is_done || !is_behind())) exchange_.acknowledge(party_, input_.cursor());
+  }
+
+  /// If no resume is to come, for as long as it reads.
+  void deliver_the_rest() {
+    const bool can_wait = exchange_.will_resume();
+    auto limit = SteadyClock::now() + (can_wait ? reading_time : Child::grace);
+    while (!child_.has_exited() && (refill() || (can_wait && input_.unread() > 0)) && SteadyClock::now() < limit) {
+      if (turn(10) && !can_wait) limit = SteadyClock::now() + Child::grace;
+      active_at_ = SteadyClock::now();
+      if (is_hurried) break;
+    }
+    if (can_wait) input_.retract();
+  }
+
+  /// Only its silence shows that it has done its errands. Returns false if it is still at work.
+  bool let_finish() {
+    const auto began = SteadyClock::now();
+    for (std::size_t unread = input_.unread(); !child_.has_exited(); turn(10)) {
+      const auto now = SteadyClock::now();
+      if (const std::size_t left = input_.unread(); std::exchange(unread, left) != left) active_at_ = now;
+      if (input_.errands() == 0 && (!refill() || now - active_at_ >= Child::grace)) return true;
+      if (now - active_at_ >= (is_behind() ? Child::grace : short_silence)) return true;
+      if (now - began >= working_time || is_hurried) break;
+    }
+    return false;
+  }
+
+  void await_exit(bool may_hurry) {
+    const auto limit = SteadyClock::now() + Child::grace;
+    while (!child_.has_exited() && SteadyClock::now() < limit && !(may_hurry && is_hurried)) turn(100);
+  }
+
+  [[nodiscard]] bool is_behind() const { return lines_heard_ < input_.errands(); }
+
+  bool refill() {
+    const std::scoped_lock lock(mutex_);
+    return input_.refill(receipts_);
+  }
+
+  /// The caller holds the lock.
+  [[nodiscard]] bool is_full() const {
+    return outstanding_.size() >= (closing_ ? most_kept : most_outstanding) ||
+           outstanding_bytes_ + receipts_.size() >= most_outstanding_bytes;
+  }
+
+  bool is_listening() {
+    const std::scoped_lock lock(mutex_);
+    return !is_full();
+  }
+
+  /// Waits for something to do, and does it. Returns whether it wrote.
+  bool turn(int milliseconds) {
+    std::array<pollfd, 4> events{{{bell_.get(), POLLIN, 0},
+                                  {child_.exited.get(), POLLIN, 0},
+                                  {refill() ? input_.descriptor() : -1, POLLOUT, 0},
+                                  {is_listening() ? child_.from.get() : -1, POLLIN, 0}}};
+    poll(events.data(), events.size(), milliseconds);
+    if (events[0].revents != 0) bell_.silence();
+    if (events[3].revents != 0 && lines_.read(child_.from.get(), hear_) == LineReader::Result::ended) {
+      lines_.finish(hear_);
+      child_.from.close();
+    }
+    const bool wrote = events[2].revents != 0 && input_.write();
+    if (wrote || events[3].revents != 0) active_at_ = SteadyClock::now();
+    return wrote;
+  }
+
+  void hear(std::string_view line) {
+    ++lines_heard_;
+    Input input = read_message_of(name_, line);
+    const std::optional<Receipt> repeat = repeats_.find(input);
+    {
+      const std::scoped_lock lock(mutex_);
+      if (repeat) return void((receipts_ += receipt_json(*repeat, {})) += '\n');
+      outstanding_.emplace_back(line);
+      outstanding_bytes_ += line.size();
+    }
+    auto done = [this, id = input.id](const Receipt& receipt) { answer(receipt, id); };
+    exchange_.submit({std::move(input), std::move(done), true});
+  }
+
+  void answer(const Receipt& receipt, std::string_view id) {
+    constexpr std::uint64_t most_reported = 20;
+    if (receipt.reason == Exchange::stopping) return;
+    // What is on record comes back as a letter.
+    const bool has_letter = receipt.is_on_record() && receipt.status != Receipt::Status::held;
+    if (receipt.status > Receipt::Status::duplicate && ++rejected_ <= most_reported)
+      exchange_.report(fmt::format("a message from {} was rejected: {}", name_, receipt.reason));
+    const std::scoped_lock lock(mutex_);
+    const bool was_full = is_full();
+    // The receipts of one commit may be in any order, but they are for the oldest lines.
+    outstanding_bytes_ -= outstanding_.front().size();
+    outstanding_.pop_front();
+    if (!has_letter) (receipts_ += receipt_json(receipt, id)) += '\n';
+    if (was_full || !has_letter) bell_.ring();
+  }
+
+  Exchange& exchange_;
+  std::uint32_t party_;
+  std::string name_;
+  Resending resending_;
+  Repeats repeats_;
+  LineReader lines_;
+  std::function<void(std::string_view)> hear_ = [this](std::string_view line) { hear(line); };
+  std::uint64_t lines_heard_ = 0;
+  /// When it last wrote, or may have read.
+  SteadyClock::time_point active_at_ = SteadyClock::now();
+  Bell bell_;
+  std::atomic<bool> closing_ = false;
+  std::atomic<std::uint64_t> rejected_ = 0;
+
+  std::mutex mutex_;
+  std::string receipts_;
+  /// Its lines that the run has yet to commit.
+  std::deque<std::string> outstanding_;
+  std::size_t outstanding_bytes_ = 0;
+
+  Child child_;
+  ChildInput input_;
+  std::thread thread_;
+};
+
+}  // namespace
+
+bool hurry_children() { return children_leaving > 0 && !is_hurried.exchange(true); }
+
+std::unique_ptr<OutsideLink> attach_process(Exchange& exchange, std::uint32_t party, const std::string& command) {
+  return std::make_unique<ProcessLink>(exchange, party, command);
+}
+
+}  // namespace tropism

@@ -1,0 +1,67 @@
+// All that each agent might ever believe, want, do and say. The rules are run on sketches until nothing is new. Nothing
+// is ever retracted, and a test that cannot be followed passes, so what is not found here happens in no run.
+#pragma once
+
+#include <map>
+#include <set>
+#include <vector>
+
+#include "language/compile/program.hpp"
+#include "tools/check/sketch.hpp"
+
+namespace tropism::check {
+
+/// The agents of one declaration, or all that are spawned from one plan.
+struct Cast {
+  const RuleSet* rules = nullptr;
+  Term name;
+  bool is_one = false;
+  Table beliefs;
+  Table desires;
+  Table acts;
+  /// For each speech act in its rules that it may intend, the contents and receivers.
+  std::map<const Intent*, Rows> sends;
+};
+
+class Flow {
+ public:
+  /// Throws TooMuchWork, as may any use of the sketches.
+  explicit Flow(Program& program);
+
+  [[nodiscard]] const std::vector<Cast>& casts() const { return casts_; }
+  bool may_hold(const Table& table, Term sketch);
+  bool may_believe(const Cast& cast, Term sketch) { return may_hold(cast.beliefs, sketch); }
+
+  Sketches sketches;
+
+ private:
+  using Frames = std::vector<Row>;
+
+  void run_until_settled();
+  void enter(Cast& cast);
+  void run(const Rule& rule, const Row& frame);
+  Frames heads(const Rule& rule, const Row& frame);
+  Frames hear(const Head& head, const Row& frame);
+  Frames look_up(const Table& table, Term pattern, const Row& frame);
+  Frames desired(Term pattern, const Row& frame);
+  Frames step(const Goal& goal, Row frame);
+  Frames solve(const Goal* condition, Frames frames);
+  void perform(const Rule& rule, Frames frames);
+  void intend(const Intent& intent, const Row& frame);
+  void believe(Term sketch);
+  void adopt(Term sketch);
+  std::vector<Row> read(const Table& table, Term first);
+  void note(Table& table, Row row);
+
+  std::vector<Cast> casts_;
+  /// By the hash of the performative: content, sender, receiver and protocol.
+  std::map<std::uint64_t, Table> messages_;
+  Cast* cast_ = nullptr;
+  /// A job is one rule of one cast, known by its number.
+  std::size_t job_ = 0;
+  std::set<std::size_t> due_;
+  /// The jobs that have read each group of a table since it last changed.
+  std::map<const Table*, std::map<std::uint64_t, std::set<std::size_t>>> readers_;
+};
+
+}  // namespace tropism::check

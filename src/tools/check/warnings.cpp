@@ -1,0 +1,56 @@
+#include "tools/check/warnings.hpp"
+
+#include "language/syntax/parse.hpp"
+#include "tools/check/checks.hpp"
+#include "tools/check/flow.hpp"
+
+namespace tropism {
+
+namespace {
+
+check::Review review_of(Program& program) {
+  check::Review review{.program = program, .files = {}, .systems = {}, .warnings = {}};
+  // A program does not keep its syntax trees, as a run has no use for them.
+  for (const std::uint32_t file : program.text.order) {
+    if (program.sources[file].shipped) continue;
+    review.files.push_back(parse_file(program.sources, file, review.warnings));
+    if (!review.files.back().agents.empty()) review.systems.insert(file);
+  }
+  return review;
+}
+
+template <class Check>
+void with_flow(check::Review& review, Check check) try {
+  check::Flow flow(review.program);
+  check(flow);
+} catch (const check::TooMuchWork&) {
+  // Half an analysis would raise false alarms.
+  review.warnings.warning(
+      "too-large-to-check", Span{},
+      "this program is too large to follow, so tests that are never true and unanswered messages were not sought",
+      "check its parts one by one");
+}
+
+}  // namespace
+
+Diagnostics find_warnings(Program& program) {
+  check::Review review = review_of(program);
+  for (const ProtocolSource& source : program.protocol_sources) {
+    if (review.is_shipped(source.name)) continue;
+    check_reachability(review, source);
+    check_crossings(review, source);
+  }
+  check_reply_loops(review);
+  check_hooks(review);
+  with_flow(review, [&](check::Flow& flow) {
+    check_predicates(review, flow);
+    check_unanswered(review, flow);
+    check_queries(review, flow);
+  });
+  check_joins(review);
+  check_believed_acts(review);
+  check_singletons(review);
+  return std::move(review.warnings);
+}
+
+}  // namespace tropism

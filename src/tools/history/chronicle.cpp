@@ -1,0 +1,191 @@
+#include "tools/history/chronicle.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "engine/mind/agenda.hpp"
+#include "engine/runtime/cluster.hpp"
+#include "language/term/print.hpp"
+#include "tools/history/message_id.hpp"
+#include "tools/report/describe.hpp"
+
+namespace tropism {
+namespace {
+
+Spark spark_of(const Conversation& conversation, const Thread& thread) {
+  Spark spark;
+  spark.conversation = conversation_label(conversation);
+  spark.peer = to_string(thread.peer);
+  spark.sent = thread.sent;
+  spark.read = thread.read;
+  return spark;
+}
+
+/// Of the conversations that these facts mirror, the thread that moved last.
+Spark spark_of_state(Agent& agent, const std::vector<const Fact*>& facts) {
+  Spark spark;
+  std::optional<std::uint64_t> latest;
+  for (const Fact* fact : facts) {
+    const Space space = fact->relation->space;
+    if (space != Space::state && space != Space::conversation) continue;
+    const Ref<Conversation> conversation = Conversations::named(agent, fact->term.arg(0));
+    std::span<const Thread> threads(conversation->threads.begin(), conversation->threads.size());
+    if (space == Space::state) threads = threads.subspan(conversation->thread_with(fact->term.arg(1)), 1);
+    const auto thread = std::ranges::max_element(threads, {}, &Thread::moved);
+    if (thread == threads.end() || (latest && thread->moved <= *latest)) continue;
+    latest = thread->moved;
+    spark = spark_of(*conversation, *thread);
+    spark.occasion =
+        fmt::format("the state {} of {} with {}", brief(thread->standing.term), spark.conversation, spark.peer);
+  }
+  return spark;
+}
+
+}  // namespace
+
+void Chronicle::changed(const Mind& mind, Space space, Term term, bool added) {
+  if (!added) return;
+  const Rule* rule = rule_ != nullptr && rule_->kind == RuleKind::statement && space == Space::belief ? nullptr : rule_;
+  entries[{static_cast<const Agent&>(mind).index, mind.clock}] = &store_.emplace_back(
+      Entry{space, brief(term), rule, rule == nullptr ? "" : bindings_text(*rule, frame_), spark_, {}});
+}
+
+void Chronicle::created(const Agent& /*agent*/) {
+  rule_ = nullptr;
+  on_creation_ = {};
+  if (const Agent* asker = world != nullptr && world->cluster ? world->cluster->spawning_for : nullptr) {
+    on_creation_.occasion = fmt::format("a spawn by {} of node {}", asker->label, world->placement->nodes[asker->node]);
+  } else {
+    on_creation_.spawn = executing_;
+  }
+  spark_ = on_creation_;
+}
+
+const Intention* Chronicle::awaited_spawn(const Agent& agent) {
+  return !agent.running.empty() && agent.running.back().kind == ActKind::spawn ? &agent.running.back() : nullptr;
+}
+
+void Chronicle::cycle_began(const Agent& agent) {
+  cycle_began_ = agent.clock;
+  if (const Intention* spawn = awaited_spawn(agent)) executing_ = {agent.index, spawn->id};
+}
+
+void Chronicle::cycle_ended(Agent& agent) {
+  for (const Intention& intention : std::views::reverse(agent.queue)) {
+    if (intention.id <= cycle_began_) break;
+    note_desires(agent, intention);
+  }
+  seq_by_receiver_.clear();
+}
+
+void Chronicle::note_desires(const Agent& agent, const Intention& intention) {
+  for (const Pursuit* pursuit = intention.context.pursuit.get(); pursuit != nullptr; pursuit = pursuit->outer.get()) {
+    if (!pursuit->desire->is_dropped())
+      entries.at({agent.index, intention.id})->desires.push_back(brief(pursuit->desire->formula));
+  }
+}
+
+void Chronicle::note_message(const Agent& agent, std::uint64_t seq) {
+  on_message_ = {};
+  on_message_.seq = seq;
+  if (agent.mirrored.has(Space::done)) messages[{agent.index, agent.clock}] = seq;
+}
+
+void Chronicle::reading(const Agent& agent, const Mail& mail) {
+  if (mail.kind == Mail::Kind::message) note_message(agent, id_of(mail));
+  if (mail.kind != Mail::Kind::timeout && mail.kind != Mail::Kind::broken) return;
+  if (const Conversation* conversation = agent.conversation(mail.conversation())) {
+    on_message_ = spark_of(*conversation, conversation->threads[conversation->local_thread(mail.thread)]);
+    on_message_.occasion = describe(*world, mail);
+  }
+}
+
+void Chronicle::firing(Agent& agent, const Instance& instance) {
+  // Solving the condition once more, with its values known, shows the facts that it rests on.
+  const Rule& trigger = *agent.rules.triggers[instance.trigger];
+  std::vector<const Fact*> facts;
+  const Bindings::Scope scope(world->bindings);
+  Term* frame = world->bindings.frame(trigger.frame_size);
+  for (std::size_t index = 0; index < trigger.named.size(); ++index)
+    frame[trigger.named[index]] = instance.values[index];
+  world->solver.matched = &facts;
+  world->bindings.reset_work();
+  try {
+    world->solver.first(trigger.condition, frame);
+  } catch (const RuleError&) {
+    facts.clear();
+  }
+  world->solver.matched = nullptr;
+
+  on_firing_ = instance.conversation == 0 ? spark_of_state(agent, facts) : Spark{};
+  on_firing_.done_message = instance.newest_message;
+  on_firing_.desire = instance.desire ? instance.desire->age : 0;
+  for (const Fact* fact : facts) {
+    if (fact->relation->space == Space::belief || fact->relation->space == Space::goal)
+      on_firing_.belief = std::max(on_firing_.belief, fact->rank);
+  }
+}
+
+void Chronicle::executing(const Agent& agent, const Intention& intention) {
+  executing_ = {agent.index, intention.id};
+  if (intention.id > cycle_began_) note_desires(agent, intention);
+}
+
+void Chronicle::said(const Agent& party, const Intention& intention) {
+  const Conversation& conversation = *intention.conversation;
+  const std::uint32_t thread = conversation.thread_with(intention.receivers);
+  rule_ = nullptr;
+  spark_ = thread == Conversation::no_thread ? Spark{} : spark_of(conversation, conversation.threads[thread]);
+  spark_.occasion = fmt::format("what {} said from outside", party.label);
+}
+
+void Chronicle::told(const Agent& /*agent*/, const Intention* action) {
+  rule_ = nullptr;
+  spark_ = {};
+  spark_.action = action == nullptr ? 0 : action->id;
+  spark_.occasion = action == nullptr ? "a change by the embedding program" : "the result of " + brief(action->act);
+}
+
+void Chronicle::sent(const Agent& agent, const Intention& intention, const Mail& message) {
+  intentions[message.serial] = {agent.index, intention.id};
+  note_message(agent, message.serial);
+  if (const Claim* claim = message.opens ? world->arbiter.find(*intention.conversation) : nullptr;
+      claim != nullptr && claim->ahead_initiator != nullptr)
+    print_conversation(holds[message.serial], *claim->ahead_initiator, claim->ahead_number);
+  if (intention.receivers != message.receiver_name) seq_by_receiver_[key_of(message.receiver_name)] = message.serial;
+}
+
+void Chronicle::concluded(const Agent& /*agent*/, const Intention& intention, bool succeeded) {
+  if (intention.kind == ActKind::speech) return;
+  on_action_ = {};
+  on_action_.action = intention.id;
+  on_action_.occasion = (succeeded ? "the success of " : "the failure of ") + brief(intention.act);
+  rule_ = nullptr;
+  spark_ = on_action_;
+}
+
+void Chronicle::running(const Agent& /*agent*/, const Rule& rule, const Term* frame, const Intention* action) {
+  rule_ = &rule;
+  frame_ = frame;
+  if (action != nullptr) {
+    spark_ = {};
+    spark_.action = action->id;
+  } else if (rule.kind == RuleKind::statement) {
+    spark_ = on_creation_;
+  } else if (rule.kind == RuleKind::trigger) {
+    spark_ = on_firing_;
+  } else if (!rule.head.is_message) {
+    spark_ = on_action_;
+  } else {
+    spark_ = on_message_;
+    const Term pattern = rule.head.receiver;
+    const Term receiver = pattern.tag() == Term::Tag::slot ? frame[pattern.slot_index()] : pattern;
+    if (seq_by_receiver_.empty() || !receiver.is_ground()) return;
+    if (const auto seq = seq_by_receiver_.find(key_of(receiver)); seq != seq_by_receiver_.end())
+      spark_.seq = seq->second;
+  }
+}
+
+}  // namespace tropism

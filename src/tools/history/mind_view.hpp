@@ -1,0 +1,17 @@
+// An agent's mind at one moment, and the answers to a question put to it.
+#pragma once
+
+#include <string>
+
+#include "engine/runtime/system.hpp"
+#include "tools/report/transcript.hpp"
+
+namespace tropism {
+
+/// `moment` is as `after message 5`.
+std::string mind_view(World& world, const Agent& agent, std::string_view moment, Format format);
+
+/// A line for each distinct solution; as text, `yes` for one with no variables, and `no` for none.
+std::string answers(System& system, Agent& agent, const Rule& query, Format format);
+
+}  // namespace tropism

@@ -1,0 +1,45 @@
+#include "tools/report/describe.hpp"
+
+#include <fmt/core.h>
+
+#include "language/term/print.hpp"
+
+namespace tropism {
+
+std::string describe(const World& world, const Mail& mail) {
+  if (mail.kind == Mail::Kind::waited) {
+    return mail.wait && mail.wait->phase != Intention::Phase::over ? "the end of " + brief(mail.wait->act)
+                                                                   : "the end of an abandoned wait";
+  }
+  std::string conversation;
+  print_conversation(conversation, *mail.initiator, mail.number);
+  if (mail.kind == Mail::Kind::admitted) return "the turn of " + conversation;
+  if (mail.kind != Mail::Kind::message)
+    return fmt::format("a {} in {}", mail.kind == Mail::Kind::timeout ? "timeout" : "break", conversation);
+  const std::string node = mail.sender->is_remote ? " of node " + world.placement->nodes[mail.sender->node] : "";
+  return fmt::format("message {}{}, {} {} from {} in {}", mail.serial, node, mail.performative.text(),
+                     brief(mail.content), mail.sender->label, conversation);
+}
+
+std::string hold_text(const Arbiter& arbiter, const Conversation& conversation) {
+  const Claim* claim = arbiter.find(conversation);
+  if (claim == nullptr || claim->stage == Claim::Stage::ongoing) return {};
+  if (claim->stage == Claim::Stage::admitted) return "held, and about to begin";
+  if (claim->seats.empty()) return "held until the first node admits it";
+  const auto [party, ahead] = Arbiter::obstacle(*claim);
+  return fmt::format("held behind {}, which {} {}", conversation_label(*ahead->conversation),
+                     ahead->stage == Claim::Stage::held ? "is also waiting for" : "has", brief(party));
+}
+
+std::string bindings_text(const Rule& rule, const Term* frame) {
+  std::string text;
+  for (std::uint32_t slot = 0; slot < rule.frame_size; ++slot) {
+    const Term name = rule.outline->slots[slot].name;
+    if (!name || name.text().starts_with('_') || !frame[slot].is_ground()) continue;
+    if (!text.empty()) text += ", ";
+    ((text += name.text()) += " = ") += brief(frame[slot]);
+  }
+  return text;
+}
+
+}  // namespace tropism
