@@ -317,7 +317,7 @@ TEST_CASE("the dining cryptographers learn whether one of them paid, but not who
   // Of two, each knows; and with coins that always fall the same way, all do.
   CHECK(verify(dinner, {"--set", "diners=2"}).property("the_first_cannot_tell(2)") == "refuted");
   CHECK(verify(replaced(dinner, "random(0, 1, Coin)", "Coin = 0")).property("the_first_cannot_tell(2)") == "refuted");
-  const Checked hasty = verify(replaced(dinner, "I(wait(1m, coffee)) & ", ""));
+  const Checked hasty = verify(replaced(dinner, "I(wait(N * 1m, coffee)) & ", ""));
   CHECK(hasty.property("they_find_out(2)") == "proved");
   CHECK(hasty.property("all_know_that_all_know") == "refuted");
 }
