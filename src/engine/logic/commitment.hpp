@@ -50,6 +50,8 @@ struct Commitment {
   bool is_news = false;
   /// A debt that a claim can settle by its content, in any thread.
   bool goes_by_content = false;
+  /// An obligation that is then settled only by what is said to its asker.
+  bool is_private = false;
 
   [[nodiscard]] Term holder() const { return kind == Kind::obligation ? move.receiver : move.sender; }
   [[nodiscard]] bool is_debt() const { return kind == Kind::promise || kind == Kind::obligation; }

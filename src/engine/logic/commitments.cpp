@@ -13,13 +13,15 @@ bool is_not_yet(Term content) { return content.sense() == Sense::complement && c
 Commitments::Commitments(Bindings& bindings, bool is_first_edition)
     : Stores(bindings.terms()), dealings_(*this, bindings), is_first_edition_(is_first_edition) {}
 
-std::optional<Commitment> Commitments::commitment_of(const DialogueMove& move, const Performative& act) {
+std::optional<Commitment> Commitments::commitment_of(const DialogueMove& move, const Performative& act) const {
   using enum Commitment::Kind;
   if (act.category == "expressive" || act.reading == Reading::retraction) return std::nullopt;
   Commitment made{.move = move, .weight = act.penalty, .reading = act.reading};
   if (act.reading == Reading::refusal || act.reading == Reading::denial) return made;
   if (act.category == "commissive") made.kind = promise;
   if (act.category == "directive" || act.reading == Reading::challenge) made.kind = obligation;
+  made.is_private = made.kind == obligation && !is_first_edition_ && !is_for_another(move.content) &&
+                    Dealings::implied_protocol(*move.language, act) != nullptr;
   return made;
 }
 
@@ -83,6 +85,10 @@ bool Commitments::discharge(const Commitment& claim, bool is_consistent, Id aske
   if (is_consistent) {
     dealings_.hear(claim);
     if (!store.awaited_.empty()) settled = store.awaited_.near(key_formula(claim));
+    if (const auto own = store.awaited_by_.find(claim.move.receiver); own != store.awaited_by_.end()) {
+      std::ranges::copy(own->second.near(key_formula(claim)), std::back_inserter(settled));
+      std::ranges::sort(settled);
+    }
   }
   std::erase_if(settled, [&](Id id) {
     const Commitment& debt = store.commitments_.at(id);

@@ -44,7 +44,7 @@ class Commitments : public Stores {
   class Saver;
   class Loader;
 
-  static std::optional<Commitment> commitment_of(const DialogueMove& move, const Performative& act);
+  [[nodiscard]] std::optional<Commitment> commitment_of(const DialogueMove& move, const Performative& act) const;
   /// Its id, if it is now owed and left to its content. Otherwise 0.
   Id play_debt(const Commitment& debt, const Performative& act, const Dealings::Step& step);
   void store_claim(Commitment& claim, bool is_consistent, bool is_called_for);

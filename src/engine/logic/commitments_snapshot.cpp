@@ -168,7 +168,7 @@ class Commitments::Loader {
               .kind = Commitment::Kind::repetition,
               .is_charged = true};
     }
-    const std::optional<Commitment> read = commitment_of(move, *act);
+    const std::optional<Commitment> read = all_.commitment_of(move, *act);
     require(read.has_value());
     Commitment made = read.value_or(Commitment{});
     require(same_as(all_.store_of(made.holder()), made) == 0);

@@ -85,6 +85,9 @@ class Dealings {
 
   Dealings(Stores& stores, Bindings& bindings) : stores_(stores), bindings_(bindings), terms_(bindings.terms()) {}
 
+  /// The one that the act is followed through when it names none. Null if there is none.
+  static const Protocol* implied_protocol(const Language& language, const Performative& act);
+
   Step locate(const DialogueMove& move, const Performative& act);
   /// Settles what the move settles, and moves the thread on. False if the debt that it makes is left to its content.
   bool take(const Step& step, const Said& said, bool is_needless);

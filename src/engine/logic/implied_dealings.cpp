@@ -58,9 +58,18 @@ bool Dealings::settle_only_with_hearer(CommitmentStore& store, Id debt, const Co
            dealing->sides.at(dealing->sides[0].agent == store.agent ? 1 : 0).agent != hearer;
   };
   if (std::ranges::none_of(bonds, is_with_third_party)) return false;
+  // One promise may be made to thousands, and one pair may have thousands of dealings. The fewer are looked through.
   std::vector<std::uint64_t> keys;
-  for (const Bond& bond : bonds) {
-    if (bond.dealing != 0 && !is_with_third_party(bond)) keys.push_back(bond.dealing);
+  const auto pair = groups_.find(groups_of(store.agent, hearer, 0)[1]);
+  if (pair == groups_.end()) return true;
+  if (pair->second.size() < bonds.size()) {
+    for (const auto& [serial, dealing] : pair->second) keys.push_back(dealing->key);
+  } else {
+    for (const Bond& bond : bonds) {
+      if (const Dealing* dealing = find(bond.dealing);
+          dealing != nullptr && dealing->topic && !is_with_third_party(bond))
+        keys.push_back(bond.dealing);
+    }
   }
   for (const std::uint64_t key : keys) {
     for (Debts* debts : find(key)->debts()) {
@@ -74,24 +83,31 @@ bool Dealings::settle_only_with_hearer(CommitmentStore& store, Id debt, const Co
   return true;
 }
 
-Dealings::Step Dealings::implied(const DialogueMove& move, const Performative& act) {
-  const Language& language = *move.language;
+const Protocol* Dealings::implied_protocol(const Language& language, const Performative& act) {
   if ((act.category != "directive" && act.category != "commissive") || act.reading == Reading::retraction ||
-      act.reading == Reading::strict || act.reading == Reading::optional || !move.wants_reply)
-    return {};
+      act.reading == Reading::strict || act.reading == Reading::optional)
+    return nullptr;
+  const auto has_replies = [&](const Arc& arc) { return arc.performative == act.name && !arc.next->ended; };
+  if (std::ranges::any_of(language.no_protocol().start().state->arcs, has_replies)) return nullptr;
   const auto protocol = std::find_if(language.protocols.begin() + 1, language.protocols.end(),
                                      [&](const auto* each) { return each->only_opens_with(act.name); });
-  if (protocol == language.protocols.end()) return {};
+  return protocol == language.protocols.end() ? nullptr : *protocol;
+}
+
+Dealings::Step Dealings::implied(const DialogueMove& move, const Performative& act) {
+  const Language& language = *move.language;
+  const Protocol* protocol = implied_protocol(language, act);
+  if (protocol == nullptr || !move.wants_reply) return {};
   // A run's threads have ended by now, and their numbers may be used again.
   const std::uint64_t key = move.dialogue != 0 ? move.thread : move.key();
-  Dealing probe{.language = &language, .protocol = *protocol, .standing = (*protocol)->start(), .sides = {}};
+  Dealing probe{.language = &language, .protocol = protocol, .standing = protocol->start(), .sides = {}};
   const Standing to = step_in(probe, Role::initiator, move).to;
   if (to.state == nullptr || !must_reply(language, *to.state, Role::participant)) return {};
   if (Dealing* earlier = find(key)) {
     if (earlier->standing.state == to.state) return {.is_ruled = true};
     close(*earlier);
   }
-  return step_in(open(move, act, **protocol, key), Role::initiator, move);
+  return step_in(open(move, act, *protocol, key), Role::initiator, move);
 }
 
 }  // namespace tropism

@@ -46,6 +46,12 @@ Term Stores::key_formula(const Commitment& commitment) const {
   return tasks_of(terms_, conclusion_of(terms_, commitment));
 }
 
+void Stores::await_content(CommitmentStore& store, const Commitment& debt, bool is_awaited) {
+  FormulaIndex& index = debt.is_private ? store.awaited_by_[debt.move.sender] : store.awaited_;
+  is_awaited ? index.add(key_formula(debt), debt.id) : index.remove(key_formula(debt), debt.id);
+  if (debt.is_private && index.empty()) store.awaited_by_.erase(debt.move.sender);
+}
+
 void Stores::mark_unjudged(CommitmentStore& store) {
   if (!std::exchange(store.is_unjudged_, true)) unjudged_.push_back(&store);
 }
@@ -53,7 +59,7 @@ void Stores::mark_unjudged(CommitmentStore& store) {
 Commitment& Stores::insert(const Commitment& made, Change why) {
   CommitmentStore& store = store_of(made.holder());
   if (made.kind == Commitment::Kind::claim) store.claims_.add(key_formula(made), made.id);
-  if (made.goes_by_content) store.awaited_.add(key_formula(made), made.id);
+  if (made.goes_by_content) await_content(store, made, true);
   if (made.is_news) store.news_.add(premise_of(terms_, made), made.id);
   if (made.kind != Commitment::Kind::repetition) list(store, made);
   if (made.is_premise()) {
@@ -89,7 +95,7 @@ Stores::Id Stores::bind(Commitment debt, Bond bond, Change why) {
     debt.is_charged = !bond.is_pending;
     insert(debt, why);
   } else if (Commitment& old = store.commitments_.at(id); debt.goes_by_content && !old.goes_by_content) {
-    store.awaited_.add(key_formula(old), id);
+    await_content(store, old, true);
     old.goes_by_content = true;
   }
   CommitmentStore::Bonds& bonds = store.bonds_[id];
@@ -134,7 +140,7 @@ std::vector<std::uint64_t> Stores::remove(CommitmentStore& store, Id id, Change 
   charge(store, gone, false);
   unlist(store, gone);
   if (gone.kind == Commitment::Kind::claim) store.claims_.remove(key_formula(gone), id);
-  if (gone.goes_by_content) store.awaited_.remove(key_formula(gone), id);
+  if (gone.goes_by_content) await_content(store, gone, false);
   if (gone.is_news) store.news_.remove(premise_of(terms_, gone), id);
   if (gone.is_premise()) {
     const Theory::Handle handle = store.handles_.at(id);

@@ -63,6 +63,8 @@ class CommitmentStore {
   boost::unordered_flat_map<std::pair<Term, Term>, Ids, FormulaHash> by_subject_;
   FormulaIndex claims_;
   FormulaIndex awaited_;
+  /// The private obligations, by asker.
+  boost::unordered_flat_map<Term, FormulaIndex, FormulaHash> awaited_by_;
   FormulaIndex news_;
   /// The keys of the dealings that wait for this agent, or its peer, to claim a condition.
   FormulaIndex conditions_;
@@ -124,6 +126,7 @@ class Stores {
  private:
   static void list(CommitmentStore& store, const Commitment& commitment);
   static void unlist(CommitmentStore& store, const Commitment& commitment);
+  void await_content(CommitmentStore& store, const Commitment& debt, bool is_awaited);
   void follow_bonds(CommitmentStore& store, Id id);
   void mark_unjudged(CommitmentStore& store);
   static void charge(CommitmentStore& store, Commitment& commitment, bool is_charged);
