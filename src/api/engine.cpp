@@ -1,12 +1,11 @@
 // The public classes, which hand their work on.
 #include <fmt/core.h>
 
-#include <boost/json/serialize.hpp>
-
 #include "api/session.hpp"
 #include "api/values.hpp"
 #include "language/compile/settings.hpp"
 #include "language/term/characters.hpp"
+#include "record/json_text.hpp"
 
 namespace tropism {
 namespace {
@@ -23,8 +22,8 @@ Callback present(Callback callback) {
   return callback;
 }
 
-Input change(Input::Kind kind, std::string_view agent, const Value& formula) {
-  return {.kind = kind, .agent = checked_text(agent), .content = formula.to_string()};
+input::Change change(input::Change::Kind kind, std::string_view agent, const Value& formula) {
+  return {kind, checked_text(agent), formula.to_string()};
 }
 
 }  // namespace
@@ -120,32 +119,32 @@ Session& Engine::session() const {
 }
 
 void Engine::believe(std::string_view agent, const Value& belief) {
-  session().inbox().add(change(Input::Kind::believe, agent, belief));
+  session().inbox().add(change(input::Change::Kind::believe, agent, belief));
 }
 
 void Engine::set(std::string_view agent, const Value& belief) {
-  session().inbox().add(change(Input::Kind::set, agent, belief));
+  session().inbox().add(change(input::Change::Kind::set, agent, belief));
 }
 
 void Engine::forget(std::string_view agent, const Value& belief) {
-  session().inbox().add(change(Input::Kind::forget, agent, belief));
+  session().inbox().add(change(input::Change::Kind::forget, agent, belief));
 }
 
 void Engine::desire(std::string_view agent, const Value& formula) {
-  session().inbox().add(change(Input::Kind::desire, agent, formula));
+  session().inbox().add(change(input::Change::Kind::desire, agent, formula));
 }
 
 void Engine::drop_desire(std::string_view agent, const Value& formula) {
-  session().inbox().add(change(Input::Kind::drop, agent, formula));
+  session().inbox().add(change(input::Change::Kind::drop, agent, formula));
 }
 
 void Engine::post(const Message& message, std::function<void(const Receipt&)> on_receipt) {
-  Input input = change(Input::Kind::say, message.sender, message.content);
+  input::Say input{.agent = checked_text(message.sender), .content = message.content.to_string()};
   input.performative = checked_text(message.performative);
   input.receiver = checked_text(message.receiver);
   input.conversation = checked_text(message.conversation);
   input.protocol = checked_text(message.protocol);
-  if (!message.id.empty()) input.id = boost::json::serialize(boost::json::string_view(checked_text(message.id)));
+  if (!message.id.empty()) input.id = json_string(checked_text(message.id));
   session().inbox().add(std::move(input), std::move(on_receipt));
 }
 

@@ -19,7 +19,7 @@ void Inbox::add(Input input, std::function<void(const Engine::Receipt&)> listene
   exchange_->submit({.input = std::move(input), .done = std::move(done), .is_patient = true});
 }
 
-void Inbox::add_result(Input result) {
+void Inbox::add_result(input::Result result) {
   const std::scoped_lock lock(mutex_);
   if (exchange_ == nullptr) return;
   ++waiting_;
@@ -45,8 +45,8 @@ std::vector<Inbox::Answered> Inbox::take_answered() {
   return std::exchange(answered_, {});
 }
 
-Deed::Deed(std::shared_ptr<Inbox> inbox, const Value& its_agent, const Value& its_act, Input result)
-    : id(fmt::format("{}#{}", result.agent, result.id)),
+Deed::Deed(std::shared_ptr<Inbox> inbox, const Value& its_agent, const Value& its_act, input::Result result)
+    : id(fmt::format("{}#{}", result.agent, result.intention)),
       agent(its_agent),
       act(its_act),
       inbox_(std::move(inbox)),
@@ -61,16 +61,15 @@ void Deed::believe(const Value& belief) {
   const std::scoped_lock lock(mutex_);
   if (!inbox_) throw Error(fmt::format("the action {} has finished, so it can add no belief", id));
   // The list so far is opened again.
-  if (!result_.content.empty()) result_.content.back() = ',';
-  result_.content.append(text, result_.content.empty() ? 0 : 1);
+  if (!result_.beliefs.empty()) result_.beliefs.back() = ',';
+  result_.beliefs.append(text, result_.beliefs.empty() ? 0 : 1);
 }
 
 void Deed::finish(bool succeeded, std::string fault) {
   const std::scoped_lock lock(mutex_);
   if (!inbox_) return;
-  result_.kind = succeeded ? Input::Kind::succeed : Input::Kind::fail;
-  result_.is_text = !fault.empty();
-  if (result_.is_text) result_.content = std::move(fault);
+  result_.succeeded = succeeded;
+  result_.thrown = std::move(fault);
   std::exchange(inbox_, nullptr)->add_result(std::move(result_));
 }
 

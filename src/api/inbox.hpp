@@ -24,7 +24,7 @@ class Inbox {
   /// Throws Error if it is full or closed.
   void add(Input input, std::function<void(const Engine::Receipt&)> listener = {});
   /// One that comes after `close` is dropped, so a resumed run offers its action again.
-  void add_result(Input result);
+  void add_result(input::Result result);
   void wake();
   void close();
 
@@ -48,7 +48,7 @@ inline namespace v0 {
 
 /// What the copies of an Action share.
 struct Deed {
-  Deed(std::shared_ptr<Inbox> inbox, const Value& its_agent, const Value& its_act, Input result);
+  Deed(std::shared_ptr<Inbox> inbox, const Value& its_agent, const Value& its_act, input::Result result);
   Deed(const Deed&) = delete;
   Deed& operator=(const Deed&) = delete;
   ~Deed();
@@ -66,7 +66,7 @@ struct Deed {
   std::mutex mutex_;
   /// Null once it has finished.
   std::shared_ptr<Inbox> inbox_;
-  Input result_;
+  input::Result result_;
 };
 
 }  // namespace v0

@@ -156,7 +156,7 @@ void Session::show(const Event& event) {
 void Session::begin(const Agent& agent, const Intention& action) {
   orders_.push_back({value_of(agent.name),
                      value_of(action.act),
-                     {.agent = agent.label, .id = std::to_string(action.id), .envelope = to_string(action.act)}});
+                     {.agent = agent.label, .intention = action.id, .act = to_string(action.act)}});
 }
 
 std::string Session::answer(const Agent& agent, Term question) try {

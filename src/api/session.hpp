@@ -40,7 +40,7 @@ class Session final : Console, Embedder {
   struct Order {
     Value agent;
     Value act;
-    Input result;
+    input::Result result;
     bool is_retry = false;
   };
 

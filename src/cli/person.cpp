@@ -192,7 +192,7 @@ class Person final : public OutsideLink {
   bool obey(std::string_view line) {
     owes_prompt_ = true;
     if (line.starts_with('{')) return send(read_message(line));
-    Input input;
+    input::Say input;
     std::string word = take_word(line);
     if (const auto why = word.find(':') == std::string::npos ? syntax::explain_not_plain(word) : std::nullopt) {
       say("Not sent: " + *why);
@@ -218,7 +218,7 @@ class Person final : public OutsideLink {
   }
 
   bool reply(std::string word, std::string_view rest) {
-    Input input;
+    input::Say input;
     // At a terminal it goes where the prompt said. A script sees no prompt, and works through the oldest first.
     const Turn* turn = current(isatty(STDIN_FILENO) != 0 ? std::string() : word);
     if (word.find(':') != std::string::npos) {
@@ -246,7 +246,7 @@ class Person final : public OutsideLink {
     return send(std::move(input));
   }
 
-  bool send(Input input) {
+  bool send(input::Say input) {
     input.agent = name_;
     sending_ = true;
     const auto done = [this](const Receipt& receipt) {

@@ -40,7 +40,7 @@ bool fits_earlier(World& world, const Conversation& conversation, const ToldMove
 
 }  // namespace
 
-bool was_allowed(World& world, const Agent& party, const Conversation& conversation, const Input& input, bool now,
+bool was_allowed(World& world, const Agent& party, const Conversation& conversation, const input::Say& input, bool now,
                  const std::function<const ToldMoves&()>& moves) try {
   Terms& terms = world.terms;
   const std::uint32_t index =

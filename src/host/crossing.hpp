@@ -21,7 +21,7 @@ using ToldMoves = std::vector<ToldMove>;
 
 /// Whether the protocol allowed the message in a state that may be the last which the party has seen. The present one
 /// counts only with `now`.
-bool was_allowed(World& world, const Agent& party, const Conversation& conversation, const Input& input, bool now,
+bool was_allowed(World& world, const Agent& party, const Conversation& conversation, const input::Say& input, bool now,
                  const std::function<const ToldMoves&()>& moves);
 
 /// Why nothing more may be said to this peer. Empty if the moves do not show it.

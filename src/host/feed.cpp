@@ -7,7 +7,7 @@ namespace tropism {
 namespace {
 
 bool is_unprompted(const Arrivals& arrivals) {
-  return !arrivals.inputs.empty() && arrivals.inputs.front().kind == Input::Kind::unprompted;
+  return !arrivals.inputs.empty() && std::holds_alternative<input::Unprompted>(arrivals.inputs.front());
 }
 
 }  // namespace
@@ -32,9 +32,7 @@ void Feed::round(System& system) {
   if (is_changed_ && system.world().program.embedding.is_used && !std::exchange(callouts.is_changed, true))
     recall_first_answers(callouts);
   if (arrivals == nullptr || !is_due(*arrivals, system)) return system.round();
-  for (const Input& input : arrivals->inputs) {
-    if (input.kind == Input::Kind::answer || input.kind == Input::Kind::choice) callouts.recall(input);
-  }
+  for (const Input& input : arrivals->inputs) callouts.recall(input);
   if (!is_unprompted(*arrivals)) {
     system.round(*arrivals);
   } else if (system.has_work()) {
@@ -51,7 +49,8 @@ void Feed::recall_first_answers(Callouts& callouts) const {
   std::set<std::pair<std::string, std::string>> seen;
   for (ArrivalCursor all(archive_, 0); all.peek() != nullptr; all.advance()) {
     for (const Input& input : all.peek()->inputs) {
-      if (input.kind == Input::Kind::answer && seen.emplace(input.agent, input.id).second) callouts.recall(input);
+      const auto* answer = std::get_if<input::Answer>(&input);
+      if (answer != nullptr && seen.emplace(answer->agent, answer->question).second) callouts.recall(input);
     }
   }
 }

@@ -121,7 +121,7 @@ bool Gateway::follow_cluster() {
 void Gateway::run_unprompted() {
   system_.round();
   if (!world_.callouts.has_notes()) return;
-  Arrivals notes{world_.round, world_.clock.now, false, {{.kind = Input::Kind::unprompted}}};
+  Arrivals notes{world_.round, world_.clock.now, false, {input::Unprompted{}}};
   std::ranges::move(world_.callouts.take_notes(), std::back_inserter(notes.inputs));
   rows_.push_back(encode(notes));
 }
@@ -142,7 +142,8 @@ void Gateway::run_round(std::int64_t time, std::vector<Submission> submissions, 
     const bool is_on_record = receipts[index].is_on_record();
     rejected_in_a_row_ = receipts[index].is_accepted() ? 0 : rejected_in_a_row_ + 1;
     // It makes no difference to one that got through.
-    if (receipts[index].status == Receipt::Status::sent) input.crossed = false;
+    if (auto* say = std::get_if<input::Say>(&input); say != nullptr && receipts[index].status == Receipt::Status::sent)
+      say->crossed = false;
     mailroom_.settle(input, std::move(receipts[index]), std::move(submissions[index].done));
     if (is_on_record) on_record.push_back(std::move(input));
   }
@@ -177,7 +178,7 @@ bool Gateway::has_run_dry() const { return !system_.has_work() && mailroom_.have
 void Gateway::finish() {
   exchange_.has_finished_ = true;
   std::vector<Submission> last(1);
-  last.front().input.kind = Input::Kind::finish;
+  last.front().input = input::Finish{};
   run_round(world_.clock.now, std::move(last));
   if (node_) node_->finish();
 }

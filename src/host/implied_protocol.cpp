@@ -4,7 +4,7 @@
 
 namespace tropism {
 
-std::string implied_protocol(World& world, const Agent& party, const Input& opening) try {
+std::string implied_protocol(World& world, const Agent& party, const input::Say& opening) try {
   const Agent* receiver = world.find(read_term(world.terms, opening.receiver));
   if (receiver == nullptr || receiver->rules.reads.has(Space::done)) return {};
   const Language& language = *party.rules.language;

@@ -9,6 +9,6 @@ namespace tropism {
 
 /// The protocol that such a message opens: the first in which a tropism of its receiver awaits that act. Empty if there
 /// is none, or if a rule may react to the message as it is.
-std::string implied_protocol(World& world, const Agent& party, const Input& opening);
+std::string implied_protocol(World& world, const Agent& party, const input::Say& opening);
 
 }  // namespace tropism

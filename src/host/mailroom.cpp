@@ -29,7 +29,7 @@ Mailroom::Mailroom(World& world, Exchange& exchange) : world_(world), exchange_(
         find_untold_breaks(letters, party, *agent, world.clock.now, [&](const Notice& notice) { notify(notice); });
     });
     exchange_.counts_[party].has_threads = !agent->conversations.empty();
-    if (agent->stopped) deferred_.push_back({.input = {.kind = Input::Kind::join, .agent = agent->label}});
+    if (agent->stopped) deferred_.push_back({.input = input::Join{agent->label}});
   }
   take_up_kept_lines();
 }
@@ -119,22 +119,17 @@ void Mailroom::look_for_stall() {
                                accounts_[*stalled_by_].agent->label, Exchange::most_unread));
 }
 
-bool Mailroom::is_duplicate(Submission& submission, std::uint32_t party) {
-  std::optional<UsedId> used;
+std::optional<UsedId> Mailroom::find_id(std::uint32_t party, const std::string& id) {
   {
     const std::scoped_lock lock(unpublished_mutex_);
-    if (const auto found = unpublished_.find({party, submission.input.id}); found != unpublished_.end())
-      used = found->second;
+    if (const auto found = unpublished_.find({party, id}); found != unpublished_.end()) return found->second;
   }
-  for (const std::string& id : {submission.input.id, rounded_id(submission.input.id)}) {
-    if (!used && !id.empty())
-      used = exchange_.read([&](Correspondence& letters) { return letters.find_id(party, id); });
-  }
-  if (!used) return false;
-  answers_.emplace_back(
-      std::move(submission.done),
-      Receipt{.status = Receipt::Status::duplicate, .seq = used->seq, .conversation = used->conversation});
-  return true;
+  return exchange_.read([&](Correspondence& letters) {
+    std::optional<UsedId> used = letters.find_id(party, id);
+    if (const std::string rounded = used ? "" : rounded_id(id); !rounded.empty())
+      used = letters.find_id(party, rounded);
+    return used;
+  });
 }
 
 std::vector<Submission> Mailroom::take() {
@@ -145,17 +140,23 @@ std::vector<Submission> Mailroom::take() {
     all = deferred_.empty() ? exchange_.take(most_inputs_a_round) : std::exchange(deferred_, {});
     if (all.empty()) break;
     for (Submission& submission : all) {
-      const auto party = exchange_.party_named(submission.input.agent);
-      const bool has_id = party && !submission.input.id.empty();
+      auto* say = std::get_if<input::Say>(&submission.input);
+      const auto party = say != nullptr ? exchange_.party_named(say->agent) : std::nullopt;
+      const bool has_id = party && !say->id.empty();
       // Whether it is a retry depends on what becomes of the first one.
-      if (!deferred_.empty() || (has_id && ids.contains({*party, submission.input.id}))) {
+      if (!deferred_.empty() || (has_id && ids.contains({*party, say->id}))) {
         deferred_.push_back(std::move(submission));
         continue;
       }
       if (party && submission.spends != 0) bag_.spent.push_back({*party, !has_kept_lines_, {}, submission.spends});
-      if (has_id && is_duplicate(submission, *party)) continue;
-      if (has_id) ids.emplace(*party, submission.input.id);
-      if (party) recall(submission.input, *party, touched);
+      if (const std::optional<UsedId> used = has_id ? find_id(*party, say->id) : std::nullopt) {
+        answers_.emplace_back(std::move(submission.done),
+                              Receipt{Receipt::Status::duplicate, used->seq, used->conversation});
+        continue;
+      }
+      if (has_id) ids.emplace(*party, say->id);
+      if (party) recall(*say, *party, touched);
+      if (auto* lost = std::get_if<input::Undelivered>(&submission.input)) recall(*lost);
       taken.push_back(std::move(submission));
     }
   }
@@ -163,24 +164,33 @@ std::vector<Submission> Mailroom::take() {
 }
 
 /// The runtime forgets a conversation that is over, but the party's letters do not.
-void Mailroom::recall(Input& input, std::uint32_t party, std::set<std::pair<std::uint32_t, std::uint64_t>>& touched) {
+bool Mailroom::recall_conversation(std::uint32_t party, const std::string& name, std::string& peer) {
+  const auto key = conversation_key(name);
+  if (!key) return false;
+  // One that is live may end in this very round, before the input is reached.
+  const Conversation* live = accounts_[party].agent->conversation(*key);
+  if (live != nullptr && (!peer.empty() || live->threads.size() != 1)) return true;
+  const std::vector<Letter> last =
+      exchange_.read([&](Correspondence& letters) { return letters.of_conversation(party, name, 1); });
+  if (peer.empty() && !last.empty()) peer = LetterFields(last.front()).peer;
+  return live != nullptr || !last.empty();
+}
+
+void Mailroom::recall(input::Undelivered& input) {
+  input.knows_conversation =
+      recall_conversation(exchange_.party_named(input.agent).value(), input.conversation, input.peer);
+}
+
+void Mailroom::recall(input::Say& input, std::uint32_t party,
+                      std::set<std::pair<std::uint32_t, std::uint64_t>>& touched) {
   const Agent& agent = *accounts_[party].agent;
   // Only FIPA's messages have an envelope.
   if (!input.envelope.empty() && input.conversation.empty() && input.protocol.empty())
     input.protocol = implied_protocol(world_, agent, input);
+  input.knows_conversation = recall_conversation(party, input.conversation, input.receiver);
   const auto key = conversation_key(input.conversation);
-  if (!key) return;
-  const Conversation* live = agent.conversation(*key);
-  // It may end in this very round, before the input is reached.
-  input.knows_conversation = live != nullptr;
-  if (live == nullptr || input.receiver.empty()) {
-    const std::vector<Letter> last =
-        exchange_.read([&](Correspondence& letters) { return letters.of_conversation(party, input.conversation, 1); });
-    input.knows_conversation = input.knows_conversation || !last.empty();
-    if (input.receiver.empty() && !last.empty() && (live == nullptr || live->threads.size() == 1))
-      input.receiver = LetterFields(last.front()).peer;
-  }
-  if (live == nullptr || input.kind != Input::Kind::say) return;
+  const Conversation* live = key ? agent.conversation(*key) : nullptr;
+  if (live == nullptr) return;
   // What is allowed now may not be after the round's deadlines and parcels. It is the party's own doing, though, if
   // that comes of an earlier input.
   const bool is_first = touched.emplace(party, *key).second;
@@ -189,12 +199,13 @@ void Mailroom::recall(Input& input, std::uint32_t party, std::set<std::pair<std:
 }
 
 void Mailroom::settle(const Input& input, Receipt receipt, std::function<void(const Receipt&)> done) {
-  if (const auto party = exchange_.party_named(input.agent); party && receipt.is_accepted() && !input.id.empty()) {
+  const auto* say = std::get_if<input::Say>(&input);
+  if (say != nullptr && receipt.is_accepted() && !say->id.empty()) {
+    const std::uint32_t party = exchange_.party_named(say->agent).value();
     const std::scoped_lock lock(unpublished_mutex_);
-    unpublished_[{*party, input.id}] =
-        bag_.ids.emplace_back(UsedId{*party, input.id, receipt.seq, receipt.conversation});
+    unpublished_[{party, say->id}] = bag_.ids.emplace_back(UsedId{party, say->id, receipt.seq, receipt.conversation});
   }
-  if (auto reason = reasons_.extract(&input)) receipt.reason = std::move(reason.mapped());
+  if (auto reason = reasons_.extract(say)) receipt.reason = std::move(reason.mapped());
   if (done) answers_.emplace_back(std::move(done), std::move(receipt));
 }
 

@@ -52,10 +52,13 @@ class Mailroom {
   };
   using IdKey = std::pair<std::uint32_t, std::string>;
 
-  bool is_duplicate(Submission& submission, std::uint32_t party);
+  [[nodiscard]] std::optional<UsedId> find_id(std::uint32_t party, const std::string& id);
   void take_up_kept_lines();
   /// `touched` has the conversations of the round's earlier inputs.
-  void recall(Input& input, std::uint32_t party, std::set<std::pair<std::uint32_t, std::uint64_t>>& touched);
+  void recall(input::Say& input, std::uint32_t party, std::set<std::pair<std::uint32_t, std::uint64_t>>& touched);
+  void recall(input::Undelivered& input);
+  /// Fills in the peer, if it is left out and there is only one. Returns whether the party has had word of it.
+  bool recall_conversation(std::uint32_t party, const std::string& name, std::string& peer);
   /// The latest of a conversation, committed or not. They last until the next call or letter.
   const ToldMoves& moves_of(std::uint32_t party, std::string_view conversation);
 
@@ -66,7 +69,7 @@ class Mailroom {
   std::vector<Submission> deferred_;
   bool has_kept_lines_ = false;
   /// For the round's inputs whose conversations are over, better reasons than the runtime has.
-  std::map<const Input*, std::string> reasons_;
+  std::map<const input::Say*, std::string> reasons_;
   /// By party and conversation. A whole stream of messages may have crossed one of ours.
   std::map<IdKey, ToldMoves> recalled_;
 

@@ -94,7 +94,7 @@ struct Notice {
   /// The conversation that the message answers, if it had to open another for want of a protocol.
   std::string in_reply_to{};
   /// If the event is about a message of its own that has just come in.
-  const Input* cause = nullptr;
+  const input::Say* cause = nullptr;
 };
 
 class Sink {

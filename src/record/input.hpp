@@ -6,41 +6,18 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "base/hash.hpp"
 
 namespace tropism {
 
-/// Names and terms are text in the language's syntax. Fields that a kind does not have are empty.
-struct Input {
-  enum class Kind : std::uint8_t {
-    say,          // an outside party's message
-    leave,        // it has gone, which breaks its threads
-    join,         // it is back
-    undelivered,  // a message of `conversation` from `receiver` could not be brought to it
-    finish,       // test the `expect`s
-    // From a program that embeds the run. `content` changes the agent's mind.
-    believe,
-    set,
-    forget,
-    desire,
-    drop,
-    // The result of a bound action. `id` is the intention's, `envelope` the act, and `content` a list of beliefs.
-    succeed,
-    fail,
-    // Notes of what a callback gave in the course of the round; see callouts.hpp.
-    answer,      // to the question in `id`
-    choice,      // of a queued intention
-    unprompted,  // the round began with no inputs and no tick, and is on record only for its notes
-    step,        // in a scheduled run, the agent's turn; `content` is the place of the mail that it reads, if any
-  };
-  /// The journal holds these.
-  static constexpr std::array<std::string_view, 16> kind_names{
-      "say",    "leave", "join",    "undelivered", "finish", "believe", "set",        "forget",
-      "desire", "drop",  "succeed", "fail",        "answer", "choice",  "unprompted", "step"};
+/// Names and terms are text in the language's syntax.
+namespace input {
 
-  Kind kind = Kind::say;
+/// An outside party's message.
+struct Say {
   std::string agent{};
   std::string performative{};
   /// In a conversation it may be left out, for all the peers.
@@ -48,12 +25,13 @@ struct Input {
   std::string content{};
   std::string conversation{};
   std::string protocol{};
-  /// JSON that the notice of the message repeats: the party's own name for it, and whatever its link has to remember.
+  /// The party's own name for it, in JSON. The letter about the message repeats it.
   std::string id{};
+  /// Whatever its link has to remember. The letter repeats this too.
   std::string envelope{};
   /// Why its link could not read it. It is then only answered.
   std::string fault{};
-  /// The content is a plain string. From a callback, it is what that threw.
+  /// The content is a plain string.
   bool is_text = false;
   /// The party has had word of the conversation, so it is late, not lost, if that is over.
   bool knows_conversation = false;
@@ -63,9 +41,82 @@ struct Input {
   bool at_once = false;
   /// The message's own deadline for a reply, on the run's clock.
   std::optional<std::int64_t> reply_by{};
-
-  [[nodiscard]] bool is_note() const { return kind >= Kind::answer; }
 };
+
+/// An outside party has gone, which breaks its threads.
+struct Leave {
+  std::string agent{};
+};
+
+/// It is back.
+struct Join {
+  std::string agent{};
+};
+
+/// A message could not be brought to an outside party.
+struct Undelivered {
+  std::string agent{};
+  /// Who sent it. Empty for all the peers.
+  std::string peer{};
+  std::string conversation{};
+  bool knows_conversation = false;
+};
+
+/// Tests the `expect`s.
+struct Finish {};
+
+/// A change to an agent's mind, from a program that embeds the run.
+struct Change {
+  enum class Kind : std::uint8_t { believe, set, forget, desire, drop };
+
+  Kind kind = Kind::believe;
+  std::string agent{};
+  std::string formula{};
+};
+
+/// How a bound action ended.
+struct Result {
+  bool succeeded = false;
+  std::string agent{};
+  std::uint64_t intention = 0;
+  std::string act{};
+  /// A list, or empty.
+  std::string beliefs{};
+  /// What the callback threw, if it did. The beliefs are then void.
+  std::string thrown{};
+};
+
+/// What a bound predicate gave in the course of the round. This and the next are the notes of callouts.hpp.
+struct Answer {
+  std::string agent{};
+  std::string question{};
+  std::string answers{};
+  std::string thrown{};
+};
+
+/// Which of the queued intentions a bound `select` chose.
+struct Choice {
+  std::string agent{};
+  std::uint64_t place = 0;
+  std::string thrown{};
+};
+
+/// The round began with no inputs and no tick, and is on record only for its notes.
+struct Unprompted {};
+
+/// In a scheduled run, an agent's turn.
+struct Step {
+  std::string agent{};
+  /// The place in its mailbox of the mail that it reads, if any.
+  std::optional<std::uint64_t> mail{};
+  /// As in `Say`.
+  bool at_once = false;
+};
+
+}  // namespace input
+
+using Input = std::variant<input::Say, input::Leave, input::Join, input::Undelivered, input::Finish, input::Change,
+                           input::Result, input::Answer, input::Choice, input::Unprompted, input::Step>;
 
 /// A batch of records between two nodes of a cluster; see dispatch.hpp.
 struct Parcel {

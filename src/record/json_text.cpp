@@ -13,11 +13,13 @@ constexpr auto needs_escape = [] {
   return table;
 }();
 
-[[gnu::noinline]] void append_escaped(Appender& out, std::string_view text) {
-  out << boost::json::serialize(boost::json::string_view(text.data(), text.size()));
-}
+[[gnu::noinline]] void append_escaped(Appender& out, std::string_view text) { out << json_string(text); }
 
 }  // namespace
+
+std::string json_string(std::string_view text) {
+  return boost::json::serialize(boost::json::string_view(text.data(), text.size()));
+}
 
 void append_json_string(Appender& out, std::string_view text) {
   for (const char character : text) {

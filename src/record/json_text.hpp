@@ -8,5 +8,6 @@
 namespace tropism {
 
 void append_json_string(Appender& out, std::string_view text);
+std::string json_string(std::string_view text);
 
 }  // namespace tropism

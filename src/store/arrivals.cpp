@@ -2,65 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <boost/json/parse.hpp>
-
-#include "record/json_text.hpp"
+#include "record/input_json.hpp"
 
 namespace tropism {
-namespace {
-
-template <class Value>
-using Member = std::pair<std::string_view, Value Input::*>;
-
-constexpr auto text_fields = std::to_array<Member<std::string>>({{"agent", &Input::agent},
-                                                                 {"performative", &Input::performative},
-                                                                 {"receiver", &Input::receiver},
-                                                                 {"content", &Input::content},
-                                                                 {"conversation", &Input::conversation},
-                                                                 {"protocol", &Input::protocol},
-                                                                 {"id", &Input::id},
-                                                                 {"envelope", &Input::envelope}});
-constexpr auto flags = std::to_array<Member<bool>>({{"is_text", &Input::is_text},
-                                                    {"known", &Input::knows_conversation},
-                                                    {"crossed", &Input::crossed},
-                                                    {"at_once", &Input::at_once}});
-
-Input decode(const boost::json::object& object) {
-  Input input;
-  const auto* const kind = std::ranges::find(Input::kind_names, std::string_view(object.at("kind").as_string()));
-  if (kind == Input::kind_names.end()) throw std::invalid_argument("an unknown kind of input");
-  input.kind = static_cast<Input::Kind>(kind - Input::kind_names.begin());
-  for (const auto& [name, member] : text_fields) {
-    if (const auto* value = object.if_contains(name)) input.*member = std::string_view(value->as_string());
-  }
-  for (const auto& [name, member] : flags) input.*member = object.contains(name);
-  if (const auto* value = object.if_contains("reply_by")) input.reply_by = value->as_int64();
-  return input;
-}
-
-}  // namespace
 
 InputRow encode(const Arrivals& arrivals) {
-  InputRow row{arrivals.round, arrivals.time, arrivals.settled, {}};
-  {
-    Appender out(row.inputs);
-    out << '[';
-    for (const Input& input : arrivals.inputs) {
-      out << (&input == arrivals.inputs.data() ? "" : ",") << R"({"kind":")"
-          << Input::kind_names.at(static_cast<std::size_t>(input.kind)) << '"';
-      for (const auto& [name, member] : text_fields) {
-        if (!(input.*member).empty()) append_json_string(out << ",\"" << name << "\":", input.*member);
-      }
-      for (const auto& [name, member] : flags) {
-        if (input.*member) out << ",\"" << name << "\":true";
-      }
-      if (input.reply_by) (out << R"(,"reply_by":)").number(*input.reply_by);
-      out << '}';
-    }
-    out << ']';
-  }
-  return row;
+  return {arrivals.round, arrivals.time, arrivals.settled, inputs_json(arrivals.inputs)};
 }
 
 ArrivalCursor::ArrivalCursor(Archive& archive, std::uint64_t after_round) : archive_(archive) {
@@ -92,10 +39,7 @@ void ArrivalCursor::advance() {
   if (row.checksum() != rows_->count(3))
     archive_.database().damaged(fmt::format("the inputs of round {} fail their checksum", row.round));
   Arrivals arrivals{row.round, row.time, row.settled, {}, std::move(row.parcels)};
-  archive_.decoding([&] {
-    const boost::json::value inputs = boost::json::parse(row.inputs);
-    for (const auto& input : inputs.as_array()) arrivals.inputs.push_back(decode(input.as_object()));
-  });
+  archive_.decoding([&] { arrivals.inputs = read_inputs(row.inputs); });
   next_ = std::move(arrivals);
 }
 

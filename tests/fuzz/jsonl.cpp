@@ -20,13 +20,13 @@ Seeds lines_of(const std::string& text) {
 
 void say(std::string_view text) {
   static Scene scene("tests/fixtures/format-2.mas");
-  std::vector<Input> inputs;
+  std::vector<input::Say> inputs;
   for (const std::string& line : lines_of(std::string(text))) inputs.push_back(read_message(line));
-  if (std::ranges::all_of(inputs, &std::string::empty, &Input::performative)) return;
+  if (std::ranges::all_of(inputs, &std::string::empty, &input::Say::performative)) return;
   Trial trial(scene.program());
   trial.system.start();
   trial.run(2);
-  for (Input& input : inputs) {
+  for (input::Say& input : inputs) {
     input.agent = "clerk";
     const std::string receipt = receipt_json(trial.system.round({.inputs = {input}}).at(0), input.id);
     expect(!read_message(receipt).fault.starts_with("this is not JSON"), receipt);

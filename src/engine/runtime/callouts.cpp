@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/errors.hpp"
 #include "language/compile/program.hpp"
@@ -13,15 +12,8 @@
 namespace tropism {
 namespace {
 
-std::string note_key(std::string_view agent, std::string_view question) {
-  return fmt::format("{}\n{}", agent, question);
-}
-
-std::uint64_t number_in(std::string_view text) {
-  std::uint64_t number = 0;
-  std::from_chars(text.begin(), text.end(), number);
-  return number;
-}
+std::string note_key(const input::Answer& note) { return fmt::format("{}\n{}", note.agent, note.question); }
+std::string note_key(const input::Choice& note) { return note.agent; }
 
 }  // namespace
 
@@ -30,12 +22,12 @@ void Callouts::begin(const Agent& agent, Intention& action) {
   if (embedder != nullptr) embedder->begin(agent, action);
 }
 
-Ref<Intention> Callouts::claim(Agent& agent, const Input& result) {
-  auto found = begun.find({agent.index, number_in(result.id)});
+Ref<Intention> Callouts::claim(Agent& agent, const input::Result& result) {
+  auto found = begun.find({agent.index, result.intention});
   if (is_changed) {
     const auto last = begun.lower_bound({agent.index + 1, 0});
     found = std::find_if(begun.lower_bound({agent.index, 0}), last, [&](const auto& each) {
-      return each.second->phase == Intention::Phase::running && to_string(each.second->act) == result.envelope;
+      return each.second->phase == Intention::Phase::running && to_string(each.second->act) == result.act;
     });
     if (found == last) return nullptr;
   }
@@ -45,31 +37,29 @@ Ref<Intention> Callouts::claim(Agent& agent, const Input& result) {
 }
 
 /// A question is put once in a round, so it does not matter how often or in what order a replay comes to it.
-template <class Ask>
-Callouts::Note* Callouts::note(Input::Kind kind, const Agent& agent, std::string question, Ask ask) {
-  std::string key = note_key(agent.label, question);
+template <class Asked, class Ask>
+Callouts::Note* Callouts::note(Asked asked, Ask ask) {
+  std::string key = note_key(asked);
   auto found = notes_.find(key);
   if (found == notes_.end()) {
-    if (embedder == nullptr) return nullptr;
-    Input input{.kind = kind, .agent = agent.label, .id = std::move(question)};
     try {
-      input.content = ask();
+      if (embedder == nullptr || !ask(asked)) return nullptr;
     } catch (const RuleError& error) {
-      input.content = error.what();
-      input.is_text = true;
+      asked.thrown = error.what();
     }
-    if (input.content.empty()) return nullptr;
-    found = notes_.emplace(std::move(key), Note{std::move(input)}).first;
+    found = notes_.emplace(std::move(key), Note{std::move(asked)}).first;
     order_.push_back(&found->second);
   }
-  if (found->second.input.is_text) throw RuleError(found->second.input.content);
+  if (const std::string& thrown = std::get<Asked>(found->second.input).thrown; !thrown.empty()) throw RuleError(thrown);
   return &found->second;
 }
 
 Term Callouts::answers(const Mind& mind, Term question) {
   const auto& agent = static_cast<const Agent&>(mind);
-  Note* found =
-      note(Input::Kind::answer, agent, to_string(question), [&] { return embedder->answer(agent, question); });
+  Note* found = note(input::Answer{agent.label, to_string(question)}, [&](input::Answer& asked) {
+    asked.answers = embedder->answer(agent, question);
+    return true;
+  });
   if (found == nullptr) {
     throw RuleError(
         fmt::format("{} is for the embedding program to answer, and that cannot be asked in an initial "
@@ -77,7 +67,7 @@ Term Callouts::answers(const Mind& mind, Term question) {
                     brief(question)));
   }
   try {
-    if (!found->answers) found->answers = read_term(terms_, found->input.content, agent.name);
+    if (!found->answers) found->answers = read_term(terms_, std::get<input::Answer>(found->input).answers, agent.name);
   } catch (const InputError& error) {
     throw RuleError(fmt::format("the answers to {} cannot be read: {}", brief(question), error.what()));
   }
@@ -93,13 +83,13 @@ Intention& Callouts::select(Agent& agent) {
     const auto is_ahead = [&](const Intention* other) { return other->conversation == each.conversation; };
     if (!each.conversation || std::ranges::none_of(queued, is_ahead)) queued.push_back(&each);
   }
-  const auto choose = [&] {
-    const std::size_t place = embedder->choose(agent, queued);
-    return place == 0 ? std::string() : std::to_string(place);
+  const auto choose = [&](input::Choice& asked) {
+    asked.place = embedder->choose(agent, queued);
+    return asked.place != 0;
   };
-  const Note* choice = queued.size() < 2 ? nullptr : note(Input::Kind::choice, agent, {}, choose);
-  const std::uint64_t place = choice == nullptr ? 0 : number_in(choice->input.content);
-  if (is_changed) notes_.erase(note_key(agent.label, {}));
+  const Note* choice = queued.size() < 2 ? nullptr : note(input::Choice{agent.label}, choose);
+  const std::uint64_t place = choice == nullptr ? 0 : std::get<input::Choice>(choice->input).place;
+  if (is_changed) notes_.erase(note_key(input::Choice{agent.label}));
   return const_cast<Intention&>(*queued[place < queued.size() ? place : 0]);
 }
 
@@ -110,7 +100,10 @@ std::vector<Input> Callouts::take_notes() {
   return taken;
 }
 
-void Callouts::recall(const Input& note) { notes_[note_key(note.agent, note.id)] = {note}; }
+void Callouts::recall(const Input& input) {
+  if (const auto* answer = std::get_if<input::Answer>(&input)) notes_[note_key(*answer)] = {input};
+  if (const auto* choice = std::get_if<input::Choice>(&input)) notes_[note_key(*choice)] = {input};
+}
 
 void Callouts::forget() {
   // A new table, as clearing one that was once large would cost as much in every round.

@@ -35,7 +35,7 @@ class Callouts final : public Oracle {
 
   void begin(const Agent& agent, Intention& action);
   /// The action that a result is for, if it still waits for one.
-  Ref<Intention> claim(Agent& agent, const Input& result);
+  Ref<Intention> claim(Agent& agent, const input::Result& result);
   Term answers(const Mind& mind, Term question) override;
   /// Pitt's `select`. Throws RuleError.
   Intention& select(Agent& agent);
@@ -43,8 +43,8 @@ class Callouts final : public Oracle {
   /// The answers and choices since the last call, which are forgotten here.
   std::vector<Input> take_notes();
   [[nodiscard]] bool has_notes() const { return !order_.empty(); }
-  /// Gives back a note from the journal.
-  void recall(const Input& note);
+  /// Gives back a note from the journal. Any other input is passed over.
+  void recall(const Input& input);
   /// After a round that was played back.
   void forget();
   void mark() const;
@@ -61,8 +61,9 @@ class Callouts final : public Oracle {
     Term answers{};
   };
 
-  template <class Ask>
-  Note* note(Input::Kind kind, const Agent& agent, std::string question, Ask ask);
+  /// `ask` fills in the input, and says whether it is worth noting. Throws RuleError if the callback threw.
+  template <class Asked, class Ask>
+  Note* note(Asked asked, Ask ask);
 
   Terms& terms_;
   std::unordered_map<std::string, Note> notes_;

@@ -123,7 +123,7 @@ void Conversations::heed_deadline(Agent& agent, Conversation& conversation, Thre
 
 Postscript Conversations::postscript_of(const Agent& agent, const Intention& intention, Term receiver) const {
   Postscript postscript;
-  if (const Input* input = world_.recorder.hearing.input; agent.is_external && input != nullptr && input->reply_by)
+  if (const auto* input = world_.recorder.hearing.input; agent.is_external && input != nullptr && input->reply_by)
     postscript.reply_by = std::max<std::int64_t>(*input->reply_by, 0);
   if (const Conversation* earlier = intention.answers ? answered(intention, receiver) : nullptr)
     postscript.answers = static_cast<std::int64_t>(earlier->number) * (earlier->initiator == &agent ? -1 : 1);

@@ -25,7 +25,12 @@ class Interpreter {
 
   /// Lets an outside party's stand-in deal with all its mail at once.
   void serve(Agent& party);
-  Receipt take(const Input& input);
+  Receipt take(const input::Say& input);
+  Receipt take(const input::Leave& input);
+  Receipt take(const input::Join& input);
+  Receipt take(const input::Undelivered& input);
+  Receipt take(const input::Change& input);
+  Receipt take(const input::Result& input);
 
   /// The name of the agent that it has made, or none.
   Term spawn_for_another_node(Term wanted, Term plan);
@@ -103,13 +108,16 @@ class Interpreter {
   void drop_intentions(const Effect& effect, Term* frame);
 
   // outside.cpp
-  Receipt say(Agent& party, const Input& input);
-  void read_act(Agent& party, const Input& input, Intention& intention);
-  void give_up_delivery(Agent& party, const Input& input);
+  template <class Work>
+  Receipt as_party(const std::string& label, Work work);
+  Receipt say(Agent& party, const input::Say& input);
+  void read_act(Agent& party, const input::Say& input, Intention& intention);
+  void give_up_delivery(Agent& party, const input::Undelivered& input);
 
   // embedded.cpp
-  Receipt take_from_embedder(const Input& input);
-  void revise(Input::Kind kind, Term content);
+  template <class Work>
+  void tell(Agent& agent, const Intention* action, Work work);
+  void revise(input::Change::Kind kind, Term formula);
   Intention& select();
 
   // spawn.cpp

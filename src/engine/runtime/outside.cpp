@@ -32,7 +32,7 @@ Term field(Terms& terms, const Agent& party, std::string_view name, std::string_
                      name == "content" ? "; for a plain string, send \"text\" in its place" : ""));
 }
 
-Ref<Conversation> conversation_of(Terms& terms, Agent& party, const Input& input) {
+Ref<Conversation> conversation_of(Terms& terms, Agent& party, const auto& input) {
   if (input.conversation.empty()) return nullptr;
   try {
     Ref<Conversation> conversation = Conversations::named(party, terms.atom(input.conversation));
@@ -42,7 +42,7 @@ Ref<Conversation> conversation_of(Terms& terms, Agent& party, const Input& input
   refuse(Receipt::Status::unknown, fmt::format("{} has no part in a conversation {}", party.label, input.conversation));
 }
 
-const Protocol* protocol_of(Terms& terms, const Agent& party, const Input& input) {
+const Protocol* protocol_of(Terms& terms, const Agent& party, const input::Say& input) {
   if (input.protocol.empty()) return nullptr;
   const Language& language = *party.rules.language;
   if (const Protocol* protocol = language.protocol(terms.atom(input.protocol))) return protocol;
@@ -84,34 +84,53 @@ void Interpreter::serve(Agent& party) {
   }
 }
 
-Receipt Interpreter::take(const Input& input) {
-  if (input.is_note()) return {};
-  if (input.kind >= Input::Kind::believe) return take_from_embedder(input);
-  Agent* party = world_.recorder.party_named(input.agent);
-  if (party == nullptr) return {.status = Receipt::Status::unknown, .reason = input.agent + " is no external agent"};
+template <class Work>
+Receipt Interpreter::as_party(const std::string& label, Work work) {
+  Agent* party = world_.recorder.party_named(label);
+  if (party == nullptr) return {.status = Receipt::Status::unknown, .reason = label + " is no external agent"};
   attend(*party);
-  if (input.kind == Input::Kind::say) return say(*party, input);
-  if (input.kind == Input::Kind::join && std::exchange(party->stopped, false)) {
-    world_.note_roster();
-    if (world_.cluster) world_.cluster->announce(*party);
-  }
-  if (input.kind == Input::Kind::leave && !party->stopped) stop(*party);
-  if (input.kind == Input::Kind::undelivered) give_up_delivery(*party, input);
-  return {};
+  return work(*party);
 }
 
-void Interpreter::give_up_delivery(Agent& party, const Input& input) try {
+Receipt Interpreter::take(const input::Say& input) {
+  return as_party(input.agent, [&](Agent& party) { return say(party, input); });
+}
+
+Receipt Interpreter::take(const input::Leave& input) {
+  return as_party(input.agent, [&](Agent& party) {
+    if (!party.stopped) stop(party);
+    return Receipt{};
+  });
+}
+
+Receipt Interpreter::take(const input::Join& input) {
+  return as_party(input.agent, [&](Agent& party) {
+    if (std::exchange(party.stopped, false)) {
+      world_.note_roster();
+      if (world_.cluster) world_.cluster->announce(party);
+    }
+    return Receipt{};
+  });
+}
+
+Receipt Interpreter::take(const input::Undelivered& input) {
+  return as_party(input.agent, [&](Agent& party) {
+    give_up_delivery(party, input);
+    return Receipt{};
+  });
+}
+
+void Interpreter::give_up_delivery(Agent& party, const input::Undelivered& input) try {
   const Ref<Conversation> conversation = conversation_of(world_.terms, party, input);
   if (!conversation || !conversation->live) return;
   for (Thread& thread : conversation->threads) {
-    if (input.receiver.empty() || to_string(thread.peer) == input.receiver)
-      conversations_.abort(party, *conversation, thread);
+    if (input.peer.empty() || to_string(thread.peer) == input.peer) conversations_.abort(party, *conversation, thread);
   }
   serve(party);
 } catch (const Refusal&) {  // NOLINT(bugprone-empty-catch): there is no thread left to break
 }
 
-Receipt Interpreter::say(Agent& party, const Input& input) {
+Receipt Interpreter::say(Agent& party, const input::Say& input) {
   Ref<Intention> intention(new Intention(ActKind::speech, {}));
   try {
     read_act(party, input, *intention);
@@ -149,7 +168,7 @@ Receipt Interpreter::say(Agent& party, const Input& input) {
 }
 
 /// Changes nothing unless it succeeds.
-void Interpreter::read_act(Agent& party, const Input& input, Intention& intention) {
+void Interpreter::read_act(Agent& party, const input::Say& input, Intention& intention) {
   Terms& terms = world_.terms;
   intention.conversation = conversation_of(terms, party, input);
   intention.protocol = protocol_of(terms, party, input);

@@ -56,7 +56,7 @@ class Recorder final : public Faults {
   Tally tally;
   /// The input that is being sent, and where to put what becomes of it.
   struct {
-    const Input* input = nullptr;
+    const input::Say* input = nullptr;
     Receipt* receipt = nullptr;
   } hearing;
 

@@ -1,17 +1,13 @@
 // A scheduled world, in which one agent steps at a time: for `verify`, and for the counterexamples that it stores.
 #include <algorithm>
-#include <charconv>
 
 #include "engine/runtime/system.hpp"
 
 namespace tropism {
 
-void System::follow_schedule(const Input& step) {
+void System::follow_schedule(const input::Step& step) {
   const auto agent = std::ranges::find(world_.agents, step.agent, &Agent::label);
-  std::size_t place = 0;
-  const bool reads =
-      std::from_chars(step.content.data(), step.content.data() + step.content.size(), place).ec == std::errc{};
-  if (agent != world_.agents.end()) step_alone(**agent, reads ? std::optional(place) : std::nullopt);
+  if (agent != world_.agents.end()) step_alone(**agent, step.mail);
 }
 
 void System::step_alone(Agent& agent, std::optional<std::size_t> mail) {

@@ -55,6 +55,16 @@ bool System::is_settled_before(std::int64_t time) {
   return world_.next_round.empty() && (deadlines.empty() || deadlines.earliest().time >= time);
 }
 
+/// A note, or the call to finish, has nothing to do at the start of its round.
+template <class Fields>
+Receipt System::take(const Fields& input) {
+  world_.opens_at_once = !world_.is_scheduled;
+  if constexpr (requires { input.at_once; }) world_.opens_at_once |= input.at_once;
+  if constexpr (std::same_as<Fields, input::Step>) follow_schedule(input);
+  if constexpr (requires { interpreter_.take(input); }) return interpreter_.take(input);
+  return {};
+}
+
 std::vector<Receipt> System::round(const Arrivals& arrivals) {
   ++world_.round;
   world_.solver.now = world_.clock.now = std::max(world_.clock.now, arrivals.time);
@@ -65,11 +75,8 @@ std::vector<Receipt> System::round(const Arrivals& arrivals) {
   std::vector<Receipt> receipts;
   bool finishes = false;
   for (const Input& input : arrivals.inputs) {
-    finishes = finishes || input.kind == Input::Kind::finish;
-    world_.opens_at_once = !world_.is_scheduled || input.at_once;
-    if (input.kind == Input::Kind::step) follow_schedule(input);
-    receipts.push_back(input.kind == Input::Kind::finish || input.kind == Input::Kind::step ? Receipt{}
-                                                                                            : interpreter_.take(input));
+    finishes = finishes || std::holds_alternative<input::Finish>(input);
+    receipts.push_back(std::visit([this](const auto& fields) { return take(fields); }, input));
   }
   world_.is_scheduled ? deliver() : run_cycles();
   if (finishes) finish();

@@ -71,7 +71,9 @@ class System {
   void step(Agent& agent);
   void run_cycles();
   void meet_deadlines();
-  void follow_schedule(const Input& step);
+  template <class Fields>
+  Receipt take(const Fields& input);
+  void follow_schedule(const input::Step& step);
   void advance_clock();
   void hand(Agent& receiver, std::unique_ptr<Mail> mail);
   void unpack(const Parcel& parcel);

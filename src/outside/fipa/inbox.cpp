@@ -162,8 +162,7 @@ void FipaInbox::take_failure(std::uint32_t party, wire::Message failure, const s
   troubles_.report(fmt::format("{} could not deliver a message{}{} to {}: {}", failure.sender.name,
                                conversation.empty() ? "" : " of ", conversation, lost, reason));
   if (conversation.empty()) return respond(received());
-  exchange_.submit({{.kind = Input::Kind::undelivered, .agent = name, .conversation = conversation},
-                    [respond](const Receipt& receipt) {
+  exchange_.submit({input::Undelivered{.agent = name, .conversation = conversation}, [respond](const Receipt& receipt) {
                       respond(receipt.status == Receipt::Status::busy ? http_refusal(503, "busy", receipt.reason)
                                                                       : received());
                     }});
@@ -174,13 +173,14 @@ void FipaInbox::submit(const std::shared_ptr<Post>& post, const wire::Message& m
   const FipaThread thread = find_thread(exchange_, names_, post->party, message);
   // A recruiter of ours names a protocol only for the sake of other platforms.
   const bool is_passed_on = wire::is_marked_short(message) && message.performative == "request";
-  Input input{.agent = party.name,
-              .performative = spelt(party.performatives, message.performative),
-              .receiver = FipaNames::label_of(message.receivers.front().name),
-              .content = content_heard(exchange_, names_, post->party, message, thread.conversation),
-              .conversation = thread.conversation,
-              .protocol = thread.is_stray || is_passed_on ? "no_protocol" : spelt(party.protocols, message.protocol),
-              .id = thread.id};
+  input::Say input{
+      .agent = party.name,
+      .performative = spelt(party.performatives, message.performative),
+      .receiver = FipaNames::label_of(message.receivers.front().name),
+      .content = content_heard(exchange_, names_, post->party, message, thread.conversation),
+      .conversation = thread.conversation,
+      .protocol = thread.is_stray || is_passed_on ? "no_protocol" : spelt(party.protocols, message.protocol),
+      .id = thread.id};
   if (const auto deadline = wire::read_deadline(message.reply_by, Journal::wall_clock()))
     input.reply_by = *deadline - exchange_.epoch();
   wire::Message heading = message;

@@ -1,7 +1,6 @@
 #include "outside/fipa/letters.hpp"
 
 #include <algorithm>
-#include <boost/json/serialize.hpp>
 
 #include "outside/wire/string_encoding.hpp"
 
@@ -21,7 +20,7 @@ std::string envelope_of(wire::Message heading) {
   std::string text;
   wire::append_fipa(text, heading);
   text.pop_back();
-  return boost::json::serialize(boost::json::string_view(text));
+  return text;
 }
 
 std::optional<FipaLetter> look_back(Exchange& exchange, std::uint32_t party, std::string_view conversation,

@@ -18,7 +18,7 @@ struct FipaLetter : LetterFields {
   std::optional<wire::Message> heading;
 };
 
-/// What an Input's envelope holds, to come back as a letter's heading.
+/// What an input's envelope holds, to come back as a letter's heading.
 std::string envelope_of(wire::Message heading);
 
 /// The newest letter of the conversation that comes before `before` and passes the test.

@@ -173,11 +173,7 @@ bool FipaOutbox::deliver(const FipaLetter& letter) {
   }
   troubles_.report(fmt::format("message {} of {} could not be delivered to {}: {}", letter.seq, letter.conversation,
                                name_, *failure));
-  exchange_.submit({.input = {.kind = Input::Kind::undelivered,
-                              .agent = name_,
-                              .receiver = letter.peer,
-                              .conversation = letter.conversation},
-                    .is_patient = true});
+  exchange_.submit({.input = input::Undelivered{name_, letter.peer, letter.conversation}, .is_patient = true});
   return true;
 }
 

@@ -9,7 +9,7 @@ namespace tropism {
 struct FipaThread {
   /// Empty if the message opens one.
   std::string conversation{};
-  /// For the Input. It makes a retry harmless, and that of an opening is how the conversation is found again.
+  /// For the input. It makes a retry harmless, and that of an opening is how the conversation is found again.
   std::string id{};
   /// It is a reply, but no open thread awaits it: it follows a message with no protocol, or answers for another agent.
   /// So it opens a conversation with no protocol, whichever it names.

@@ -167,7 +167,7 @@ class Api : public std::enable_shared_from_this<Api> {
     query.finish();
     if (!may_be_json(request.header("content-type")))
       throw HttpRefusal(415, "malformed", "send one JSON object, as application/json");
-    Input input = read_message(request.body);
+    input::Say input = read_message(request.body);
     if (!input.fault.empty() && input.agent.empty() && parties_.size() > 1 && named.empty() &&
         request.only_party.empty())
       throw HttpRefusal(400, "malformed", input.fault);

@@ -56,7 +56,7 @@ void Exchange::submit(Submission submission) {
 
 void Exchange::leave(std::uint32_t party) {
   note_delivered(party, not_pushed);
-  submit({.input = {.kind = Input::Kind::leave, .agent = parties_[party].name}, .is_patient = true});
+  submit({.input = input::Leave{parties_[party].name}, .is_patient = true});
 }
 
 std::vector<Letter> Exchange::letters_after(std::uint32_t party, std::uint64_t number, std::size_t most) {

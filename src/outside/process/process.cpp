@@ -174,7 +174,7 @@ class ProcessLink final : public OutsideLink {
 
   void hear(std::string_view line) {
     ++lines_heard_;
-    Input input = read_message_of(name_, line);
+    input::Say input = read_message_of(name_, line);
     const std::optional<Receipt> repeat = repeats_.find(input);
     {
       const std::scoped_lock lock(mutex_);

@@ -22,7 +22,7 @@ std::optional<std::uint64_t> quoted_in(Term term, const Asked& asked) {
   return std::nullopt;
 }
 
-Input as_input(const LetterFields& said) {
+input::Say as_input(const LetterFields& said) {
   return {.performative = said.performative, .receiver = said.peer, .content = said.content};
 }
 
@@ -39,7 +39,7 @@ Term Repeats::term_of(std::string_view text) try {
   return {};
 }
 
-std::uint64_t Repeats::digest_of(const Input& input) {
+std::uint64_t Repeats::digest_of(const input::Say& input) {
   std::uint64_t key = hash_text(input.performative);
   const auto add = [&](Term term) { key = combine(key, term ? key_of(term) : 0); };
   add(input.is_text ? terms_->string(input.content) : term_of(input.content));
@@ -80,7 +80,7 @@ void Repeats::read_old_letters() {
 }
 
 /// It has said this since the last message that it got there, and the protocol would refuse it now.
-std::optional<Receipt> Repeats::find_in_conversation(const Input& input) {
+std::optional<Receipt> Repeats::find_in_conversation(const input::Say& input) {
   constexpr std::size_t most_looked_at = 64;
   const std::vector<Letter> letters = exchange_.read(
       [&](Correspondence& all) { return all.of_conversation(party_, input.conversation, most_looked_at); });
@@ -89,7 +89,7 @@ std::optional<Receipt> Repeats::find_in_conversation(const Input& input) {
     const LetterFields said(letter);
     if (letter.kind == Letter::Kind::incoming || said.allows(input.performative)) break;
     if (letter.kind != Letter::Kind::own || letter.number > last_old_) continue;
-    Input earlier = as_input(said);
+    input::Say earlier = as_input(said);
     earlier.conversation = letter.conversation;
     if (digest_of(earlier) == key && (input.receiver.empty() || input.receiver == said.peer))
       return duplicate_of(letter);
@@ -97,7 +97,7 @@ std::optional<Receipt> Repeats::find_in_conversation(const Input& input) {
   return std::nullopt;
 }
 
-std::optional<Receipt> Repeats::find(const Input& input) {
+std::optional<Receipt> Repeats::find(const input::Say& input) {
   if (last_old_ == 0 || !input.id.empty() || !input.fault.empty()) return std::nullopt;
   if (!terms_) {
     terms_ = std::make_unique<Terms>();

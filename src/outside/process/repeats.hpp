@@ -16,14 +16,14 @@ class Repeats {
       : exchange_(exchange), party_(party), resending_(resending), last_old_(exchange.latest(party)) {}
 
   /// The receipt, if the message is the very answer that the party gave before the resume. Throws StoreError.
-  std::optional<Receipt> find(const Input& input);
+  std::optional<Receipt> find(const input::Say& input);
 
  private:
   void read_old_letters();
-  std::optional<Receipt> find_in_conversation(const Input& input);
+  std::optional<Receipt> find_in_conversation(const input::Say& input);
   /// Null if it cannot be read. It lasts until the next sweep.
   Term term_of(std::string_view text);
-  std::uint64_t digest_of(const Input& input);
+  std::uint64_t digest_of(const input::Say& input);
 
   Exchange& exchange_;
   std::uint32_t party_;

@@ -48,7 +48,7 @@ class MessageReader {
  public:
   MessageReader(const json::object& object, std::string_view text) : object_(object), text_(text) {}
 
-  Input read() && {
+  input::Say read() && {
     if (const json::value* id = find("id")) {
       input_.id = id->is_double() ? as_written("id") : json::serialize(*id);
       if (id->is_string() ? id->get_string().size() > longest_name
@@ -131,12 +131,12 @@ class MessageReader {
 
   const json::object& object_;
   std::string_view text_;
-  Input input_;
+  input::Say input_;
 };
 
 }  // namespace
 
-Input read_message(std::string_view json) {
+input::Say read_message(std::string_view json) {
   if (json.size() > max_message_bytes)
     return {.fault = fmt::format("a message may have at most {} bytes", max_message_bytes)};
   json = without_byte_order_mark(json);
@@ -150,8 +150,8 @@ Input read_message(std::string_view json) {
   return MessageReader(value.get_object(), json).read();
 }
 
-Input read_message_of(const std::string& party, std::string_view json) {
-  Input input = read_message(json);
+input::Say read_message_of(const std::string& party, std::string_view json) {
+  input::Say input = read_message(json);
   if (!input.agent.empty() && input.agent != party) input.fault = fmt::format("this process speaks only as {}", party);
   input.agent = party;
   return input;
@@ -176,7 +176,7 @@ std::string notice_json(const Notice& notice, std::uint64_t number) {
     if (notice.thread_status) object.text("status", name_of(*notice.thread_status));
     if (notice.deadline) object.number("deadline", *notice.deadline);
     if (notice.cause != nullptr && !notice.cause->id.empty()) object.json("id", notice.cause->id);
-    if (notice.cause != nullptr && !notice.cause->envelope.empty()) object.json("envelope", notice.cause->envelope);
+    if (notice.cause != nullptr && !notice.cause->envelope.empty()) object.text("envelope", notice.cause->envelope);
     object.number("cursor", number).end("}");
   }
   return line;

@@ -13,9 +13,9 @@ namespace tropism {
 constexpr std::size_t max_message_bytes = std::size_t{1} << 20U;
 
 /// What cannot be read becomes the input's `fault`. Its `agent` is the "sender", if the message has one.
-Input read_message(std::string_view json);
+input::Say read_message(std::string_view json);
 /// The same for a child's line, which may speak for nobody else.
-Input read_message_of(const std::string& party, std::string_view json);
+input::Say read_message_of(const std::string& party, std::string_view json);
 /// As format 3 stored this id, which rounded a number that is no 64-bit integer. Empty if it is the same.
 std::string rounded_id(std::string_view id);
 

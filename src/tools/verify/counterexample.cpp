@@ -26,14 +26,13 @@ class Performance final : Sink {
       round_.time = std::max(turn.time, world_.clock.deadlines.earliest().time);
     } else {
       round_.inputs.push_back(input_for(turn));
-      round_.inputs.back().at_once = turn.at_once;
     }
     for (const Id receiver : turn.receivers) senders_[receiver].push_back(turn.actor.agent);
     if (turn.ends_round) play(std::exchange(round_, {}));
   }
 
   [[nodiscard]] bool has_faults() const { return world_.recorder.tally.has_faults(); }
-  void finish() { play({.inputs = {{.kind = Input::Kind::finish}}}); }
+  void finish() { play({.inputs = {input::Finish{}}}); }
 
   Batch take() {
     world_.recorder.report_open_sides();
@@ -61,8 +60,12 @@ class Performance final : Sink {
 
   Input input_for(const Turn& turn) {
     const Agent& agent = *world_.agents.at(turn.actor.agent);
-    if (turn.saying) return turn.saying->input_for(agent);
-    Input step{.kind = Input::Kind::step, .agent = agent.label};
+    if (turn.saying) {
+      input::Say say = turn.saying->input_for(agent);
+      say.at_once = turn.at_once;
+      return say;
+    }
+    input::Step step{.agent = agent.label, .at_once = turn.at_once};
     std::deque<Id>& senders = senders_[agent.index];
     auto sender = senders.begin();
     std::size_t place = 0;
@@ -74,7 +77,7 @@ class Performance final : Sink {
       if (turn.actor.sender == (is_posted ? *sender : (mail->kind == Mail::Kind::admitted ? arbiter : Actor::nobody))) {
         if (is_posted) senders.erase(sender);
         spoken_for_.insert(mail);
-        step.content = std::to_string(place);
+        step.mail = place;
         return step;
       }
       if (is_posted) ++sender;

@@ -102,11 +102,11 @@ void Outsiders::add_sayings(const Line& line, std::vector<const Saying*>& saying
       if (!seen.insert(content) ||
           reply(line.world.bindings, line.standing, line.role, performative, content).state == nullptr)
         continue;
-      const Input input{.agent = line.party.label,
-                        .performative = act,
-                        .receiver = line.hearer.label,
-                        .content = to_string(content),
-                        .protocol = line.conversation ? "" : std::string(line.protocol.name.text())};
+      const input::Say input{.agent = line.party.label,
+                             .performative = act,
+                             .receiver = line.hearer.label,
+                             .content = to_string(content),
+                             .protocol = line.conversation ? "" : std::string(line.protocol.name.text())};
       tried_[act].insert(input.content);
       sayings.push_back(&sayings_.emplace_back(
           Saying{static_cast<Id>(sayings_.size()), input, line.conversation, line.hearer.index}));

@@ -12,13 +12,13 @@ namespace tropism::verify {
 /// It is text, so that it can be said again in another program's run.
 struct Saying {
   std::uint32_t id = 0;
-  Input input;
+  input::Say input;
   /// Its place among the party's live conversations, whose names differ from run to run. None for an opening.
   std::optional<std::size_t> conversation;
   std::uint32_t receiver = 0;
 
-  [[nodiscard]] Input input_for(const Agent& party) const {
-    Input named = input;
+  [[nodiscard]] input::Say input_for(const Agent& party) const {
+    input::Say named = input;
     if (conversation) named.conversation = conversation_label(*party.live_conversations().at(*conversation));
     return named;
   }
