@@ -138,7 +138,8 @@ class Person final : public OutsideLink {
 
   void read_letters() {
     for (std::uint64_t before = UINT64_MAX; std::exchange(before, cursor_) != cursor_;) {
-      for (const Letter& letter : exchange_.letters_after(party_, cursor_, 1024)) {
+      for (LetterRow& row : exchange_.letters_after(party_, cursor_, 1024)) {
+        const Letter letter(std::move(row));
         cursor_ = letter.number;
         if (exchange_.parties()[party_].stale.contains(letter.number)) continue;
         show(letter);
@@ -148,19 +149,18 @@ class Person final : public OutsideLink {
   }
 
   void show(const Letter& letter) {
-    const LetterFields said(letter);
     owes_prompt_ = true;
-    if (said.state.empty()) return say("Turned away: " + said.reason);
+    if (!letter.is_move()) return say("Turned away: " + letter.reason);
     if (letter.kind == Letter::Kind::incoming)
-      say(fmt::format("{} from {}: {} {}", letter.conversation, said.peer, said.performative, said.content));
+      say(fmt::format("{} from {}: {} {}", letter.conversation, letter.peer(), letter.performative, letter.content));
     if (letter.kind == Letter::Kind::other)
-      say(fmt::format("{} with {}: {}", letter.conversation, said.peer, said.event));
+      say(fmt::format("{} with {}: {}", letter.conversation, letter.peer(), name_of(letter.event)));
   }
 
   void note(const Letter& letter) {
-    const LetterFields said(letter);
-    if (said.state.empty()) return;
-    Turn turn{letter.conversation, said.peer, said.content, said.allowed, letter.kind == Letter::Kind::incoming};
+    if (!letter.is_move()) return;
+    Turn turn{letter.conversation, letter.peer(), letter.content, letter.allowed,
+              letter.kind == Letter::Kind::incoming};
     auto place = std::ranges::find_if(
         turns_, [&](const Turn& each) { return each.conversation == turn.conversation && each.peer == turn.peer; });
     if (place == turns_.end()) place = turns_.emplace(place);
@@ -219,7 +219,7 @@ class Person final : public OutsideLink {
 
   bool reply(std::string word, std::string_view rest) {
     input::Say input;
-    // At a terminal it goes where the prompt said. A script sees no prompt, and works through the oldest first.
+    // At a terminal it goes where the prompt letter. A script sees no prompt, and works through the oldest first.
     const Turn* turn = current(isatty(STDIN_FILENO) != 0 ? std::string() : word);
     if (word.find(':') != std::string::npos) {
       input.conversation = conversation_name(std::exchange(word, take_word(rest)));

@@ -11,7 +11,7 @@
 namespace tropism {
 namespace {
 
-bool fits_after(World& world, const Conversation& conversation, const ToldMove& move, Term act, Term content) {
+bool fits_after(World& world, const Conversation& conversation, const Letter& move, Term act, Term content) {
   if (!move.allows(act.text())) return false;
   const Term standing = read_term(world.terms, move.state);
   return std::ranges::any_of(conversation.protocol->states, [&](const State& state) {
@@ -20,20 +20,21 @@ bool fits_after(World& world, const Conversation& conversation, const ToldMove& 
   });
 }
 
-bool fits_earlier(World& world, const Conversation& conversation, const ToldMoves& moves, std::string_view peer,
-                  Term act, Term content) {
+bool fits_earlier(World& world, const Conversation& conversation, const Moves& moves, std::string_view peer, Term act,
+                  Term content) {
   // The party's last message shows that it had seen what came before, unless that message may have crossed it too.
-  const ToldMove* last_own = nullptr;
+  const Letter* last_own = nullptr;
   bool was_overtaken = false;
-  for (const ToldMove& move : moves) {
-    if (move.peer != peer) continue;
+  for (const Letter& move : moves) {
+    if (move.peer() != peer) continue;
+    const bool is_own = move.kind == Letter::Kind::own;
     const bool may_be_last_seen =
         last_own == nullptr ||
         (was_overtaken && fits_after(world, conversation, move, world.terms.atom(last_own->performative),
                                      read_term(world.terms, last_own->content)));
     if (may_be_last_seen && fits_after(world, conversation, move, act, content)) return true;
-    if (move.is_own && std::exchange(last_own, &move) != nullptr) break;
-    was_overtaken = !move.is_own;
+    if (is_own && std::exchange(last_own, &move) != nullptr) break;
+    was_overtaken = !is_own;
   }
   return false;
 }
@@ -41,7 +42,7 @@ bool fits_earlier(World& world, const Conversation& conversation, const ToldMove
 }  // namespace
 
 bool was_allowed(World& world, const Agent& party, const Conversation& conversation, const input::Say& input, bool now,
-                 const std::function<const ToldMoves&()>& moves) try {
+                 const std::function<const Moves&()>& moves) try {
   Terms& terms = world.terms;
   const std::uint32_t index =
       conversation.threads.size() == 1 ? 0 : conversation.thread_with(read_term(terms, input.receiver, party.name));
@@ -61,9 +62,9 @@ bool was_allowed(World& world, const Agent& party, const Conversation& conversat
   return false;  // The runtime will refuse it, and say why.
 }
 
-std::string explain_end(const ToldMoves& moves, std::string_view peer) {
-  const auto last = std::ranges::find(moves, peer, &ToldMove::peer);
-  const auto message = std::ranges::find_if(moves, [](const ToldMove& move) { return !move.protocol.empty(); });
+std::string explain_end(const Moves& moves, std::string_view peer) {
+  const auto last = std::ranges::find(moves, peer, &Letter::peer);
+  const auto message = std::ranges::find_if(moves, [](const Letter& move) { return !move.protocol.empty(); });
   if (last == moves.end() || message == moves.end()) return {};
   return fmt::format("in state {} of {} the thread has ended, and nothing is allowed", last->state, message->protocol);
 }

@@ -5,26 +5,19 @@
 #include <functional>
 
 #include "engine/runtime/world.hpp"
-#include "outside/wire/party_lines.hpp"
+#include "record/letter.hpp"
 
 namespace tropism {
 
-/// A letter that tells of a new state.
-struct ToldMove : LetterFields {
-  explicit ToldMove(const Letter& letter) : LetterFields(letter), is_own(letter.kind == Letter::Kind::own) {}
-
-  bool is_own;
-};
-
-/// Those of one conversation, newest first.
-using ToldMoves = std::vector<ToldMove>;
+/// The letters that tell where the threads of one conversation have stood, newest first.
+using Moves = std::vector<Letter>;
 
 /// Whether the protocol allowed the message in a state that may be the last which the party has seen. The present one
 /// counts only with `now`.
 bool was_allowed(World& world, const Agent& party, const Conversation& conversation, const input::Say& input, bool now,
-                 const std::function<const ToldMoves&()>& moves);
+                 const std::function<const Moves&()>& moves);
 
 /// Why nothing more may be said to this peer. Empty if the moves do not show it.
-std::string explain_end(const ToldMoves& moves, std::string_view peer);
+std::string explain_end(const Moves& moves, std::string_view peer);
 
 }  // namespace tropism

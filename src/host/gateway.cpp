@@ -65,10 +65,10 @@ void Gateway::take_kept_lines() {
   }
 }
 
-Postbag Gateway::last_words() {
-  Postbag bag;
-  exchange_.collect(bag);
-  return bag;
+PartyRows Gateway::last_words() {
+  PartyRows rows;
+  exchange_.collect(rows);
+  return rows;
 }
 
 bool Gateway::step() {

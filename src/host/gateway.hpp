@@ -20,7 +20,7 @@ class Gateway {
           std::function<void(std::string_view)> report);
 
   Exchange& exchange() { return exchange_; }
-  void notify(const Notice& notice) { mailroom_.notify(notice); }
+  void notify(Letter&& letter, const input::Say* cause) { mailroom_.notify(std::move(letter), cause); }
 
   /// Before the links open: what children wrote as the run stopped comes first, at the time of that stop, so that it is
   /// not late.
@@ -55,7 +55,7 @@ class Gateway {
   [[nodiscard]] bool has_news() const { return mailroom_.has_news() || (node_ && node_->has_news()); }
   void collect_from_links() { mailroom_.collect_from_links(); }
   /// After an abandoned round, all that may still be stored.
-  Postbag last_words();
+  PartyRows last_words();
   /// Adds what is to be committed to the batch, and what is to follow that to the output.
   void hand_over(Batch& batch, Output& output);
 

@@ -25,8 +25,8 @@ Mailroom::Mailroom(World& world, Exchange& exchange) : world_(world), exchange_(
     exchange_.read([&](Correspondence& letters) {
       for (const Letter& last : letters.last(party, 1)) account = {agent, last.number, last.seq};
       exchange_.counts_[party].latest = account.letters;
-      if (account.letters > 0)
-        find_untold_breaks(letters, party, *agent, world.clock.now, [&](const Notice& notice) { notify(notice); });
+      if (account.letters == 0) return;
+      for (Letter& letter : untold_breaks(letters, party, *agent, world.clock.now)) notify(std::move(letter), nullptr);
     });
     exchange_.counts_[party].has_threads = !agent->conversations.empty();
     if (agent->stopped) deferred_.push_back({.input = input::Join{agent->label}});
@@ -62,47 +62,40 @@ void Mailroom::find_missed() {
   });
 }
 
-void Mailroom::notify(const Notice& notice) {
-  Account& account = accounts_[notice.party];
-  const Event& event = notice.event;
-  Letter::Kind kind = Letter::Kind::other;
-  if (event.kind == EventKind::sent) {
-    kind = notice.is_own ? Letter::Kind::own : Letter::Kind::incoming;
-    account.seq = std::max(account.seq, event.seq);
-  }
-  if (!recalled_.empty() && !is_refusal(event.kind)) recalled_.erase({notice.party, std::string(event.conversation)});
-  std::optional<Notice> amended;
+void Mailroom::notify(Letter&& letter, const input::Say* cause) {
+  Account& account = accounts_[letter.party];
+  if (!recalled_.empty() && letter.is_move()) recalled_.erase({letter.party, letter.conversation});
   // The party has just spoken in a conversation that the runtime has forgotten.
-  if (event.kind == EventKind::late && notice.cause != nullptr && !notice.thread_status) {
-    if (std::string reason = explain_end(moves_of(notice.party, event.conversation), event.receiver); !reason.empty())
-      amended.emplace(notice).event.text = reasons_[notice.cause] = std::move(reason);
+  if (letter.event == EventKind::late && cause != nullptr && !letter.status) {
+    if (std::string reason = explain_end(moves_of(letter.party, letter.conversation), letter.peer()); !reason.empty())
+      letter.reason = reasons_[cause] = std::move(reason);
   }
-  ++account.letters;
-  bag_.letters.push_back({notice.party, account.letters, account.seq, kind, std::string(event.conversation),
-                          notice_json(amended ? *amended : notice, account.letters)});
-  if (account.letters % 1024 == 0) lagging_.insert(notice.party);
+  letter.number = ++account.letters;
+  letter.seq = account.seq = std::max(account.seq, letter.message_seq);
+  letter.line = letter_json(letter, cause != nullptr ? cause->id : std::string_view());
+  if (account.letters % 1024 == 0) lagging_.insert(letter.party);
+  rows_.letters.push_back(std::move(letter));
 }
 
-const ToldMoves& Mailroom::moves_of(std::uint32_t party, std::string_view conversation) {
+const Moves& Mailroom::moves_of(std::uint32_t party, std::string_view conversation) {
   if (recalled_.size() > most_recalled) recalled_.clear();
   const auto [place, is_new] = recalled_.try_emplace({party, std::string(conversation)});
-  ToldMoves& moves = place->second;
+  Moves& moves = place->second;
   if (!is_new) return moves;
   std::uint64_t before = INT64_MAX;
-  const auto add = [&](const Letter& letter) {
-    if (letter.party != party || letter.conversation != conversation || moves.size() == most_moves) return;
-    before = letter.number;
-    if (moves.emplace_back(letter).state.empty()) moves.pop_back();
+  const auto add = [&](const LetterRow& row) {
+    if (row.party != party || row.conversation != conversation || moves.size() == most_moves) return;
+    before = row.number;
+    if (!moves.emplace_back(row).is_move()) moves.pop_back();
   };
-  std::ranges::for_each(std::views::reverse(bag_.letters), add);
+  std::ranges::for_each(std::views::reverse(rows_.letters), add);
   {
     const std::scoped_lock lock(unpublished_mutex_);
-    for (const auto& bag : unpublished_bags_) std::ranges::for_each(std::views::reverse(bag->letters), add);
+    for (const auto& rows : unpublished_rows_) std::ranges::for_each(std::views::reverse(rows->letters), add);
   }
-  std::ranges::for_each(exchange_.read([&](Correspondence& all) {
-    return all.moves(party, conversation, most_moves - moves.size(), before);
-  }),
-                        add);
+  exchange_.read([&](Correspondence& all) {
+    std::ranges::move(all.moves(party, conversation, most_moves - moves.size(), before), std::back_inserter(moves));
+  });
   return moves;
 }
 
@@ -122,7 +115,7 @@ void Mailroom::look_for_stall() {
 std::optional<UsedId> Mailroom::find_id(std::uint32_t party, const std::string& id) {
   {
     const std::scoped_lock lock(unpublished_mutex_);
-    if (const auto found = unpublished_.find({party, id}); found != unpublished_.end()) return found->second;
+    if (const auto found = unpublished_ids_.find({party, id}); found != unpublished_ids_.end()) return found->second;
   }
   return exchange_.read([&](Correspondence& letters) {
     std::optional<UsedId> used = letters.find_id(party, id);
@@ -148,7 +141,7 @@ std::vector<Submission> Mailroom::take() {
         deferred_.push_back(std::move(submission));
         continue;
       }
-      if (party && submission.spends != 0) bag_.spent.push_back({*party, !has_kept_lines_, {}, submission.spends});
+      if (party && submission.spends != 0) rows_.spent.push_back({*party, !has_kept_lines_, {}, submission.spends});
       if (const std::optional<UsedId> used = has_id ? find_id(*party, say->id) : std::nullopt) {
         answers_.emplace_back(std::move(submission.done),
                               Receipt{Receipt::Status::duplicate, used->seq, used->conversation});
@@ -172,7 +165,7 @@ bool Mailroom::recall_conversation(std::uint32_t party, const std::string& name,
   if (live != nullptr && (!peer.empty() || live->threads.size() != 1)) return true;
   const std::vector<Letter> last =
       exchange_.read([&](Correspondence& letters) { return letters.of_conversation(party, name, 1); });
-  if (peer.empty() && !last.empty()) peer = LetterFields(last.front()).peer;
+  if (peer.empty() && !last.empty()) peer = last.front().peer();
   return live != nullptr || !last.empty();
 }
 
@@ -195,7 +188,7 @@ void Mailroom::recall(input::Say& input, std::uint32_t party,
   // that comes of an earlier input.
   const bool is_first = touched.emplace(party, *key).second;
   input.crossed = was_allowed(world_, agent, *live, input, is_first,
-                              [&]() -> const ToldMoves& { return moves_of(party, input.conversation); });
+                              [&]() -> const Moves& { return moves_of(party, input.conversation); });
 }
 
 void Mailroom::settle(const Input& input, Receipt receipt, std::function<void(const Receipt&)> done) {
@@ -203,7 +196,8 @@ void Mailroom::settle(const Input& input, Receipt receipt, std::function<void(co
   if (say != nullptr && receipt.is_accepted() && !say->id.empty()) {
     const std::uint32_t party = exchange_.party_named(say->agent).value();
     const std::scoped_lock lock(unpublished_mutex_);
-    unpublished_[{party, say->id}] = bag_.ids.emplace_back(UsedId{party, say->id, receipt.seq, receipt.conversation});
+    unpublished_ids_[{party, say->id}] =
+        rows_.ids.emplace_back(UsedId{party, say->id, receipt.seq, receipt.conversation});
   }
   if (auto reason = reasons_.extract(say)) receipt.reason = std::move(reason.mapped());
   if (done) answers_.emplace_back(std::move(done), std::move(receipt));
@@ -225,19 +219,19 @@ void Mailroom::hand_over(Batch& batch, Output& output) {
   exchange_.may_go_on_ =
       !world_.next_round.empty() || !world_.clock.deadlines.empty() || accounts_.size() > 1 || world_.cluster;
   if (!has_news()) return;
-  batch.bag = std::make_shared<Postbag>(std::exchange(bag_, {}));
-  for (const Letter& letter : batch.bag->letters)
+  batch.party_rows = std::make_shared<PartyRows>(std::exchange(rows_, {}));
+  for (const LetterRow& letter : batch.party_rows->letters)
     exchange_.counts_[letter.party].has_threads = !accounts_[letter.party].agent->conversations.empty();
   {
     const std::scoped_lock lock(unpublished_mutex_);
-    unpublished_bags_.push_front(batch.bag);
+    unpublished_rows_.push_front(batch.party_rows);
   }
-  output.sequel = [this, bag = batch.bag, answers = std::exchange(answers_, {})] {
-    exchange_.publish(*bag);
+  output.sequel = [this, rows = batch.party_rows, answers = std::exchange(answers_, {})] {
+    exchange_.publish(*rows);
     {
       const std::scoped_lock lock(unpublished_mutex_);
-      unpublished_bags_.pop_back();
-      for (const UsedId& used : bag->ids) unpublished_.erase({used.party, used.id});
+      unpublished_rows_.pop_back();
+      for (const UsedId& used : rows->ids) unpublished_ids_.erase({used.party, used.id});
     }
     for (const auto& [done, receipt] : answers) {
       if (done) done(receipt);

@@ -28,8 +28,8 @@ class Mailroom {
   std::vector<Submission> take();
   /// What became of one of those. `done` is called after the next commit, and may be empty.
   void settle(const Input& input, Receipt receipt, std::function<void(const Receipt&)> done);
-  /// Turns it into a letter.
-  void notify(const Notice& notice);
+  /// Numbers it, and adds it to the next commit.
+  void notify(Letter&& letter, const input::Say* cause);
 
   /// Whether some party's letters may be piling up.
   [[nodiscard]] bool may_stall() const { return !lagging_.empty(); }
@@ -38,8 +38,8 @@ class Mailroom {
   [[nodiscard]] bool is_stalled() const { return stalled_by_.has_value(); }
   [[nodiscard]] bool have_all_left() const;
 
-  [[nodiscard]] bool has_news() const { return !bag_.empty() || !answers_.empty(); }
-  void collect_from_links() { exchange_.collect(bag_); }
+  [[nodiscard]] bool has_news() const { return !rows_.empty() || !answers_.empty(); }
+  void collect_from_links() { exchange_.collect(rows_); }
   void hand_over(Batch& batch, Output& output);
   /// Takes no more inputs.
   void close();
@@ -60,7 +60,7 @@ class Mailroom {
   /// Fills in the peer, if it is left out and there is only one. Returns whether the party has had word of it.
   bool recall_conversation(std::uint32_t party, const std::string& name, std::string& peer);
   /// The latest of a conversation, committed or not. They last until the next call or letter.
-  const ToldMoves& moves_of(std::uint32_t party, std::string_view conversation);
+  const Moves& moves_of(std::uint32_t party, std::string_view conversation);
 
   World& world_;
   Exchange& exchange_;
@@ -71,18 +71,18 @@ class Mailroom {
   /// For the round's inputs whose conversations are over, better reasons than the runtime has.
   std::map<const input::Say*, std::string> reasons_;
   /// By party and conversation. A whole stream of messages may have crossed one of ours.
-  std::map<IdKey, ToldMoves> recalled_;
+  std::map<IdKey, Moves> recalled_;
 
   std::optional<std::uint32_t> stalled_by_;
   std::set<std::uint32_t> lagging_;
   bool has_reported_stall_ = false;
 
-  Postbag bag_;
+  PartyRows rows_;
   std::vector<std::pair<std::function<void(const Receipt&)>, Receipt>> answers_;
-  /// The bags, newest first, and the used ids that the exchange cannot read yet.
+  /// The rows, newest first, and the used ids that the exchange cannot read yet.
   std::mutex unpublished_mutex_;
-  std::deque<std::shared_ptr<const Postbag>> unpublished_bags_;
-  std::map<IdKey, UsedId> unpublished_;
+  std::deque<std::shared_ptr<const PartyRows>> unpublished_rows_;
+  std::map<IdKey, UsedId> unpublished_ids_;
 };
 
 }  // namespace tropism

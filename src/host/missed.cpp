@@ -3,22 +3,11 @@
 #include <algorithm>
 
 #include "language/term/print.hpp"
-#include "outside/wire/party_lines.hpp"
 
 namespace tropism {
 namespace {
 
 constexpr std::size_t most_looked_at = 1000;
-
-/// The first letter that came in between this one of its own and the one before, or 0.
-std::uint64_t answered_by(Correspondence& letters, const Letter& own) {
-  std::uint64_t first = 0;
-  for (const Letter& letter : letters.of_conversation(own.party, own.conversation, most_looked_at, own.number)) {
-    if (letter.kind == Letter::Kind::own) break;
-    if (letter.kind == Letter::Kind::incoming) first = letter.number;
-  }
-  return first;
-}
 
 /// From the last message that came in, for each thread in which it has the turn.
 void add_unanswered(Correspondence& letters, std::uint32_t number, const Conversation& conversation, Party& party) {
@@ -29,7 +18,7 @@ void add_unanswered(Correspondence& letters, std::uint32_t number, const Convers
   if (peers.empty()) return;
   const std::size_t most = most_looked_at + conversation.threads.size();
   for (Letter& letter : letters.of_conversation(number, conversation_label(conversation), most)) {
-    const auto peer = peers.find(LetterFields(letter).peer);
+    const auto peer = peers.find(letter.peer());
     if (peer == peers.end()) continue;
     if (letter.kind == Letter::Kind::incoming) peers.erase(peer);
     if (letter.number <= party.read_up_to) party.unanswered.push_back(std::move(letter));
@@ -40,11 +29,11 @@ void add_unanswered(Correspondence& letters, std::uint32_t number, const Convers
 void add_stale(Correspondence& letters, std::uint32_t number, Party& party) {
   std::map<std::string, std::set<std::string>> peers_by_conversation;
   for (const Letter& ending : letters.interruptions(number, party.read_up_to))
-    peers_by_conversation[ending.conversation].insert(LetterFields(ending).peer);
+    peers_by_conversation[ending.conversation].insert(ending.peer());
   for (const auto& [conversation, peers] : peers_by_conversation) {
     for (const Letter& letter : letters.of_conversation(number, conversation, INT32_MAX)) {
       if (letter.number <= party.read_up_to) break;
-      if (const LetterFields said(letter); said.is_open && peers.contains(said.peer)) party.stale.insert(letter.number);
+      if (letter.is_open() && peers.contains(letter.peer())) party.stale.insert(letter.number);
     }
   }
 }
@@ -54,7 +43,8 @@ void add_stale(Correspondence& letters, std::uint32_t number, Party& party) {
 void find_missed(Correspondence& letters, std::uint32_t number, const Agent& agent, Party& party) {
   party.read_up_to = letters.acknowledged(number);
   for (const Letter& own : letters.last(number, most_looked_at, true)) {
-    if (own.number > party.read_up_to) party.read_up_to = std::max(party.read_up_to, answered_by(letters, own));
+    if (own.number > party.read_up_to)
+      party.read_up_to = std::max(party.read_up_to, letters.answered_by(own, most_looked_at));
   }
   for (const Conversation* conversation : agent.live_conversations()) {
     party.open_conversations.push_back(conversation_label(*conversation));
@@ -64,15 +54,15 @@ void find_missed(Correspondence& letters, std::uint32_t number, const Agent& age
   add_stale(letters, number, party);
 }
 
-void find_untold_breaks(Correspondence& letters, std::uint32_t number, const Agent& agent, std::int64_t time,
-                        const std::function<void(const Notice&)>& notify) {
+std::vector<Letter> untold_breaks(Correspondence& letters, std::uint32_t number, const Agent& agent,
+                                  std::int64_t time) {
+  std::vector<Letter> breaks;
   for (const Letter& letter : letters.seemingly_open(number)) {
-    const std::string peer = LetterFields(letter).peer;
+    const std::string& peer = letter.peer();
     const Conversation* live = agent.conversation(conversation_key(letter.conversation).value_or(0));
     const auto is_open = [&](const Thread& thread) { return !thread.has_ended() && to_string(thread.peer) == peer; };
     if (live != nullptr && std::ranges::any_of(live->threads, is_open)) continue;
-    Notice notice{.party = number, .event = {}, .thread_status = Status::failed};
-    Event& event = notice.event;
+    Event event;
     event.kind = EventKind::broken;
     event.time = time;
     event.agent = agent.label;
@@ -80,8 +70,9 @@ void find_untold_breaks(Correspondence& letters, std::uint32_t number, const Age
     event.sender = peer;
     event.state = name_of(EventKind::broken);
     event.text = "the party had left, or could not be reached";
-    notify(notice);
+    breaks.emplace_back(number, Letter::Kind::other, event).status = Status::failed;
   }
+  return breaks;
 }
 
 }  // namespace tropism

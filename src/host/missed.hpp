@@ -5,15 +5,14 @@
 
 #include "engine/runtime/agent.hpp"
 #include "outside/link/exchange.hpp"
-#include "record/event.hpp"
+#include "record/letter.hpp"
 
 namespace tropism {
 
 /// Fills in the party's `read_up_to`, `unanswered`, `open_conversations` and `stale`.
 void find_missed(Correspondence& letters, std::uint32_t number, const Agent& agent, Party& party);
 
-/// Gives word of each thread that broke in a run of an earlier format without the party's being told.
-void find_untold_breaks(Correspondence& letters, std::uint32_t number, const Agent& agent, std::int64_t time,
-                        const std::function<void(const Notice&)>& notify);
+/// A letter for each thread that broke in a run of an earlier format without the party's being told.
+std::vector<Letter> untold_breaks(Correspondence& letters, std::uint32_t number, const Agent& agent, std::int64_t time);
 
 }  // namespace tropism

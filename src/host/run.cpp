@@ -83,10 +83,10 @@ void Run::abandon(const Excess* excess, std::string_view running) {
   if (gateway_) close_links();
   // The gateway stays, as an embedder's threads may yet call on its exchange.
   writer_.reset();
-  if (const Postbag bag = gateway_ ? gateway_->last_words() : Postbag{}; !bag.empty() && !path_.empty()) {
+  if (const PartyRows rows = gateway_ ? gateway_->last_words() : PartyRows{}; !rows.empty() && !path_.empty()) {
     Journal journal(path_);
     Transaction transaction(journal.database());
-    journal.add(bag);
+    journal.add(rows);
     transaction.commit();
   }
   links_.clear();

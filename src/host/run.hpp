@@ -72,8 +72,8 @@ class Run final : Sink {
  private:
   void record(const Event& event) override;
   void record(const Side& side) override { encoder_->add(side); }
-  void notify(const Notice& notice) override {
-    if (gateway_) gateway_->notify(notice);
+  void notify(Letter&& letter, const input::Say* cause) override {
+    if (gateway_) gateway_->notify(std::move(letter), cause);
   }
   /// Returns false if the work was halted or ran out of memory, and the run is abandoned.
   template <class Work>

@@ -59,9 +59,9 @@ struct Event {
 
 enum class Status : std::uint8_t { open, succeeded, failed };
 
-constexpr std::string_view name_of(Status status) {
-  return std::array<std::string_view, 3>{"open", "succeeded", "failed"}.at(static_cast<std::size_t>(status));
-}
+constexpr std::array<std::string_view, 3> status_names{"open", "succeeded", "failed"};
+
+constexpr std::string_view name_of(Status status) { return status_names.at(static_cast<std::size_t>(status)); }
 
 /// One side of one thread.
 struct Side {
@@ -80,29 +80,16 @@ struct Side {
   bool known = false;
 };
 
-/// An event that concerns an outside party, with where that leaves it.
-struct Notice {
-  /// Its place among the external agents.
-  std::uint32_t party = 0;
-  Event event;
-  bool is_own = false;
-  std::vector<std::string> allowed{};
-  /// Those of the allowed acts that have a pattern or a test, as the protocol writes them.
-  std::vector<std::string> forms{};
-  std::optional<Status> thread_status{};
-  std::optional<std::int64_t> deadline{};
-  /// The conversation that the message answers, if it had to open another for want of a protocol.
-  std::string in_reply_to{};
-  /// If the event is about a message of its own that has just come in.
-  const input::Say* cause = nullptr;
-};
+struct Letter;
 
 class Sink {
  public:
   virtual void record(const Event& event) = 0;
   /// A side that has ended is reported at once; an open one when the host asks.
   virtual void record(const Side& /*side*/) {}
-  virtual void notify(const Notice& /*notice*/) {}
+  /// The letter has no number and no line yet. `cause` is the party's message, if it is about one that has just come
+  /// in.
+  virtual void notify(Letter&& /*letter*/, const input::Say* /*cause*/) {}
 
   /// What is not wanted is not put into words.
   bool wants_messages = true;

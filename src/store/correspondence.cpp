@@ -8,8 +8,8 @@ constexpr const char* kept_lines_schema = R"sql(
 CREATE TABLE IF NOT EXISTS kept_lines(number INTEGER PRIMARY KEY, party INTEGER NOT NULL, typed INTEGER NOT NULL,
                                       line BLOB NOT NULL))sql";
 
-std::vector<Letter> letters_of(Statement& rows, std::size_t most_bytes = SIZE_MAX) {
-  std::vector<Letter> letters;
+std::vector<LetterRow> letter_rows(Statement& rows, std::size_t most_bytes = SIZE_MAX) {
+  std::vector<LetterRow> letters;
   for (std::size_t bytes = 0; bytes < most_bytes && rows.step(); bytes += letters.back().line.size()) {
     letters.push_back({static_cast<std::uint32_t>(rows.integer(0)), rows.count(1), rows.count(2),
                        static_cast<Letter::Kind>(rows.integer(3)), std::string(rows.bytes(4)),
@@ -41,17 +41,17 @@ Correspondence::Correspondence(Database& database)
                  "ORDER BY seq DESC LIMIT 1"),
       find_id_(database, "SELECT seq, conversation FROM used_ids WHERE party = ? AND id = ?") {}
 
-void Correspondence::add(const Postbag& bag) {
-  for (const auto& [party, number, seq, kind, conversation, line] : bag.letters)
+void Correspondence::add(const PartyRows& rows) {
+  for (const auto& [party, number, seq, kind, conversation, line] : rows.letters)
     add_letter_.with(party, number, seq, static_cast<int>(kind), conversation, line).run();
-  for (const auto& [party, id, seq, conversation] : bag.ids) add_id_.with(party, id, seq, conversation).run();
-  for (const auto& [party, number] : bag.acknowledgements) acknowledge_.with(party, number).run();
-  if (bag.spent.empty() && bag.kept.empty()) return;
+  for (const auto& [party, id, seq, conversation] : rows.ids) add_id_.with(party, id, seq, conversation).run();
+  for (const auto& [party, number] : rows.acknowledgements) acknowledge_.with(party, number).run();
+  if (rows.spent.empty() && rows.kept.empty()) return;
   database_.execute(kept_lines_schema);
   Statement drop(database_, "DELETE FROM kept_lines WHERE party = ? AND typed = ? AND number <= ?");
-  for (const KeptLine& each : bag.spent) drop.with(each.party, each.is_typed, each.number).run();
+  for (const KeptLine& each : rows.spent) drop.with(each.party, each.is_typed, each.number).run();
   Statement keep(database_, "INSERT INTO kept_lines(party, typed, line) VALUES (?, ?, ?)");
-  for (const KeptLine& each : bag.kept) keep.with(each.party, each.is_typed, Blob{each.line}).run();
+  for (const KeptLine& each : rows.kept) keep.with(each.party, each.is_typed, Blob{each.line}).run();
 }
 
 void Correspondence::drop_up_to(std::uint32_t party, std::uint64_t number) {
@@ -63,8 +63,20 @@ void Correspondence::drop_up_to(std::uint32_t party, std::uint64_t number) {
   Statement(database_, "DELETE FROM letters WHERE party = ? AND number <= ?").with(party, number).run();
 }
 
-std::vector<Letter> Correspondence::after(std::uint32_t party, std::uint64_t number, std::size_t most) {
-  return letters_of(after_.with(party, number, most), std::size_t{4} << 20U);
+std::vector<Letter> Correspondence::letters_of(Statement& rows) const {
+  std::vector<Letter> letters;
+  for (LetterRow& row : letter_rows(rows)) {
+    try {
+      letters.emplace_back(std::move(row));
+    } catch (const std::exception&) {
+      database_.damaged("a letter to an outside party cannot be read");
+    }
+  }
+  return letters;
+}
+
+std::vector<LetterRow> Correspondence::after(std::uint32_t party, std::uint64_t number, std::size_t most) {
+  return letter_rows(after_.with(party, number, most), std::size_t{4} << 20U);
 }
 
 std::vector<Letter> Correspondence::of_conversation(std::uint32_t party, std::string_view conversation,
@@ -83,6 +95,17 @@ AND (kind > 0 OR json_extract(line, '$.state') IS NOT NULL) ORDER BY number DESC
 std::vector<Letter> Correspondence::last(std::uint32_t party, std::size_t most, bool only_own) {
   Statement rows(database_, "SELECT * FROM letters WHERE party = ? AND kind >= ? ORDER BY number DESC LIMIT ?");
   return letters_of(rows.with(party, static_cast<int>(only_own ? Letter::Kind::own : Letter::Kind::other), most));
+}
+
+std::uint64_t Correspondence::answered_by(const LetterRow& own, std::size_t most) {
+  std::uint64_t first = 0;
+  for (Statement& row = of_conversation_.with(own.party, own.conversation, own.number, most); row.step();) {
+    const auto kind = static_cast<Letter::Kind>(row.integer(3));
+    if (kind == Letter::Kind::own) break;
+    if (kind == Letter::Kind::incoming) first = row.count(1);
+  }
+  of_conversation_.reset();
+  return first;
 }
 
 std::uint64_t Correspondence::number_at(std::uint32_t party, std::uint64_t seq) {

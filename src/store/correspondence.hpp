@@ -1,4 +1,4 @@
-// What outside parties have been told, and which of their ids have been used. These tables are their mailboxes.
+// What outside parties have been told, and which of their ids have been used.
 #pragma once
 
 #include <optional>
@@ -33,8 +33,9 @@ struct KeptLine {
   std::uint64_t number = 0;
 };
 
-struct Postbag {
-  std::vector<Letter> letters;
+/// What one commit changes in these tables.
+struct PartyRows {
+  std::vector<LetterRow> letters;
   std::vector<UsedId> ids;
   std::vector<Acknowledgement> acknowledgements;
   /// These go, each with the earlier ones of its party and kind, and then `kept` are added.
@@ -51,12 +52,12 @@ class Correspondence {
  public:
   explicit Correspondence(Database& database);
 
-  void add(const Postbag& bag);
+  void add(const PartyRows& rows);
   /// For a run that is not stored: forgets the party's letters up to this one, and the ids used by then.
   void drop_up_to(std::uint32_t party, std::uint64_t number);
 
   /// Oldest first, at most `most` and a few megabytes.
-  std::vector<Letter> after(std::uint32_t party, std::uint64_t number, std::size_t most);
+  std::vector<LetterRow> after(std::uint32_t party, std::uint64_t number, std::size_t most);
   /// The last `most` of one conversation that come before letter `before`, newest first.
   std::vector<Letter> of_conversation(std::uint32_t party, std::string_view conversation, std::size_t most,
                                       std::uint64_t before = INT64_MAX);
@@ -64,6 +65,8 @@ class Correspondence {
   std::vector<Letter> moves(std::uint32_t party, std::string_view conversation, std::size_t most, std::uint64_t before);
   /// Newest first.
   std::vector<Letter> last(std::uint32_t party, std::size_t most, bool only_own = false);
+  /// The first letter that came in between this one of its own and the one before, among the last `most`, or 0.
+  std::uint64_t answered_by(const LetterRow& own, std::size_t most);
   /// The number of the last message with no higher seq, or 0.
   std::uint64_t number_at(std::uint32_t party, std::uint64_t seq);
   std::optional<UsedId> find_id(std::uint32_t party, std::string_view id);
@@ -77,6 +80,8 @@ class Correspondence {
   std::vector<KeptLine> kept();
 
  private:
+  std::vector<Letter> letters_of(Statement& rows) const;
+
   Database& database_;
   Statement add_letter_;
   Statement add_id_;

@@ -44,7 +44,7 @@ struct Batch {
   std::vector<OpenSide> open_sides;
   std::vector<InputRow> inputs;
   /// May be null.
-  std::shared_ptr<const Postbag> bag;
+  std::shared_ptr<const PartyRows> party_rows;
   std::optional<NodeChange> node;
   std::optional<Snapshot> snapshot;
   Progress progress;

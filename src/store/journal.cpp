@@ -134,13 +134,13 @@ void Journal::add_outside(const Batch& batch) {
     for (const InputRow& row : batch.inputs) node_->add_taken(row.round, row.events, row.parcels);
     node_->write(*batch.node);
   }
-  if (batch.bag) add(*batch.bag);
+  if (batch.party_rows) add(*batch.party_rows);
 }
 
-void Journal::add(const Postbag& bag) {
-  if (!bag.kept.empty()) raise_version();
+void Journal::add(const PartyRows& rows) {
+  if (!rows.kept.empty()) raise_version();
   if (!correspondence_) correspondence_.emplace(database_);
-  correspondence_->add(bag);
+  correspondence_->add(rows);
 }
 
 /// The run may be of an earlier format, whose readers would pass over what is about to be written.

@@ -37,7 +37,7 @@ class Journal {
   void add(const Block& block);
   void add_ended_sides(std::string_view sides);
   void add(const Snapshot& snapshot);
-  void add(const Postbag& bag);
+  void add(const PartyRows& rows);
 
  private:
   void raise_version();

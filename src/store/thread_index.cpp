@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "record/json_text.hpp"
+
 namespace tropism {
 namespace {
 
@@ -18,20 +20,15 @@ CREATE TEMP VIEW listed AS
 SELECT position, status,
        json_object('conversation', conversation, 'agent', agent, 'peer', peer,
                    'role', iif(rtrim(conversation, '0123456789') = agent || ':', 'initiator', 'participant'),
-                   'protocol', protocol, 'state', state, 'status', status, 'allowed', json(allowed),
+                   'protocol', protocol, 'state', state, 'status', status, 'allowed', json('[' || allowed || ']'),
                    'deadline', deadline, 'seq', seq) AS line
 FROM threads;
 )sql");
   return database;
 }
 
-// A message that was turned away has no state, and changes nothing.
 constexpr const char* add_letter = R"sql(
-INSERT INTO threads
-SELECT ?1, ?2, ?3, coalesce(json_extract(?4, '$.peer'), json_extract(?4, ?5)), json_extract(?4, '$.protocol'),
-       json_extract(?4, '$.state'), coalesce(json_extract(?4, '$.status'), 'failed'), json_extract(?4, '$.allowed'),
-       json_extract(?4, '$.deadline'), json_extract(?4, '$.seq')
-WHERE json_extract(?4, '$.state') IS NOT NULL
+INSERT INTO threads VALUES (?, ?, ?, ?, nullif(?, ''), ?, ?, ?, iif(?, ?, NULL), nullif(?, 0))
 ON CONFLICT(agent, conversation, peer) DO UPDATE
 SET state = excluded.state, status = excluded.status, allowed = excluded.allowed, deadline = excluded.deadline,
     seq = coalesce(excluded.seq, seq)
@@ -47,11 +44,17 @@ ThreadIndex::ThreadIndex()
             "SELECT position, line FROM listed WHERE status = 'open' AND position > ? AND position < ? "
             "ORDER BY 1 LIMIT ?") {}
 
-void ThreadIndex::add(const std::vector<Letter>& letters, std::string_view name) {
+void ThreadIndex::add(const std::vector<LetterRow>& rows, std::string_view name) {
   Transaction transaction(database_);
-  for (const Letter& letter : letters) {
-    const std::string_view peer = letter.kind == Letter::Kind::incoming ? "$.sender" : "$.receiver";
-    add_.with(position_of(letter.party, letter.number), name, letter.conversation, letter.line, peer).run();
+  for (const LetterRow& row : rows) {
+    const Letter letter(row);
+    if (!letter.is_move()) continue;
+    std::string allowed;
+    for (const std::string& act : letter.allowed) (allowed += allowed.empty() ? "" : ",") += json_string(act);
+    add_.with(position_of(letter.party, letter.number), name, letter.conversation, letter.peer(), letter.protocol,
+              letter.state, name_of(letter.status.value_or(Status::failed)), allowed, letter.deadline.has_value(),
+              letter.deadline.value_or(0), letter.message_seq)
+        .run();
   }
   transaction.commit();
 }

@@ -18,7 +18,7 @@ class ThreadIndex {
   ThreadIndex();
 
   /// The letters are the next ones of the party that has this name.
-  void add(const std::vector<Letter>& letters, std::string_view name);
+  void add(const std::vector<LetterRow>& rows, std::string_view name);
   std::vector<Row> after(std::uint32_t party, std::uint64_t position, bool only_open, std::size_t most);
 
  private:

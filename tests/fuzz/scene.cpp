@@ -4,8 +4,8 @@
 
 #include "language/compile/shipped.hpp"
 #include "language/syntax/parse.hpp"
-#include "outside/wire/party_lines.hpp"
 #include "record/json_lines.hpp"
+#include "record/letter.hpp"
 #include "support/folder.hpp"
 #include "support/paths.hpp"
 
@@ -92,6 +92,6 @@ void Trial::record(const Side& side) {
   append_json_line(line, side);
 }
 
-void Trial::notify(const Notice& notice) { notice_json(notice, 0); }
+void Trial::notify(Letter&& letter, const input::Say* /*cause*/) { letter_json(letter, {}); }
 
 }  // namespace tropism::fuzz

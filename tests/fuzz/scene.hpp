@@ -34,7 +34,7 @@ class Trial final : public Sink {
   void run(int rounds);
   void record(const Event& event) override;
   void record(const Side& side) override;
-  void notify(const Notice& notice) override;
+  void notify(Letter&& letter, const input::Say* cause) override;
 
   System system;
 };

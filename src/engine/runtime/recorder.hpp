@@ -42,7 +42,7 @@ class Recorder final : public Faults {
   /// Reports the open sides that have moved since the last call.
   void report_open_sides();
 
-  // notices.cpp
+  // letters.cpp
   void enrol(Agent& party);
   /// The external agents, in order of creation.
   [[nodiscard]] const std::vector<Agent*>& parties() const { return parties_; }
@@ -50,7 +50,7 @@ class Recorder final : public Faults {
   /// It has just sent or read the message.
   void notify_of_message(const Agent& party, const Mail& message, const Conversation& conversation,
                          const Thread& thread);
-  /// It has broken the thread itself. The transcript has the peer's side of that, so this is only a notice.
+  /// It has broken the thread itself. The transcript has the peer's side of that, so this is only a letter.
   void notify_of_break(const Agent& party, const Conversation& conversation, const Thread& thread);
 
   Tally tally;

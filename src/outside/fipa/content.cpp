@@ -15,21 +15,21 @@ namespace {
 bool is_inquiry(std::string_view protocol) { return protocol == "fipa_query" || protocol == "fipa_subscribe"; }
 
 /// Whether it says what its conversation is about.
-bool is_task(const FipaLetter& letter) {
+bool is_task(const Letter& letter) {
   constexpr std::array<std::string_view, 6> acts{"request",  "request_when", "cfp",
                                                  "query_if", "query_ref",    "subscribe"};
-  return letter.event == "sent" && std::ranges::find(acts, letter.performative) != acts.end();
+  return letter.event == EventKind::sent && std::ranges::find(acts, letter.performative) != acts.end();
 }
 
 std::optional<std::string> task_of(Exchange& exchange, std::uint32_t party, const std::string& conversation) {
   constexpr int furthest = 100;
   int looked_at = 0;
   const auto task = look_back(exchange, party, conversation,
-                              [&](const FipaLetter& each) { return is_task(each) || ++looked_at == furthest; });
+                              [&](const Letter& each) { return is_task(each) || ++looked_at == furthest; });
   return task && is_task(*task) ? std::optional(task->content) : std::nullopt;
 }
 
-bool is_our_cancel(const std::optional<FipaLetter>& letter) {
+bool is_our_cancel(const std::optional<Letter>& letter) {
   return letter && letter->kind == Letter::Kind::incoming && letter->state == "cancelling";
 }
 
@@ -64,7 +64,7 @@ std::string content_heard(Exchange& exchange, const FipaNames& names, std::uint3
   if (conversation.empty() || act == "propose") return to_string(content);
 
   if (act == "inform" || act == "failure" || act == "refuse") {
-    const std::optional<FipaLetter> last = last_move(exchange, party, conversation);
+    const std::optional<Letter> last = last_move(exchange, party, conversation);
     if (is_our_cancel(last)) {
       const bool cites_it = names.reference(message.in_reply_to) ? cites_cancel(exchange, names, party, message)
                                                                  : !message.content && act == "inform";
@@ -84,7 +84,7 @@ std::string content_heard(Exchange& exchange, const FipaNames& names, std::uint3
 }
 
 void say_content(Exchange& exchange, const FipaNames& names, std::uint32_t party, wire::Message& message,
-                 const FipaLetter& letter) {
+                 const Letter& letter) {
   // These acts are about an action, which a question is not. With no content, they stand for it all the same.
   if (is_inquiry(letter.protocol) && letter.performative != "inform" && !is_task(letter) &&
       task_of(exchange, party, letter.conversation).value_or(letter.performative == "cancel" ? letter.content : "") ==
@@ -106,7 +106,7 @@ void say_content(Exchange& exchange, const FipaNames& names, std::uint32_t party
   if (!message.reply_to.empty()) message.protocol = "fipa-request";
 }
 
-bool answers_cancel(const FipaLetter& letter) {
+bool answers_cancel(const Letter& letter) {
   return letter.state == "cancelled" || letter.performative == "not_understood" ||
          ((letter.performative == "failure" || letter.performative == "refuse") &&
           letter.content.starts_with("cancel("));

@@ -13,12 +13,12 @@ std::string content_heard(Exchange& exchange, const FipaNames& names, std::uint3
 /// Gives the message the content of the letter. An agent that it names by a bare identifier, or in its `:reply-to`,
 /// gets its full name and its address.
 void say_content(Exchange& exchange, const FipaNames& names, std::uint32_t party, wire::Message& message,
-                 const FipaLetter& letter);
+                 const Letter& letter);
 
 /// Whether the party's message cites a cancel of ours.
 bool cites_cancel(Exchange& exchange, const FipaNames& names, std::uint32_t party, const wire::Message& message);
 
 /// Whether one of our messages confirms a cancel or turns it down, and is not a final reply that comes after it.
-bool answers_cancel(const FipaLetter& letter);
+bool answers_cancel(const Letter& letter);
 
 }  // namespace tropism

@@ -150,7 +150,7 @@ void FipaInbox::take_failure(std::uint32_t party, wire::Message failure, const s
       (reason.find("failed to find agent") != std::string::npos || reason.starts_with("Foreign agent"));
   const auto sent = is_misnamed ? names_.reference(failure.in_reply_to) : std::nullopt;
   const auto letter = sent ? letter_with_seq(exchange_, party, sent->seq) : std::nullopt;
-  const auto is_own = [](const FipaLetter& each) { return each.kind == Letter::Kind::own; };
+  const auto is_own = [](const Letter& each) { return each.kind == Letter::Kind::own; };
   const bool is_mended = letter && letter->kind == Letter::Kind::incoming && outbox_of(party) != nullptr &&
                          !look_back(exchange_, party, letter->conversation, is_own);
   if (is_mended) outbox_of(party)->post_again(*letter, failure.sender.name);
@@ -187,9 +187,11 @@ void FipaInbox::submit(const std::shared_ptr<Post>& post, const wire::Message& m
   heading.receivers.resize(1);
   heading.content.reset();
   if (const auto own = names_.reference(message.in_reply_to); own && heading.conversation.empty()) {
-    const auto has_heading = [](const FipaLetter& each) { return each.kind == Letter::Kind::own && each.heading; };
+    const auto has_heading = [](const Letter& each) {
+      return each.kind == Letter::Kind::own && !each.envelope.empty();
+    };
     const auto earlier = look_back(exchange_, post->party, own->conversation, has_heading);
-    heading.conversation = earlier ? earlier->heading->conversation : names_.conversation_id(own->conversation);
+    heading.conversation = earlier ? heading_of(*earlier)->conversation : names_.conversation_id(own->conversation);
   }
   input.envelope = envelope_of(heading);
   // It may have come so soon after its conversation's opening that it was taken for that. The opening is known by now.

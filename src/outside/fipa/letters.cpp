@@ -6,13 +6,9 @@
 
 namespace tropism {
 
-FipaLetter::FipaLetter(const Letter& letter)
-    : LetterFields(letter),
-      number(letter.number),
-      seq(letter.seq),
-      kind(letter.kind),
-      conversation(letter.conversation) {
-  if (!envelope.empty()) heading = wire::read_message(envelope, wire::Syntax::fipa).message;
+std::optional<wire::Message> heading_of(const Letter& letter) {
+  if (letter.envelope.empty()) return std::nullopt;
+  return wire::read_message(letter.envelope, wire::Syntax::fipa).message;
 }
 
 std::string envelope_of(wire::Message heading) {
@@ -23,30 +19,29 @@ std::string envelope_of(wire::Message heading) {
   return text;
 }
 
-std::optional<FipaLetter> look_back(Exchange& exchange, std::uint32_t party, std::string_view conversation,
-                                    const std::function<bool(const FipaLetter&)>& test, std::uint64_t before) {
+std::optional<Letter> look_back(Exchange& exchange, std::uint32_t party, std::string_view conversation,
+                                const std::function<bool(const Letter&)>& test, std::uint64_t before) {
   constexpr std::size_t largest_page = 64;
   for (std::size_t page = 1;; page = std::min(4 * page, largest_page)) {
     const std::vector<Letter> letters =
         exchange.read([&](Correspondence& all) { return all.of_conversation(party, conversation, page, before); });
     for (const Letter& letter : letters) {
-      if (FipaLetter read(letter); test(read)) return read;
+      if (test(letter)) return letter;
     }
     if (letters.size() < page) return std::nullopt;
     before = letters.back().number;
   }
 }
 
-std::optional<FipaLetter> last_move(Exchange& exchange, std::uint32_t party, std::string_view conversation) {
-  return look_back(exchange, party, conversation,
-                   [](const FipaLetter& each) { return each.event != "late" && each.event != "violation"; });
+std::optional<Letter> last_move(Exchange& exchange, std::uint32_t party, std::string_view conversation) {
+  return look_back(exchange, party, conversation, &Letter::is_move);
 }
 
-std::optional<FipaLetter> letter_with_seq(Exchange& exchange, std::uint32_t party, std::uint64_t seq) {
-  const std::vector<Letter> letters = exchange.read([&](Correspondence& all) {
+std::optional<Letter> letter_with_seq(Exchange& exchange, std::uint32_t party, std::uint64_t seq) {
+  const std::vector<LetterRow> letters = exchange.read([&](Correspondence& all) {
     return all.after(party, std::max<std::uint64_t>(all.number_at(party, seq), 1) - 1, 1);
   });
-  return !letters.empty() && letters.front().seq == seq ? std::optional(FipaLetter(letters.front())) : std::nullopt;
+  return !letters.empty() && letters.front().seq == seq ? std::optional(Letter(letters.front())) : std::nullopt;
 }
 
 }  // namespace tropism

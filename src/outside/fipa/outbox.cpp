@@ -23,12 +23,6 @@ constexpr auto closing_time = std::chrono::seconds(3);
 constexpr std::size_t most_errands = 4096;
 constexpr std::size_t most_headings = 10'000;
 
-/// An initiator may always cancel, but that is no reply.
-bool awaits_reply(const FipaLetter& letter) {
-  return std::ranges::any_of(letter.allowed,
-                             [](const auto& act) { return act != "cancel" && act != "not_understood"; });
-}
-
 }  // namespace
 
 void FipaTroubles::report(std::string_view line) {
@@ -71,7 +65,7 @@ void FipaOutbox::turn_away(wire::Message heading, std::string reason) {
       [this, heading = std::move(heading), reason = std::move(reason)] { refuse(heading, "not-understood", reason); });
 }
 
-void FipaOutbox::post_again(FipaLetter letter, std::string ams) {
+void FipaOutbox::post_again(Letter letter, std::string ams) {
   add_errand([this, letter = std::move(letter), ams = std::move(ams)] {
     names_.learn_platform(party_, ams);
     deliver(letter);
@@ -112,9 +106,9 @@ void FipaOutbox::run_errands() {
 void FipaOutbox::work() try {
   while (wait_for_work()) {
     const std::uint64_t latest = exchange_.latest(party_);
-    for (const Letter& letter :
+    for (const LetterRow& letter :
          exchange_.letters_after(party_, cursor_, std::min<std::uint64_t>(latest - cursor_, 256))) {
-      if (!exchange_.parties()[party_].stale.contains(letter.number) && !deal_with(FipaLetter(letter))) return;
+      if (!exchange_.parties()[party_].stale.contains(letter.number) && !deal_with(Letter(letter))) return;
       cursor_ = letter.number;
       // A platform would act on a message again, so as few as can be are left to be sent twice.
       if (letter.kind != Letter::Kind::own) exchange_.acknowledge(party_, cursor_);
@@ -127,7 +121,7 @@ void FipaOutbox::work() try {
   exchange_.end_errand();
 }
 
-bool FipaOutbox::deal_with(const FipaLetter& letter) {
+bool FipaOutbox::deal_with(const Letter& letter) {
   if (headings_.size() >= most_headings) headings_.clear();
   if (letter.kind == Letter::Kind::incoming) {
     names_.await_platform(party_);
@@ -135,30 +129,30 @@ bool FipaOutbox::deal_with(const FipaLetter& letter) {
     return deliver(letter);
   }
   if (letter.kind == Letter::Kind::own) {
-    headings_[letter.conversation] = letter.heading;
-  } else if (letter.event == "broken") {
+    headings_[letter.conversation] = heading_of(letter);
+  } else if (letter.event == EventKind::broken) {
     // With a reason, the break is on the party's side, and one that has never spoken here may not exist.
     if (letter.reason.empty() || heading_before(letter, letter.conversation)) tell_of_break(letter);
-  } else if (letter.heading && letter.event == "late" && letter.performative == "propose") {
-    refuse(*letter.heading, "reject-proposal", "late: " + letter.reason);
-  } else if (letter.heading && (letter.event == "violation" || is_worth_refusing(letter))) {
-    refuse(*letter.heading, "not-understood", letter.reason);
+  } else if (const std::optional<wire::Message> heading = heading_of(letter)) {
+    if (letter.event == EventKind::late && letter.performative == "propose")
+      refuse(*heading, "reject-proposal", "late: " + letter.reason);
+    else if (letter.event == EventKind::violation || is_worth_refusing(letter, *heading))
+      refuse(*heading, "not-understood", letter.reason);
   }
   return true;
 }
 
 /// Of a late message. One that only crossed ours gets no answer, which would end a thread that is still of use. Nor do
 /// a cancel and its answer, once the final reply has settled the matter.
-bool FipaOutbox::is_worth_refusing(const FipaLetter& letter) {
-  return !letter.is_open && letter.performative != "cancel" &&
-         !cites_cancel(exchange_, names_, party_, *letter.heading);
+bool FipaOutbox::is_worth_refusing(const Letter& letter, const wire::Message& heading) {
+  return !letter.is_open() && letter.performative != "cancel" && !cites_cancel(exchange_, names_, party_, heading);
 }
 
-bool FipaOutbox::deliver(const FipaLetter& letter) {
+bool FipaOutbox::deliver(const Letter& letter) {
   wire::Message message = reply_in(letter);
   message.performative = wire::hyphenated(letter.performative);
   message.reply_with = names_.reply_with(letter.conversation, letter.seq);
-  if (letter.deadline && awaits_reply(letter)) {
+  if (letter.deadline && letter.awaits_reply()) {
     constexpr std::int64_t end_of_year_9999 = 253'402'300'799'999;
     message.reply_by =
         wire::fipa_date({exchange_.epoch() + std::min(*letter.deadline, end_of_year_9999 - exchange_.epoch())});
@@ -173,7 +167,7 @@ bool FipaOutbox::deliver(const FipaLetter& letter) {
   }
   troubles_.report(fmt::format("message {} of {} could not be delivered to {}: {}", letter.seq, letter.conversation,
                                name_, *failure));
-  exchange_.submit({.input = input::Undelivered{name_, letter.peer, letter.conversation}, .is_patient = true});
+  exchange_.submit({.input = input::Undelivered{name_, letter.peer(), letter.conversation}, .is_patient = true});
   return true;
 }
 
@@ -188,7 +182,7 @@ void FipaOutbox::refuse(const wire::Message& heading, const std::string& act, co
 }
 
 /// As a platform's AMS says that a message found no agent, which every protocol of JADE's is ready for.
-void FipaOutbox::tell_of_break(const FipaLetter& letter) {
+void FipaOutbox::tell_of_break(const Letter& letter) {
   wire::Message message = reply_in(letter);
   std::string content = "((action ";
   wire::append_agent_id(content, message.receivers.front());
@@ -200,35 +194,35 @@ void FipaOutbox::tell_of_break(const FipaLetter& letter) {
   post(message);
 }
 
-std::optional<wire::Message> FipaOutbox::heading_before(const FipaLetter& letter, const std::string& conversation) {
+std::optional<wire::Message> FipaOutbox::heading_before(const Letter& letter, const std::string& conversation) {
   const auto [place, is_new] = headings_.try_emplace(conversation);
-  const auto is_own = [](const FipaLetter& each) { return each.kind == Letter::Kind::own; };
+  const auto is_own = [](const Letter& each) { return each.kind == Letter::Kind::own; };
   if (is_new) {
     if (auto last = look_back(exchange_, party_, conversation, is_own, letter.number))
-      place->second = std::move(last->heading);
+      place->second = heading_of(*last);
   }
   return place->second;
 }
 
 /// That of the party's message to which the letter is the reply.
-std::optional<wire::Message> FipaOutbox::heading_answered(const FipaLetter& letter) {
+std::optional<wire::Message> FipaOutbox::heading_answered(const Letter& letter) {
   std::optional<wire::Message> heading =
       heading_before(letter, letter.in_reply_to.empty() ? letter.conversation : letter.in_reply_to);
   if (!heading || heading->performative != "cancel" || answers_cancel(letter)) return heading;
   // By what it cites, the party tells a final reply from the answer to its cancel.
-  const auto is_no_cancel = [](const FipaLetter& each) {
+  const auto is_no_cancel = [](const Letter& each) {
     return each.kind == Letter::Kind::own && each.performative != "cancel";
   };
   const auto earlier = look_back(exchange_, party_, letter.conversation, is_no_cancel, letter.number);
-  return earlier ? earlier->heading : heading;
+  return earlier ? heading_of(*earlier) : heading;
 }
 
-wire::Message FipaOutbox::reply_in(const FipaLetter& letter) {
+wire::Message FipaOutbox::reply_in(const Letter& letter) {
   wire::Message message;
   if (const std::optional<wire::Message> heading = heading_answered(letter)) {
     message = reply_to(*heading);
   } else {
-    message.sender = names_.own_id(letter.peer);
+    message.sender = names_.own_id(letter.peer());
     message.receivers = {names_.id_of(party_)};
     message.conversation = names_.conversation_id(letter.conversation);
   }

@@ -32,7 +32,7 @@ class FipaOutbox {
   /// Answers a message that is on no record.
   void turn_away(wire::Message heading, std::string reason);
   /// To the platform of that AMS.
-  void post_again(FipaLetter letter, std::string ams);
+  void post_again(Letter letter, std::string ams);
   void begin_closing();
 
   void join();
@@ -46,14 +46,14 @@ class FipaOutbox {
   void add_errand(std::function<void()> errand);
   [[nodiscard]] bool is_out_of_time() const;
   /// False if the run stopped first.
-  bool deal_with(const FipaLetter& letter);
-  bool is_worth_refusing(const FipaLetter& letter);
-  bool deliver(const FipaLetter& letter);
+  bool deal_with(const Letter& letter);
+  bool is_worth_refusing(const Letter& letter, const wire::Message& heading);
+  bool deliver(const Letter& letter);
   void refuse(const wire::Message& heading, const std::string& act, const std::string& reason);
-  void tell_of_break(const FipaLetter& letter);
-  std::optional<wire::Message> heading_before(const FipaLetter& letter, const std::string& conversation);
-  std::optional<wire::Message> heading_answered(const FipaLetter& letter);
-  wire::Message reply_in(const FipaLetter& letter);
+  void tell_of_break(const Letter& letter);
+  std::optional<wire::Message> heading_before(const Letter& letter, const std::string& conversation);
+  std::optional<wire::Message> heading_answered(const Letter& letter);
+  wire::Message reply_in(const Letter& letter);
   [[nodiscard]] wire::Message reply_to(const wire::Message& heading) const;
   std::optional<std::string> post(const wire::Message& message);
   std::optional<std::string> post_to(std::uint32_t party, const wire::Message& message);

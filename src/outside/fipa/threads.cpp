@@ -61,10 +61,10 @@ bool is_opening(const wire::Message& message) {
 }
 
 /// Whether it begins a dialogue under the name of one that is over.
-bool begins_anew(const wire::Message& message, const FipaLetter& last) {
+bool begins_anew(const wire::Message& message, const Letter& last) {
   if (last.allows(wire::underscored(message.performative))) return false;
   // One who names no protocol has not promised to finish.
-  if (last.is_open) return message.protocol.empty() && is_opening(message) && message.in_reply_to.empty();
+  if (last.is_open()) return message.protocol.empty() && is_opening(message) && message.in_reply_to.empty();
   return last.protocol == "no_protocol" || is_opening(message);
 }
 
@@ -88,9 +88,8 @@ FipaThread find_thread(Exchange& exchange, const FipaNames& names, std::uint32_t
   if (!message.conversation.empty()) openings.emplace(exchange, party, message);
   if (openings && openings->last) {
     const auto opening = letter_with_seq(exchange, party, openings->last->seq);
-    if (!message.reply_with.empty() && opening && opening->heading &&
-        opening->heading->parameters == message.parameters)
-      return {.id = openings->last->id};
+    const auto heading = opening && !message.reply_with.empty() ? heading_of(*opening) : std::nullopt;
+    if (heading && heading->parameters == message.parameters) return {.id = openings->last->id};
     conversation = openings->last->conversation;
   } else if (const auto ours = names.reference(message.conversation)) {
     conversation = ours->conversation;
@@ -118,8 +117,9 @@ std::optional<std::uint32_t> party_behind(Exchange& exchange, const FipaNames& n
     return letter_with_seq(exchange, party, cited->seq).has_value();
   };
   if (const auto itself = names.party_called(agent); itself && is_addressee(*itself)) return std::nullopt;
-  const auto names_it = [&](const FipaLetter& each) {
-    return each.heading && std::ranges::any_of(each.heading->reply_to, [&](const wire::AgentId& other) {
+  const auto names_it = [&](const Letter& each) {
+    const auto heading = heading_of(each);
+    return heading && std::ranges::any_of(heading->reply_to, [&](const wire::AgentId& other) {
              return wire::same_but_for_case(wire::local_name(other.name), wire::local_name(agent));
            });
   };

@@ -203,7 +203,7 @@ class Api : public std::enable_shared_from_this<Api> {
   bool answer(const Poll& poll, bool even_with_nothing) try {
     const std::uint64_t latest = exchange_.latest(poll.party);
     std::uint64_t cursor = poll.cursor.value_or(0);
-    const std::vector<Letter> letters = exchange_.read([&](Correspondence& all) {
+    const std::vector<LetterRow> letters = exchange_.read([&](Correspondence& all) {
       if (poll.seq) cursor = std::min(all.number_at(poll.party, *poll.seq), latest);
       return all.after(poll.party, cursor, std::min(poll.most, latest - cursor));
     });
@@ -217,7 +217,7 @@ class Api : public std::enable_shared_from_this<Api> {
     }
     std::string items;
     std::uint64_t seq = poll.seq.value_or(0);
-    for (const Letter& letter : letters) {
+    for (const LetterRow& letter : letters) {
       // The next request is told of the gap.
       if (letter.number != cursor + 1) break;
       add_item(items, letter.line);
@@ -274,7 +274,7 @@ class Api : public std::enable_shared_from_this<Api> {
       const std::uint32_t party = listing.behind.back().first;
       std::uint64_t& cursor = indexed_[party];
       if (const std::uint64_t latest = listing.behind.back().second; cursor < latest) {
-        const std::vector<Letter> letters = exchange_.letters_after(party, cursor, letters_indexed_at_once);
+        const std::vector<LetterRow> letters = exchange_.letters_after(party, cursor, letters_indexed_at_once);
         index_->add(letters, name_of(party));
         cursor = letters.empty() ? latest : letters.back().number;
         done += letters.size();

@@ -59,7 +59,7 @@ void Exchange::leave(std::uint32_t party) {
   submit({.input = input::Leave{parties_[party].name}, .is_patient = true});
 }
 
-std::vector<Letter> Exchange::letters_after(std::uint32_t party, std::uint64_t number, std::size_t most) {
+std::vector<LetterRow> Exchange::letters_after(std::uint32_t party, std::uint64_t number, std::size_t most) {
   return read([&](Correspondence& all) { return all.after(party, number, most); });
 }
 
@@ -104,15 +104,15 @@ void Exchange::keep(std::uint32_t party, bool are_typed, std::deque<std::string>
   for (std::string& line : lines) uncollected_.kept.push_back({party, are_typed, std::move(line)});
 }
 
-void Exchange::collect(Postbag& bag) {
+void Exchange::collect(PartyRows& rows) {
   const std::scoped_lock lock(queueing_);
   const auto hand = [&](auto part) {
-    std::ranges::move(uncollected_.*part, std::back_inserter(bag.*part));
+    std::ranges::move(uncollected_.*part, std::back_inserter(rows.*part));
     (uncollected_.*part).clear();
   };
-  hand(&Postbag::acknowledgements);
-  hand(&Postbag::spent);
-  hand(&Postbag::kept);
+  hand(&PartyRows::acknowledgements);
+  hand(&PartyRows::spent);
+  hand(&PartyRows::kept);
 }
 
 void Exchange::wait(std::int64_t milliseconds, const Bell* alarm) const {
@@ -121,15 +121,15 @@ void Exchange::wait(std::int64_t milliseconds, const Bell* alarm) const {
   bell_.silence();
 }
 
-void Exchange::publish(const Postbag& bag) {
+void Exchange::publish(const PartyRows& rows) {
   std::vector<std::uint32_t> written;
-  for (const Letter& letter : bag.letters) written.push_back(letter.party);
+  for (const LetterRow& letter : rows.letters) written.push_back(letter.party);
   std::ranges::sort(written);
   written.erase(std::ranges::unique(written).begin(), written.end());
   if (!is_stored_) {
     const std::scoped_lock lock(reading_);
     Transaction transaction(database_);
-    correspondence_.add(bag);
+    correspondence_.add(rows);
     for (const std::uint32_t party : written) {
       Counts& counts = counts_[party];
       const std::uint64_t done_with = std::min<std::uint64_t>(counts.latest, counts.delivered);
@@ -138,7 +138,7 @@ void Exchange::publish(const Postbag& bag) {
     }
     transaction.commit();
   }
-  for (const Letter& letter : bag.letters) counts_[letter.party].latest = letter.number;
+  for (const LetterRow& letter : rows.letters) counts_[letter.party].latest = letter.number;
   for (const std::uint32_t party : written) {
     for (const auto& notify : subscribers_) notify(party);
   }

@@ -83,7 +83,7 @@ class Exchange {
     return read(correspondence_);
   }
   /// At most so many of the party's letters, from the one after `number` on. Throws StoreError.
-  std::vector<Letter> letters_after(std::uint32_t party, std::uint64_t number, std::size_t most);
+  std::vector<LetterRow> letters_after(std::uint32_t party, std::uint64_t number, std::size_t most);
   /// The number of the party's newest letter.
   [[nodiscard]] std::uint64_t latest(std::uint32_t party) const { return counts_[party].latest; }
   /// `notify` is called, on any thread, when a party has new letters. It must not wait. Only while links are opened.
@@ -117,11 +117,11 @@ class Exchange {
 
   std::vector<Submission> take(std::size_t most);
   /// Adds what the links want stored: their acknowledgements and kept lines.
-  void collect(Postbag& bag);
+  void collect(PartyRows& rows);
   /// Until `wake` or the alarm, or for so many milliseconds; a negative time is no limit.
   void wait(std::int64_t milliseconds, const Bell* alarm) const;
-  /// The bag has been committed.
-  void publish(const Postbag& bag);
+  /// They have been committed.
+  void publish(const PartyRows& rows);
   /// Refuses what still waits, and all that follows.
   void close();
 
@@ -144,7 +144,7 @@ class Exchange {
   std::mutex queueing_;
   std::deque<Submission> waiting_;
   std::size_t impatient_ = 0;
-  Postbag uncollected_;
+  PartyRows uncollected_;
   bool closed_ = false;
 };
 

@@ -10,13 +10,13 @@ namespace tropism {
 
 ChildInput::ChildInput(Exchange& exchange, std::uint32_t party, const Resending& resending, Descriptor pipe)
     : exchange_(exchange), party_(party), resending_(resending), pipe_(std::move(pipe)), cursor_(resending.start()) {
-  for (const Letter& letter : exchange.parties()[party].unanswered) {
+  for (const LetterRow& letter : exchange.parties()[party].unanswered) {
     if (letter.number <= resending.start()) add(letter);
   }
   exchange.note_delivered(party, cursor_);
 }
 
-void ChildInput::add(const Letter& letter) {
+void ChildInput::add(const LetterRow& letter) {
   const std::uint64_t before = std::exchange(cursor_, std::max(cursor_, letter.number));
   if (!resending_.includes(letter)) return;
   marks_.push_back({offset_ + text_.size(), before, errands_});
@@ -40,9 +40,9 @@ bool ChildInput::refill(std::string& receipts) {
     marks_.erase(marks_.begin(), std::ranges::lower_bound(marks_, read, {}, &Mark::offset));
   }
   while (text_.empty() && cursor_ < exchange_.latest(party_)) {
-    const std::vector<Letter> letters = exchange_.letters_after(party_, cursor_, 1024);
+    const std::vector<LetterRow> letters = exchange_.letters_after(party_, cursor_, 1024);
     if (letters.empty()) break;
-    for (const Letter& letter : letters) add(letter);
+    for (const LetterRow& letter : letters) add(letter);
   }
   text_ += std::exchange(receipts, {});
   return !text_.empty();

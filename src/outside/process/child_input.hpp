@@ -35,7 +35,7 @@ class ChildInput {
     std::uint64_t errands;
   };
 
-  void add(const Letter& letter);
+  void add(const LetterRow& letter);
 
   Exchange& exchange_;
   std::uint32_t party_;

@@ -4,7 +4,6 @@
 
 #include "language/compile/program.hpp"
 #include "language/compile/read_term.hpp"
-#include "outside/wire/party_lines.hpp"
 
 namespace tropism {
 namespace {
@@ -22,11 +21,11 @@ std::optional<std::uint64_t> quoted_in(Term term, const Asked& asked) {
   return std::nullopt;
 }
 
-input::Say as_input(const LetterFields& said) {
-  return {.performative = said.performative, .receiver = said.peer, .content = said.content};
+input::Say as_input(const Letter& said) {
+  return {.performative = said.performative, .receiver = said.peer(), .content = said.content};
 }
 
-Receipt duplicate_of(const Letter& letter) {
+Receipt duplicate_of(const LetterRow& letter) {
   return {.status = Receipt::Status::duplicate, .seq = letter.seq, .conversation = letter.conversation};
 }
 
@@ -52,10 +51,10 @@ void Repeats::read_old_letters() {
   std::set<std::string> asked_in;
   // By what they quote, and their form.
   std::map<std::pair<std::uint64_t, std::uint64_t>, std::vector<decltype(openings_)::value_type>> answers;
-  const auto note = [&](const Letter& letter) {
+  const auto note = [&](const LetterRow& letter) {
     if (letter.kind != Letter::Kind::own && (letter.kind != Letter::Kind::incoming || !resending_.includes(letter)))
       return;
-    const LetterFields said(letter);
+    const Letter said(letter);
     const Term content = term_of(said.content);
     if (!content) return;
     const bool is_its_own = resending_.is_its_own(letter);
@@ -86,12 +85,11 @@ std::optional<Receipt> Repeats::find_in_conversation(const input::Say& input) {
       [&](Correspondence& all) { return all.of_conversation(party_, input.conversation, most_looked_at); });
   const std::uint64_t key = digest_of(input);
   for (const Letter& letter : letters) {
-    const LetterFields said(letter);
-    if (letter.kind == Letter::Kind::incoming || said.allows(input.performative)) break;
+    if (letter.kind == Letter::Kind::incoming || letter.allows(input.performative)) break;
     if (letter.kind != Letter::Kind::own || letter.number > last_old_) continue;
-    input::Say earlier = as_input(said);
+    input::Say earlier = as_input(letter);
     earlier.conversation = letter.conversation;
-    if (digest_of(earlier) == key && (input.receiver.empty() || input.receiver == said.peer))
+    if (digest_of(earlier) == key && (input.receiver.empty() || input.receiver == letter.peer()))
       return duplicate_of(letter);
   }
   return std::nullopt;

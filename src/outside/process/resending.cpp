@@ -4,18 +4,8 @@
 
 namespace tropism {
 
-// It is asked of every letter, so it parses none. No string in a letter has these quotes unescaped.
-bool is_errand(const Letter& letter) {
-  if (letter.kind != Letter::Kind::incoming) return false;
-  constexpr std::string_view field = R"("allowed":[)";
-  const std::size_t at = letter.line.rfind(field);
-  if (at == std::string::npos) return false;
-  std::string_view acts = std::string_view(letter.line).substr(at + field.size());
-  while (acts.starts_with(R"("cancel")") || acts.starts_with(R"("not_understood")")) {
-    acts.remove_prefix(acts.find('"', 1) + 1);
-    if (acts.starts_with(',')) acts.remove_prefix(1);
-  }
-  return acts.starts_with(']');
+bool is_errand(const LetterRow& letter) {
+  return letter.kind == LetterRow::Kind::incoming && !Letter(letter).awaits_reply();
 }
 
 Resending::Resending(Exchange& exchange, std::uint32_t party)
@@ -25,31 +15,30 @@ Resending::Resending(Exchange& exchange, std::uint32_t party)
       start_(exchange.read([&](Correspondence& letters) { return letters.acknowledged(party); })) {
   if (start_ >= party_.read_up_to) return;
   std::int64_t behind = 0;
-  for_each(exchange.latest(party), [&](const Letter& letter) {
+  for_each(exchange.latest(party), [&](const LetterRow& letter) {
     if (letter.number <= party_.read_up_to && stands_alone(letter)) ++behind;
-    if (letter.kind == Letter::Kind::own && is_its_own(letter)) --behind;
+    if (letter.kind == LetterRow::Kind::own && is_its_own(letter)) --behind;
   });
   if (behind <= 0) start_ = party_.read_up_to;
 }
 
-bool Resending::is_its_own(const Letter& letter) const {
+bool Resending::is_its_own(const LetterRow& letter) const {
   return std::string_view(letter.conversation).substr(0, letter.conversation.rfind(':')) == party_.name;
 }
 
-bool Resending::stands_alone(const Letter& letter) const {
-  return is_errand(letter) && !is_its_own(letter) &&
-         letter.line.find(R"("protocol":"no_protocol")") != std::string::npos;
+bool Resending::stands_alone(const LetterRow& letter) const {
+  return is_errand(letter) && !is_its_own(letter) && Letter(letter).protocol == "no_protocol";
 }
 
-bool Resending::includes(const Letter& letter) const {
+bool Resending::includes(const LetterRow& letter) const {
   if (letter.number > party_.read_up_to) return !party_.stale.contains(letter.number);
-  return stands_alone(letter) || std::ranges::binary_search(party_.unanswered, letter.number, {}, &Letter::number);
+  return stands_alone(letter) || std::ranges::binary_search(party_.unanswered, letter.number, {}, &LetterRow::number);
 }
 
-void Resending::for_each(std::uint64_t last, const std::function<void(const Letter&)>& visit) const {
+void Resending::for_each(std::uint64_t last, const std::function<void(const LetterRow&)>& visit) const {
   for (std::uint64_t cursor = start_; cursor < last;) {
-    const std::vector<Letter> letters = exchange_.letters_after(number_, cursor, 1024);
-    for (const Letter& letter : letters) {
+    const std::vector<LetterRow> letters = exchange_.letters_after(number_, cursor, 1024);
+    for (const LetterRow& letter : letters) {
       if (letter.number <= last) visit(letter);
     }
     cursor = letters.empty() ? last : letters.back().number;

@@ -9,7 +9,7 @@
 namespace tropism {
 
 /// A message that leaves the party no reply to give. It may yet act on it, but no thread shows whether it has.
-bool is_errand(const Letter& letter);
+bool is_errand(const LetterRow& letter);
 
 class Resending {
  public:
@@ -18,14 +18,14 @@ class Resending {
 
   /// They are those of the party's `unanswered` up to this number, and then the later letters that `includes` picks.
   [[nodiscard]] std::uint64_t start() const { return start_; }
-  [[nodiscard]] bool includes(const Letter& letter) const;
+  [[nodiscard]] bool includes(const LetterRow& letter) const;
   /// The letters after `start`, up to this one, included or not. Throws StoreError.
-  void for_each(std::uint64_t last, const std::function<void(const Letter&)>& visit) const;
+  void for_each(std::uint64_t last, const std::function<void(const LetterRow&)>& visit) const;
   /// Whether the party opened the letter's conversation.
-  [[nodiscard]] bool is_its_own(const Letter& letter) const;
+  [[nodiscard]] bool is_its_own(const LetterRow& letter) const;
 
  private:
-  [[nodiscard]] bool stands_alone(const Letter& letter) const;
+  [[nodiscard]] bool stands_alone(const LetterRow& letter) const;
 
   Exchange& exchange_;
   std::uint32_t number_;

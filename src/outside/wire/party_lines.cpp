@@ -164,47 +164,6 @@ std::string rounded_id(std::string_view id) {
   return number.is_double() ? json::serialize(number) : std::string();
 }
 
-std::string notice_json(const Notice& notice, std::uint64_t number) {
-  std::string line;
-  {
-    JsonObject object(line);
-    add_fields(object, notice.event);
-    if (notice.event.kind == EventKind::broken && !notice.event.text.empty()) object.text("reason", notice.event.text);
-    if (!notice.in_reply_to.empty()) object.text("in_reply_to", notice.in_reply_to);
-    object.texts("allowed", notice.allowed);
-    if (!notice.forms.empty()) object.texts("forms", notice.forms);
-    if (notice.thread_status) object.text("status", name_of(*notice.thread_status));
-    if (notice.deadline) object.number("deadline", *notice.deadline);
-    if (notice.cause != nullptr && !notice.cause->id.empty()) object.json("id", notice.cause->id);
-    if (notice.cause != nullptr && !notice.cause->envelope.empty()) object.text("envelope", notice.cause->envelope);
-    object.number("cursor", number).end("}");
-  }
-  return line;
-}
-
-LetterFields::LetterFields(const Letter& letter) {
-  const json::object notice = json::parse(letter.line).as_object();
-  const auto text = [&](std::string_view name) {
-    const json::value* value = notice.if_contains(name);
-    return value != nullptr && value->is_string() ? std::string(value->get_string()) : std::string();
-  };
-  event = text("event");
-  protocol = text("protocol");
-  performative = text("performative");
-  content = text("content");
-  state = text("state");
-  in_reply_to = text("in_reply_to");
-  reason = text("reason");
-  peer = text("peer");
-  if (peer.empty()) peer = text(letter.kind == Letter::Kind::incoming ? "sender" : "receiver");
-  for (const json::value& act : notice.at("allowed").as_array()) allowed.emplace_back(act.as_string());
-  is_open = text("status") == "open";
-  if (notice.contains("deadline")) deadline = notice.at("deadline").to_number<std::int64_t>();
-  envelope = text("envelope");
-}
-
-bool LetterFields::allows(std::string_view act) const { return std::ranges::find(allowed, act) != allowed.end(); }
-
 std::string receipt_json(const Receipt& receipt, std::string_view id) {
   std::string line;
   {

@@ -4,6 +4,7 @@
 #include "engine/runtime/recorder.hpp"
 #include "language/protocol/reply.hpp"
 #include "language/term/print.hpp"
+#include "record/letter.hpp"
 
 namespace tropism {
 namespace {
@@ -44,18 +45,21 @@ Agent* Recorder::party_named(std::string_view label) const {
 
 void Recorder::notify(const Agent& party, const Event& event, const Conversation* conversation, const Thread* thread,
                       std::string in_reply_to) {
-  Notice notice{.party = party_places_.at(party.label), .event = event, .in_reply_to = std::move(in_reply_to)};
-  if (conversation != nullptr) notice.allowed = allowed_acts(*conversation, thread);
+  const bool is_own = event.sender == party.label;
+  const Letter::Kind of_message = is_own ? Letter::Kind::own : Letter::Kind::incoming;
+  Letter letter(party_places_.at(party.label), event.kind == EventKind::sent ? of_message : Letter::Kind::other, event);
+  letter.in_reply_to = std::move(in_reply_to);
+  if (conversation != nullptr) letter.allowed = allowed_acts(*conversation, thread);
   if (thread != nullptr) {
-    notice.thread_status = status_of(*thread);
-    if (thread->timer) notice.deadline = thread->timer->deadline;
+    letter.status = status_of(*thread);
+    if (thread->timer) letter.deadline = thread->timer->deadline;
     for (const Arc& arc : thread->standing.state->arcs) {
-      if (arc.role == conversation->role && arc.text != arc.performative.text()) notice.forms.push_back(arc.text);
+      if (arc.role == conversation->role && arc.text != arc.performative.text()) letter.forms.push_back(arc.text);
     }
   }
-  notice.is_own = event.sender == party.label;
-  if (notice.is_own && hearing.input != nullptr && hearing.input->agent == party.label) {
-    notice.cause = hearing.input;
+  const bool is_heard = is_own && hearing.input != nullptr && hearing.input->agent == party.label;
+  if (is_heard) {
+    letter.envelope = hearing.input->envelope;
     // Of an act to several, the first message that got through speaks for all.
     if (Receipt& receipt = *hearing.receipt; receipt.status != Receipt::Status::sent) {
       receipt.status = event.kind == EventKind::sent
@@ -63,10 +67,10 @@ void Recorder::notify(const Agent& party, const Event& event, const Conversation
                            : (event.kind == EventKind::late ? Receipt::Status::late : Receipt::Status::violation);
       receipt.seq = event.kind == EventKind::sent ? event.seq : 0;
       receipt.reason = event.text;
-      receipt.allowed = notice.allowed;
+      receipt.allowed = letter.allowed;
     }
   }
-  sink_->notify(notice);
+  sink_->notify(std::move(letter), is_heard ? hearing.input : nullptr);
 }
 
 void Recorder::notify_of_message(const Agent& party, const Mail& message, const Conversation& conversation,
