@@ -40,6 +40,7 @@ add_layer(store tropism_runtime SQLite::SQLite3)
 add_layer(outside/wire tropism_compile tropism_record pugixml::pugixml)
 add_layer(outside/link tropism_wire tropism_store Threads::Threads)
 add_layer(outside/process tropism_link)
+add_layer(outside/console tropism_link)
 add_layer(outside/http tropism_link)
 add_layer(outside/fipa tropism_http)
 add_layer(outside/cluster tropism_store Threads::Threads)
@@ -92,8 +93,8 @@ embed(language/compile shipped ${PROJECT_SOURCE_DIR} acl/*.acl plans/*.plan)
 embed(tools/page files ${CMAKE_CURRENT_SOURCE_DIR}/tools/page/web *.html *.css *.js)
 
 add_library(tropism_layers INTERFACE)
-target_link_libraries(tropism_layers INTERFACE tropism_process tropism_fipa tropism_check tropism_prove tropism_verify
-                      tropism_page)
+target_link_libraries(tropism_layers INTERFACE tropism_process tropism_console tropism_fipa tropism_check tropism_prove
+                      tropism_verify tropism_page)
 
 # The public library. It is shared, so its users need neither our dependencies nor our link-time optimisation.
 file(GLOB sources CONFIGURE_DEPENDS api/*.cpp)

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <string_view>
 #include <system_error>
 #include <utility>
 
@@ -32,6 +33,18 @@ class Descriptor {
  private:
   int number_ = -1;
 };
+
+/// Returns 0, or why it failed.
+inline int write_all(int descriptor, std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t written = write(descriptor, text.data(), text.size());
+    if (written < 0 && errno != EINTR) return errno;
+    if (written > 0) text.remove_prefix(static_cast<std::size_t>(written));
+  }
+  return 0;
+}
+
+inline void write_diagnostics(std::string_view text) { write_all(STDERR_FILENO, text); }
 
 /// Wakes a thread that polls it.
 class Bell {

@@ -8,10 +8,10 @@
 
 #include "base/text.hpp"
 #include "cli/listening.hpp"
-#include "cli/names.hpp"
-#include "cli/person.hpp"
 #include "language/term/print.hpp"
-#include "outside/fipa/fipa.hpp"
+#include "outside/console/names.hpp"
+#include "outside/console/person.hpp"
+#include "outside/fipa/inbox.hpp"
 #include "outside/http/api.hpp"
 #include "outside/process/process.hpp"
 
@@ -74,6 +74,26 @@ bool is_url(const std::string& place) {
   return boost::istarts_with(place, "http://") || boost::istarts_with(place, "https://");
 }
 
+/// What a link is opened with. `fipa` is null if no party may speak it.
+struct Attachment {
+  Exchange& exchange;
+  std::uint32_t party;
+  const std::string& place;
+  FipaInbox* fipa;
+};
+
+struct LinkKind {
+  bool (*fits)(const std::string& place);
+  std::unique_ptr<OutsideLink> (*open)(const Attachment& to);
+};
+
+/// The first that fits the PLACE of an `--attach` counts. A party with no place is served over HTTP.
+constexpr auto link_kinds = std::to_array<LinkKind>({
+    {[](auto& place) { return place == "console"; }, [](auto& to) { return attach_person(to.exchange, to.party); }},
+    {is_url, [](auto& to) { return to.fipa->attach(to.party); }},
+    {[](auto&) { return true; }, [](auto& to) { return attach_process(to.exchange, to.party, to.place); }},
+});
+
 HttpUrl url_of(std::string_view option, const std::string& text) {
   if (const std::optional<HttpUrl> url = HttpUrl::read(text)) return *url;
   throw InputError(fmt::format("{} {}: write it as http://HOST:PORT/acc; there is no https", option, text));
@@ -117,16 +137,14 @@ std::function<Links(Exchange&)> plan_links(Program& program, const Options& opti
   if (server && fipa.address.empty()) fipa.address = server->url() + "/acc";
   return [places, fipa, server](Exchange& exchange) {
     Links links;
+    const auto inbox = fipa.parties.empty() ? nullptr : std::make_shared<FipaInbox>(exchange, fipa);
     for (const auto& [name, place] : places) {
-      if (is_url(place)) continue;
-      const std::uint32_t party = exchange.party_named(name).value_or(0);
-      links.push_back(place == "console" ? attach_person(exchange, party) : attach_process(exchange, party, place));
+      const Attachment to{exchange, exchange.party_named(name).value(), place, inbox.get()};
+      links.push_back(std::ranges::find_if(link_kinds, [&](auto& kind) { return kind.fits(to.place); })->open(to));
     }
-    if (!fipa.parties.empty()) {
-      links.push_back(attach_fipa(exchange, fipa, server ? &*server : nullptr));
-      if (!server) exchange.report("without --listen PORT, no FIPA platform can answer");
-    }
+    if (inbox && !server) exchange.report("without --listen PORT, no FIPA platform can answer");
     if (server) {
+      if (inbox) inbox->listen(*server);
       add_json_api(*server, exchange, unattached(exchange, places));
       // It comes first, so that it has stopped before the links that its routes use are gone.
       links.insert(links.begin(), server->start());

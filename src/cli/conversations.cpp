@@ -1,5 +1,5 @@
-#include "cli/names.hpp"
 #include "cli/terminal.hpp"
+#include "outside/console/names.hpp"
 #include "store/merged_sides.hpp"
 #include "tools/audit/gaps.hpp"
 #include "tools/history/side_table.hpp"

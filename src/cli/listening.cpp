@@ -7,10 +7,10 @@
 #include <sstream>
 
 #include "cli/environment.hpp"
-#include "cli/names.hpp"
 #include "language/compile/program.hpp"
 #include "language/syntax/encoding.hpp"
 #include "language/syntax/text_file.hpp"
+#include "outside/console/names.hpp"
 
 namespace tropism::cli {
 namespace {

@@ -12,9 +12,9 @@
 #include "base/text.hpp"
 #include "base/unicode.hpp"
 #include "cli/joining.hpp"
-#include "cli/names.hpp"
 #include "cli/terminal.hpp"
 #include "language/syntax/encoding.hpp"
+#include "outside/console/names.hpp"
 #include "store/sqlite.hpp"
 
 namespace tropism::cli {
@@ -479,7 +479,7 @@ int main(int count, char** words) {
   } catch (const cli::ReaderGone&) {
     return cli::all_well;
   } catch (const CompileError& error) {
-    cli::write_diagnostics(cli::takes_colour(STDERR_FILENO) ? error.coloured() : error.what());
+    write_diagnostics(cli::takes_colour(STDERR_FILENO) ? error.coloured() : error.what());
     return cli::bad_input;
   } catch (const InputError& error) {
     return cli::fail(cli::bad_input, error.what());

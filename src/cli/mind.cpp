@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "cli/names.hpp"
 #include "cli/terminal.hpp"
+#include "outside/console/names.hpp"
 #include "tools/history/mind_view.hpp"
 #include "tools/history/moment.hpp"
 

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "cli/names.hpp"
 #include "cli/terminal.hpp"
+#include "outside/console/names.hpp"
 #include "store/run_file.hpp"
 
 namespace tropism::cli {

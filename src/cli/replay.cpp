@@ -4,9 +4,9 @@
 #include <iostream>
 
 #include "base/text.hpp"
-#include "cli/names.hpp"
 #include "cli/selecting.hpp"
 #include "cli/terminal.hpp"
+#include "outside/console/names.hpp"
 #include "tools/audit/gaps.hpp"
 #include "tools/history/explanation.hpp"
 #include "tools/history/sequence.hpp"

@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "cli/commands.hpp"
-#include "cli/names.hpp"
+#include "outside/console/names.hpp"
 #include "tools/history/selection.hpp"
 
 namespace tropism::cli {

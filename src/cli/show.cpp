@@ -2,8 +2,8 @@
 
 #include "base/text.hpp"
 #include "cli/graphviz.hpp"
-#include "cli/names.hpp"
 #include "cli/terminal.hpp"
+#include "outside/console/names.hpp"
 #include "tools/show/declarations.hpp"
 #include "tools/show/diagram.hpp"
 

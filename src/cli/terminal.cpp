@@ -15,16 +15,6 @@ namespace {
 
 constexpr std::uint64_t most_quiet_faults = 20;
 
-/// Returns 0, or why it failed.
-int write_all(int descriptor, std::string_view text) {
-  while (!text.empty()) {
-    const ssize_t written = write(descriptor, text.data(), text.size());
-    if (written < 0 && errno != EINTR) return errno;
-    text.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
-  }
-  return 0;
-}
-
 bool is_capable_terminal(int descriptor) { return isatty(descriptor) != 0 && variable("TERM") != "dumb"; }
 
 }  // namespace
@@ -37,8 +27,6 @@ bool write_results(std::string_view text) {
     throw StoreError("cannot write the output: " + std::generic_category().message(error));
   return error == 0;
 }
-
-void write_diagnostics(std::string_view text) { write_all(STDERR_FILENO, text); }
 
 void Results::flush() {
   if (!write_results(text_)) throw ReaderGone{};

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <mutex>
 
+#include "base/descriptor.hpp"
 #include "cli/commands.hpp"
 #include "host/console.hpp"
 #include "host/watchdog.hpp"
@@ -16,7 +17,6 @@ bool takes_colour(int descriptor);
 
 /// False if the reader has gone, as after `| head`. Throws StoreError on any other failure.
 bool write_results(std::string_view text);
-void write_diagnostics(std::string_view text);
 
 /// Thrown to end a command whose reader has gone.
 struct ReaderGone {};

@@ -2,8 +2,8 @@
 #include <unistd.h>
 
 #include "base/text.hpp"
-#include "cli/names.hpp"
 #include "cli/terminal.hpp"
+#include "outside/console/names.hpp"
 #include "tools/history/explanation.hpp"
 
 namespace tropism::cli {

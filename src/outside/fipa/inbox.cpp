@@ -74,17 +74,19 @@ class FipaInbox::Post {
   HttpResponse worst_ = received();
 };
 
-FipaInbox::FipaInbox(Exchange& exchange, const FipaSettings& settings)
-    : exchange_(exchange), names_(exchange, settings), troubles_(exchange) {
-  for (const auto& [name, given] : settings.parties) {
-    const std::uint32_t party = exchange.party_named(name).value_or(0);
-    if (given.url) outboxes.emplace(party, std::make_unique<FipaOutbox>(exchange, names_, troubles_, party));
-  }
+void FipaInbox::listen(const HttpServer& server) {
+  server.route("/acc", std::bind_front(&FipaInbox::take, shared_from_this()));
+}
+
+std::unique_ptr<OutsideLink> FipaInbox::attach(std::uint32_t party) {
+  auto outbox = std::make_unique<FipaOutbox>(exchange_, party, names_, troubles_, shared_from_this());
+  outboxes_.emplace(party, outbox.get());
+  return outbox;
 }
 
 FipaOutbox* FipaInbox::outbox_of(std::uint32_t party) {
-  const auto found = outboxes.find(party);
-  return found == outboxes.end() ? nullptr : found->second.get();
+  const auto found = outboxes_.find(party);
+  return found == outboxes_.end() ? nullptr : found->second;
 }
 
 void FipaInbox::take(const HttpRequest& request, const HttpResponder& respond) {

@@ -4,7 +4,8 @@
 #include <condition_variable>
 
 #include "language/term/terms.hpp"
-#include "outside/fipa/fipa.hpp"
+#include "outside/fipa/settings.hpp"
+#include "outside/link/exchange.hpp"
 #include "outside/wire/message.hpp"
 
 namespace tropism {

@@ -32,27 +32,17 @@ void FipaTroubles::report(std::string_view line) {
   if (count == most_reported) exchange_.report("further troubles with FIPA messages are not shown");
 }
 
-FipaOutbox::FipaOutbox(Exchange& exchange, FipaNames& names, FipaTroubles& troubles, std::uint32_t party)
-    : exchange_(exchange),
-      names_(names),
-      troubles_(troubles),
-      party_(party),
-      name_(exchange.parties()[party].name),
-      cursor_(exchange.parties()[party].read_up_to) {
+FipaOutbox::FipaOutbox(Exchange& exchange, std::uint32_t party, FipaNames& names, FipaTroubles& troubles,
+                       std::shared_ptr<const void> owner)
+    : PartyLink(exchange, party), names_(names), troubles_(troubles), owner_(std::move(owner)) {
   exchange.note_delivered(party, cursor_);
   wake();
-  thread_ = std::thread([this] { work(); });
-}
-
-FipaOutbox::~FipaOutbox() {
-  begin_closing();
-  join();
+  start();
 }
 
 void FipaOutbox::wake() {
-  const std::scoped_lock lock(mutex_);
-  if (!std::exchange(is_busy_, true)) exchange_.begin_errand();
-  changed_.notify_one();
+  if (const std::scoped_lock lock(mutex_); !std::exchange(is_busy_, true)) exchange_.begin_errand();
+  PartyLink::wake();
 }
 
 void FipaOutbox::add_errand(std::function<void()> errand) {
@@ -68,32 +58,22 @@ void FipaOutbox::turn_away(wire::Message heading, std::string reason) {
 void FipaOutbox::post_again(Letter letter, std::string ams) {
   add_errand([this, letter = std::move(letter), ams = std::move(ams)] {
     names_.learn_platform(party_, ams);
-    deliver(letter);
+    post_letter(letter);
   });
 }
 
 void FipaOutbox::begin_closing() {
-  const std::scoped_lock lock(mutex_);
-  closes_at_ = std::min(closes_at_.load(), SteadyClock::now() + closing_time);
-  changed_.notify_one();
-}
-
-void FipaOutbox::join() {
-  if (thread_.joinable()) thread_.join();
+  if (!closing_) closes_at_ = SteadyClock::now() + closing_time;
+  PartyLink::begin_closing();
 }
 
 bool FipaOutbox::is_out_of_time() const { return SteadyClock::now() >= closes_at_.load(); }
 
-bool FipaOutbox::wait_for_work() {
-  std::unique_lock lock(mutex_);
-  while (errands_.empty() && cursor_ == exchange_.latest(party_)) {
-    if (std::exchange(is_busy_, false)) exchange_.end_errand();
-    if (closes_at_.load() != Time::max()) return false;
-    changed_.wait(lock);
-  }
-  lock.unlock();
-  run_errands();
-  return !is_out_of_time();
+bool FipaOutbox::comes_to_rest() {
+  const std::scoped_lock lock(mutex_);
+  if (!errands_.empty() || has_letters()) return false;
+  if (std::exchange(is_busy_, false)) exchange_.end_errand();
+  return true;
 }
 
 void FipaOutbox::run_errands() {
@@ -103,21 +83,31 @@ void FipaOutbox::run_errands() {
   for (const auto& errand : errands) errand();
 }
 
-void FipaOutbox::work() try {
-  while (wait_for_work()) {
-    const std::uint64_t latest = exchange_.latest(party_);
-    for (const LetterRow& letter :
-         exchange_.letters_after(party_, cursor_, std::min<std::uint64_t>(latest - cursor_, 256))) {
-      if (!exchange_.parties()[party_].stale.contains(letter.number) && !deal_with(Letter(letter))) return;
-      cursor_ = letter.number;
-      // A platform would act on a message again, so as few as can be are left to be sent twice.
-      if (letter.kind != Letter::Kind::own) exchange_.acknowledge(party_, cursor_);
+void FipaOutbox::work() {
+  for (;;) {
+    // All that came before the closing is then seen below.
+    const bool was_closing = closing_;
+    if (comes_to_rest()) {
+      if (was_closing) return;
+      wait(-1);
+      continue;
     }
+    run_errands();
+    if (is_out_of_time() || !deliver()) return;
     exchange_.note_delivered(party_, cursor_);
   }
-} catch (const std::exception& error) {
-  exchange_.report(fmt::format("{} is cut off: {}", name_, error.what()));
-  exchange_.leave(party_);
+}
+
+bool FipaOutbox::send(LetterRow& row) {
+  const Letter letter(std::move(row));
+  if (!deal_with(letter)) return false;
+  // A platform would act on a message again, so as few as can be are left to be sent twice.
+  if (letter.kind != Letter::Kind::own) exchange_.acknowledge(party_, letter.number);
+  return true;
+}
+
+void FipaOutbox::cut_off(const std::string& line) {
+  PartyLink::cut_off(line);
   exchange_.end_errand();
 }
 
@@ -126,7 +116,7 @@ bool FipaOutbox::deal_with(const Letter& letter) {
   if (letter.kind == Letter::Kind::incoming) {
     names_.await_platform(party_);
     run_errands();  // the message that tried the guess keeps its turn
-    return deliver(letter);
+    return post_letter(letter);
   }
   if (letter.kind == Letter::Kind::own) {
     headings_[letter.conversation] = heading_of(letter);
@@ -148,7 +138,7 @@ bool FipaOutbox::is_worth_refusing(const Letter& letter, const wire::Message& he
   return !letter.is_open() && letter.performative != "cancel" && !cites_cancel(exchange_, names_, party_, heading);
 }
 
-bool FipaOutbox::deliver(const Letter& letter) {
+bool FipaOutbox::post_letter(const Letter& letter) {
   wire::Message message = reply_in(letter);
   message.performative = wire::hyphenated(letter.performative);
   message.reply_with = names_.reply_with(letter.conversation, letter.seq);
@@ -161,7 +151,7 @@ bool FipaOutbox::deliver(const Letter& letter) {
   const std::optional<std::string> failure = post(message);
   if (!failure) return true;
   // It is left for a resume.
-  if (closes_at_.load() != Time::max()) {
+  if (closing_) {
     troubles_.report(fmt::format("message {} to {} is not delivered yet: {}", letter.seq, name_, *failure));
     return false;
   }

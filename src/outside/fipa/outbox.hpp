@@ -1,11 +1,9 @@
 // Posts one party's letters to its platform, in order, from a thread of its own.
 #pragma once
 
-#include <condition_variable>
-#include <thread>
-
 #include "outside/fipa/letters.hpp"
 #include "outside/fipa/names.hpp"
+#include "outside/link/party_link.hpp"
 
 namespace tropism {
 
@@ -20,35 +18,35 @@ class FipaTroubles {
   std::atomic<std::uint64_t> count_ = 0;
 };
 
-class FipaOutbox {
+class FipaOutbox final : public PartyLink {
  public:
-  FipaOutbox(Exchange& exchange, FipaNames& names, FipaTroubles& troubles, std::uint32_t party);
-  FipaOutbox(const FipaOutbox&) = delete;
-  FipaOutbox& operator=(const FipaOutbox&) = delete;
-  ~FipaOutbox();
+  /// `owner` keeps the names and the troubles alive.
+  FipaOutbox(Exchange& exchange, std::uint32_t party, FipaNames& names, FipaTroubles& troubles,
+             std::shared_ptr<const void> owner);
+  ~FipaOutbox() override { join(); }
 
   // These may be called from any thread, and do not wait.
-  void wake();
+  void wake() override;
   /// Answers a message that is on no record.
   void turn_away(wire::Message heading, std::string reason);
   /// To the platform of that AMS.
   void post_again(Letter letter, std::string ams);
-  void begin_closing();
-
-  void join();
+  void begin_closing() override;
 
  private:
   using Time = std::chrono::steady_clock::time_point;
 
-  void work();
-  bool wait_for_work();
+  void work() override;
+  bool send(LetterRow& row) override;
+  void cut_off(const std::string& line) override;
+  bool comes_to_rest();
   void run_errands();
   void add_errand(std::function<void()> errand);
   [[nodiscard]] bool is_out_of_time() const;
   /// False if the run stopped first.
   bool deal_with(const Letter& letter);
   bool is_worth_refusing(const Letter& letter, const wire::Message& heading);
-  bool deliver(const Letter& letter);
+  bool post_letter(const Letter& letter);
   void refuse(const wire::Message& heading, const std::string& act, const std::string& reason);
   void tell_of_break(const Letter& letter);
   std::optional<wire::Message> heading_before(const Letter& letter, const std::string& conversation);
@@ -58,12 +56,9 @@ class FipaOutbox {
   std::optional<std::string> post(const wire::Message& message);
   std::optional<std::string> post_to(std::uint32_t party, const wire::Message& message);
 
-  Exchange& exchange_;
   FipaNames& names_;
   FipaTroubles& troubles_;
-  std::uint32_t party_;
-  std::string name_;
-  std::uint64_t cursor_;
+  std::shared_ptr<const void> owner_;
   /// For its own party, and for those that it names in a `:reply-to`.
   std::map<std::uint32_t, HttpClient> clients_;
   /// Of the party's last message in each conversation. It only saves looking back.
@@ -73,11 +68,9 @@ class FipaOutbox {
   std::string doom_;
 
   std::mutex mutex_;
-  std::condition_variable changed_;
   std::deque<std::function<void()>> errands_;
   bool is_busy_ = false;
   std::atomic<Time> closes_at_ = Time::max();
-  std::thread thread_;
 };
 
 }  // namespace tropism

@@ -317,11 +317,13 @@ class Api : public std::enable_shared_from_this<Api> {
 void add_json_api(const HttpServer& server, Exchange& exchange, const std::vector<std::uint32_t>& parties) {
   const auto api = std::make_shared<Api>(server, exchange, parties);
   server.route("/", [api](HttpRequest& request, const HttpResponder& respond) { api->handle(request, respond); });
-  exchange.subscribe([server, weak = std::weak_ptr(api)](std::uint32_t party) {
-    server.post([weak, party] {
-      if (const auto alive = weak.lock()) alive->wake(party);
+  for (const std::uint32_t party : parties) {
+    exchange.subscribe(party, [server, weak = std::weak_ptr(api), party] {
+      server.post([weak, party] {
+        if (const auto alive = weak.lock()) alive->wake(party);
+      });
     });
-  });
+  }
 }
 
 }  // namespace tropism

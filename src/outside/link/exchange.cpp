@@ -140,7 +140,7 @@ void Exchange::publish(const PartyRows& rows) {
   }
   for (const LetterRow& letter : rows.letters) counts_[letter.party].latest = letter.number;
   for (const std::uint32_t party : written) {
-    for (const auto& notify : subscribers_) notify(party);
+    if (counts_[party].notify) counts_[party].notify();
   }
 }
 

@@ -86,8 +86,8 @@ class Exchange {
   std::vector<LetterRow> letters_after(std::uint32_t party, std::uint64_t number, std::size_t most);
   /// The number of the party's newest letter.
   [[nodiscard]] std::uint64_t latest(std::uint32_t party) const { return counts_[party].latest; }
-  /// `notify` is called, on any thread, when a party has new letters. It must not wait. Only while links are opened.
-  void subscribe(std::function<void(std::uint32_t party)> notify) { subscribers_.push_back(std::move(notify)); }
+  /// `notify` is called, on any thread, when the party has new letters. It must not wait. Only while links are opened.
+  void subscribe(std::uint32_t party, std::function<void()> notify) { counts_[party].notify = std::move(notify); }
   /// A link that pushes letters says how far it has come. The run pauses while that is too far behind.
   void note_delivered(std::uint32_t party, std::uint64_t number);
   /// These letters need not be sent again after a resume.
@@ -113,6 +113,7 @@ class Exchange {
     std::atomic<std::uint64_t> delivered = not_pushed;
     std::atomic<bool> has_threads = false;
     std::uint64_t dropped = 0;
+    std::function<void()> notify;
   };
 
   std::vector<Submission> take(std::size_t most);
@@ -129,7 +130,6 @@ class Exchange {
   std::map<std::string, std::uint32_t, std::less<>> places_;
   std::vector<Counts> counts_;
   std::function<void(std::string_view)> report_;
-  std::vector<std::function<void(std::uint32_t)>> subscribers_;
   bool is_stored_;
   std::mutex reading_;
   Database database_;

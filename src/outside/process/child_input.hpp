@@ -8,23 +8,26 @@ namespace tropism {
 class ChildInput {
  public:
   /// The pipe does not block.
-  ChildInput(Exchange& exchange, std::uint32_t party, const Resending& resending, Descriptor pipe);
+  explicit ChildInput(Descriptor pipe) : pipe_(std::move(pipe)) {}
 
-  /// Returns whether there is anything to write. It takes the receipts if all else is written.
-  bool refill(std::string& receipts);
+  /// `cursor` is where delivery stands without it.
+  void add(const LetterRow& letter, std::uint64_t cursor);
+  void add_receipts(std::string_view lines);
   /// Returns whether the pipe took anything.
   bool write();
   /// Takes back the lines that the child has not begun to read. Only the rest of one that it has is still written.
-  void retract();
+  /// Gives where delivery then stands, if that has changed.
+  std::optional<std::uint64_t> retract();
   void close() { pipe_.close(); }
 
   /// Negative once either side has closed it.
   [[nodiscard]] int descriptor() const { return pipe_.get(); }
   /// How many bytes are in the pipe.
   [[nodiscard]] std::size_t unread() const;
-  /// The last letter that is written, or about to be.
-  [[nodiscard]] std::uint64_t cursor() const { return cursor_; }
-  /// How many of those are errands.
+  [[nodiscard]] bool is_written() const { return written_ == text_.size(); }
+  /// Nothing more may be added.
+  [[nodiscard]] bool is_deaf() const { return pipe_.get() < 0 || has_retracted_; }
+  /// How many of its letters are errands.
   [[nodiscard]] std::uint64_t errands() const { return errands_; }
 
  private:
@@ -35,13 +38,9 @@ class ChildInput {
     std::uint64_t errands;
   };
 
-  void add(const LetterRow& letter);
+  void drop_written();
 
-  Exchange& exchange_;
-  std::uint32_t party_;
-  const Resending& resending_;
   Descriptor pipe_;
-  std::uint64_t cursor_;
   std::uint64_t errands_ = 0;
   std::string text_;
   /// Of the text, in all that is written, and how much of it is.

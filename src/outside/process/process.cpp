@@ -1,13 +1,11 @@
 #include "outside/process/process.hpp"
 
 #include <fmt/core.h>
-#include <poll.h>
 
 #include <chrono>
-#include <thread>
 
-#include "outside/link/leaving.hpp"
 #include "outside/link/line_reader.hpp"
+#include "outside/link/party_link.hpp"
 #include "outside/process/child.hpp"
 #include "outside/process/child_input.hpp"
 #include "outside/process/repeats.hpp"
@@ -36,27 +34,22 @@ std::atomic<int> children_leaving = 0;
 std::atomic<bool> is_hurried = false;
 // NOLINTEND(*-avoid-non-const-global-variables)
 
-class ProcessLink final : public OutsideLink {
+class ProcessLink final : public PartyLink {
  public:
   ProcessLink(Exchange& exchange, std::uint32_t party, const std::string& command)
-      : exchange_(exchange),
-        party_(party),
-        name_(exchange.parties()[party].name),
+      : PartyLink(exchange, party),
         resending_(exchange, party),
         repeats_(exchange, party, resending_),
         child_(command),
-        input_(exchange, party, resending_, std::move(child_.to)) {
-    exchange.subscribe([this](std::uint32_t whose) {
-      if (whose == party_) bell_.ring();
-    });
-    thread_ = std::thread([this] { work(); });
+        input_(std::move(child_.to)) {
+    cursor_ = resending_.start();
+    for (const LetterRow& letter : exchange.parties()[party].unanswered) {
+      if (letter.number <= cursor_) input_.add(letter, cursor_);
+    }
+    exchange.note_delivered(party, cursor_);
+    start();
   }
   ~ProcessLink() override { join(); }
-
-  void begin_closing() override {
-    closing_ = true;
-    bell_.ring();
-  }
 
   void close() override {
     join();
@@ -64,23 +57,19 @@ class ProcessLink final : public OutsideLink {
   }
 
  private:
-  void join() {
-    closing_ = true;
-    bell_.ring();
-    if (thread_.joinable()) thread_.join();
+  bool send(LetterRow& letter) override {
+    if (resending_.includes(letter)) input_.add(letter, cursor_);
+    return true;
   }
 
-  void work() try {
+  void work() override {
     while (!closing_ && !child_.has_exited()) turn(-1);
     if (closing_) return take_leave();
     hear_last_words();
     exchange_.report(fmt::format("{} {}", name_, child_.ending()));
     std::chrono::milliseconds least = is_behind() ? signal_lag : 0ms;
     if (child_.was_stopped()) least = Child::grace;
-    leave_unless_closing(exchange_, party_, closing_, least, exchange_.latest(party_) > 0 ? signal_lag : 0ms);
-  } catch (const std::exception& error) {
-    exchange_.report(fmt::format("{} is cut off: {}", name_, error.what()));
-    exchange_.leave(party_);
+    leave(least, exchange_.latest(party_) > 0 ? signal_lag : 0ms);
   }
 
   /// What it said before it exited still counts. A process that it started may hold the pipe open.
@@ -104,7 +93,7 @@ class ProcessLink final : public OutsideLink {
     hear_last_words();
     --children_leaving;
     // The end of its input may make it drop its work, so success alone proves nothing.
-    if (has_all && has_succeeded && (is_done || !is_behind())) exchange_.acknowledge(party_, input_.cursor());
+    if (has_all && has_succeeded && (is_done || !is_behind())) exchange_.acknowledge(party_, cursor_);
   }
 
   /// If no resume is to come, for as long as it reads.
@@ -116,7 +105,7 @@ class ProcessLink final : public OutsideLink {
       active_at_ = SteadyClock::now();
       if (is_hurried) break;
     }
-    if (can_wait) input_.retract();
+    if (can_wait) cursor_ = input_.retract().value_or(cursor_);
   }
 
   /// Only its silence shows that it has done its errands. Returns false if it is still at work.
@@ -139,9 +128,15 @@ class ProcessLink final : public OutsideLink {
 
   [[nodiscard]] bool is_behind() const { return lines_heard_ < input_.errands(); }
 
+  /// Returns whether there is anything to write. Receipts come after the letters that are due.
   bool refill() {
+    if (!input_.is_written()) return true;
+    const bool is_deaf = input_.is_deaf();
+    exchange_.note_delivered(party_, is_deaf ? Exchange::not_pushed : cursor_);
     const std::scoped_lock lock(mutex_);
-    return input_.refill(receipts_);
+    while (!is_deaf && input_.is_written() && has_letters()) deliver();
+    if (const std::string receipts = std::exchange(receipts_, {}); !is_deaf) input_.add_receipts(receipts);
+    return !input_.is_written();
   }
 
   /// The caller holds the lock.
@@ -157,18 +152,16 @@ class ProcessLink final : public OutsideLink {
 
   /// Waits for something to do, and does it. Returns whether it wrote.
   bool turn(int milliseconds) {
-    std::array<pollfd, 4> events{{{bell_.get(), POLLIN, 0},
-                                  {child_.exited.get(), POLLIN, 0},
-                                  {refill() ? input_.descriptor() : -1, POLLOUT, 0},
-                                  {is_listening() ? child_.from.get() : -1, POLLIN, 0}}};
-    poll(events.data(), events.size(), milliseconds);
-    if (events[0].revents != 0) bell_.silence();
-    if (events[3].revents != 0 && lines_.read(child_.from.get(), hear_) == LineReader::Result::ended) {
+    pollfd exit{child_.exited.get(), POLLIN, 0};
+    pollfd to{refill() ? input_.descriptor() : -1, POLLOUT, 0};
+    pollfd from{is_listening() ? child_.from.get() : -1, POLLIN, 0};
+    wait(milliseconds, exit, to, from);
+    if (from.revents != 0 && lines_.read(child_.from.get(), hear_) == LineReader::Result::ended) {
       lines_.finish(hear_);
       child_.from.close();
     }
-    const bool wrote = events[2].revents != 0 && input_.write();
-    if (wrote || events[3].revents != 0) active_at_ = SteadyClock::now();
+    const bool wrote = to.revents != 0 && input_.write();
+    if (wrote || from.revents != 0) active_at_ = SteadyClock::now();
     return wrote;
   }
 
@@ -199,12 +192,9 @@ class ProcessLink final : public OutsideLink {
     outstanding_bytes_ -= outstanding_.front().size();
     outstanding_.pop_front();
     if (!has_letter) (receipts_ += receipt_json(receipt, id)) += '\n';
-    if (was_full || !has_letter) bell_.ring();
+    if (was_full || !has_letter) wake();
   }
 
-  Exchange& exchange_;
-  std::uint32_t party_;
-  std::string name_;
   Resending resending_;
   Repeats repeats_;
   LineReader lines_;
@@ -212,8 +202,6 @@ class ProcessLink final : public OutsideLink {
   std::uint64_t lines_heard_ = 0;
   /// When it last wrote, or may have read.
   SteadyClock::time_point active_at_ = SteadyClock::now();
-  Bell bell_;
-  std::atomic<bool> closing_ = false;
   std::atomic<std::uint64_t> rejected_ = 0;
 
   std::mutex mutex_;
@@ -224,7 +212,6 @@ class ProcessLink final : public OutsideLink {
 
   Child child_;
   ChildInput input_;
-  std::thread thread_;
 };
 
 }  // namespace

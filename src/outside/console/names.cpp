@@ -1,11 +1,11 @@
-#include "cli/names.hpp"
+#include "outside/console/names.hpp"
 
 #include <charconv>
 
 #include "language/compile/program.hpp"
 #include "language/term/print.hpp"
 
-namespace tropism::cli {
+namespace tropism {
 namespace {
 
 /// The term as a run would print it, read by the language's own parser.
@@ -48,4 +48,4 @@ std::optional<std::int64_t> duration(const std::string& typed) {
   return milliseconds && has_unit ? std::optional(static_cast<std::int64_t>(*milliseconds)) : std::nullopt;
 }
 
-}  // namespace tropism::cli
+}  // namespace tropism

@@ -1,8 +1,9 @@
-// Outside parties on FIPA platforms, through FIPA's HTTP transport.
+// Who and where the parties on FIPA platforms are.
 #pragma once
 
+#include <map>
+
 #include "outside/http/client.hpp"
-#include "outside/http/server.hpp"
 
 namespace tropism {
 
@@ -21,8 +22,5 @@ struct FipaSettings {
   /// Where other platforms reach us. Empty if they cannot.
   std::string address{};
 };
-
-/// Adds `/acc` to the server, if there is one.
-std::unique_ptr<OutsideLink> attach_fipa(Exchange& exchange, const FipaSettings& settings, const HttpServer* server);
 
 }  // namespace tropism

@@ -3,9 +3,9 @@
 
 #include "outside/link/exchange.hpp"
 
-namespace tropism::cli {
+namespace tropism {
 
 /// Prompts on standard error, and reads standard input.
 std::unique_ptr<OutsideLink> attach_person(Exchange& exchange, std::uint32_t party);
 
-}  // namespace tropism::cli
+}  // namespace tropism

@@ -1,21 +1,18 @@
-#include "cli/person.hpp"
+#include "outside/console/person.hpp"
 
 #include <fmt/format.h>
-#include <poll.h>
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <thread>
 
 #include "base/text.hpp"
-#include "cli/names.hpp"
-#include "cli/terminal.hpp"
 #include "language/syntax/encoding.hpp"
-#include "outside/link/leaving.hpp"
+#include "outside/console/names.hpp"
 #include "outside/link/line_reader.hpp"
+#include "outside/link/party_link.hpp"
 #include "outside/wire/party_lines.hpp"
 
-namespace tropism::cli {
+namespace tropism {
 namespace {
 
 /// More than one read can bring, so only a stop meets it.
@@ -58,21 +55,14 @@ struct Turn {
   bool is_awaited = false;
 };
 
-class Person final : public OutsideLink {
+class Person final : public PartyLink {
  public:
-  Person(Exchange& exchange, std::uint32_t party)
-      : exchange_(exchange),
-        party_(party),
-        name_(exchange.parties()[party].name),
-        cursor_(exchange.parties()[party].read_up_to) {
+  Person(Exchange& exchange, std::uint32_t party) : PartyLink(exchange, party) {
     say(fmt::format("You are {}. Type ? for help.", name_));
     recall_turns();
     for (const Letter& letter : exchange.parties()[party].unanswered) show(letter);
     for (const KeptLine& kept : exchange.parties()[party].typed) typed_.push_back(kept);
-    exchange.subscribe([this](std::uint32_t whose) {
-      if (whose == party_) bell_.ring();
-    });
-    thread_ = std::thread([this] { work(); });
+    start();
   }
   ~Person() override { join(); }
 
@@ -88,39 +78,34 @@ class Person final : public OutsideLink {
  private:
   static void say(const std::string& line) { write_diagnostics(safe(line) + '\n'); }
 
-  void join() {
-    closing_ = true;
-    bell_.ring();
-    if (thread_.joinable()) thread_.join();
+  void cut_off(const std::string& line) override {
+    say(line);
+    exchange_.leave(party_);
   }
 
-  void work() try {
+  void work() override {
     bool has_ended = false;
     while (!closing_ && !has_left_) {
       const bool is_sending = sending_;
       if (!is_sending && is_sent_.exchange(false)) typed_.pop_front();
-      read_letters();
+      while (has_letters()) deliver();
       if (!is_sending && !typed_.empty() && obey(typed_.front().line)) {
         if (!sending_ && !is_sent_) typed_.pop_front();
         continue;
       }
       if (!is_sending && has_ended && typed_.empty()) break;
       if (!is_sending && typed_.empty() && std::exchange(owes_prompt_, false)) prompt();
-      std::array<pollfd, 2> events{
-          {{bell_.get(), POLLIN, 0}, {has_ended || !typed_.empty() ? -1 : STDIN_FILENO, POLLIN, 0}}};
-      poll(events.data(), events.size(), -1);
-      bell_.silence();
-      if (events[1].revents == 0 || reader_.read(STDIN_FILENO, keep_) != LineReader::Result::ended) continue;
+      pollfd keys{has_ended || !typed_.empty() ? -1 : STDIN_FILENO, POLLIN, 0};
+      wait(-1, keys);
+      if (keys.revents == 0 || reader_.read(STDIN_FILENO, keep_) != LineReader::Result::ended) continue;
       reader_.finish(keep_);
       has_ended = true;
     }
+    while (closing_ && has_letters()) deliver();
     if (has_left_) typed_.clear();
     // Ctrl-C also stops what writes to our pipe, and perhaps first.
     const bool is_unsure = !has_left_ && is_pipe(STDIN_FILENO);
-    leave_unless_closing(exchange_, party_, closing_, {}, is_unsure ? signal_lag : std::chrono::milliseconds(0));
-  } catch (const std::exception& error) {
-    say(fmt::format("{} is cut off: {}", name_, error.what()));
-    exchange_.leave(party_);
+    leave({}, is_unsure ? signal_lag : std::chrono::milliseconds(0));
   }
 
   /// Also in a thread that awaits nothing, the person may have something to say, such as a cancel.
@@ -136,16 +121,11 @@ class Person final : public OutsideLink {
     for (const Letter& letter : letters) note(letter);
   }
 
-  void read_letters() {
-    for (std::uint64_t before = UINT64_MAX; std::exchange(before, cursor_) != cursor_;) {
-      for (LetterRow& row : exchange_.letters_after(party_, cursor_, 1024)) {
-        const Letter letter(std::move(row));
-        cursor_ = letter.number;
-        if (exchange_.parties()[party_].stale.contains(letter.number)) continue;
-        show(letter);
-        note(letter);
-      }
-    }
+  bool send(LetterRow& row) override {
+    const Letter letter(std::move(row));
+    show(letter);
+    note(letter);
+    return true;
   }
 
   void show(const Letter& letter) {
@@ -191,7 +171,7 @@ class Person final : public OutsideLink {
   /// False for a reply that was typed ahead of its question, as by a script: it waits for one.
   bool obey(std::string_view line) {
     owes_prompt_ = true;
-    if (line.starts_with('{')) return send(read_message(line));
+    if (line.starts_with('{')) return submit(read_message(line));
     input::Say input;
     std::string word = take_word(line);
     if (const auto why = word.find(':') == std::string::npos ? syntax::explain_not_plain(word) : std::nullopt) {
@@ -204,7 +184,7 @@ class Person final : public OutsideLink {
       for (std::string* field : {&input.receiver, &input.protocol, &input.performative}) *field = take_word(line);
       input.content = line;
       if (line.empty()) input.fault = "write: open RECEIVER PROTOCOL PERFORMATIVE CONTENT";
-      send(std::move(input));
+      submit(std::move(input));
     } else {
       return reply(std::move(word), line);
     }
@@ -243,10 +223,10 @@ class Person final : public OutsideLink {
     input.conversation = turn->conversation;
     input.receiver = turn->peer;
     input.content = rest.empty() ? turn->content : rest;
-    return send(std::move(input));
+    return submit(std::move(input));
   }
 
-  bool send(input::Say input) {
+  bool submit(input::Say input) {
     input.agent = name_;
     sending_ = true;
     const auto done = [this](const Receipt& receipt) {
@@ -256,16 +236,12 @@ class Person final : public OutsideLink {
       if (receipt.status == Receipt::Status::held) say(receipt.conversation + " is held until its parties are free");
       is_sent_ = true;
       sending_ = false;
-      bell_.ring();
+      wake();
     };
     exchange_.submit({std::move(input), done, true, typed_.front().number});
     return true;
   }
 
-  Exchange& exchange_;
-  std::uint32_t party_;
-  std::string name_;
-  std::uint64_t cursor_;
   std::vector<Turn> turns_;
   LineReader reader_;
   std::function<void(std::string_view)> keep_ = [this](std::string_view line) {
@@ -277,9 +253,6 @@ class Person final : public OutsideLink {
   bool owes_prompt_ = true;
   std::atomic<bool> sending_ = false;
   std::atomic<bool> is_sent_ = false;
-  std::atomic<bool> closing_ = false;
-  Bell bell_;
-  std::thread thread_;
 };
 
 }  // namespace
@@ -288,4 +261,4 @@ std::unique_ptr<OutsideLink> attach_person(Exchange& exchange, std::uint32_t par
   return std::make_unique<Person>(exchange, party);
 }
 
-}  // namespace tropism::cli
+}  // namespace tropism

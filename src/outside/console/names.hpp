@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-namespace tropism::cli {
+namespace tropism {
 
 /// Text that is no term is taken for an atom without its quotes.
 std::string agent_label(const std::string& typed);
@@ -15,4 +15,4 @@ std::optional<std::uint64_t> whole_number(const std::string& typed);
 /// Of `30s` or `2d`, in milliseconds.
 std::optional<std::int64_t> duration(const std::string& typed);
 
-}  // namespace tropism::cli
+}  // namespace tropism
