@@ -119,6 +119,8 @@ endif()
 find_package(CLI11 REQUIRED)
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(tropism ${commands})
+# CLI11 takes long to compile, so it is compiled beside the commands, and not again when one changes.
+set_source_files_properties(cli/parser.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(tropism PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(tropism PRIVATE tropism_layers CLI11::CLI11)
 # These only set work going, or wait for Z3 or Graphviz.

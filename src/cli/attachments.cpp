@@ -7,7 +7,6 @@
 #include <map>
 
 #include "base/text.hpp"
-#include "cli/listening.hpp"
 #include "language/term/print.hpp"
 #include "outside/console/names.hpp"
 #include "outside/console/person.hpp"
@@ -55,7 +54,7 @@ Places by_party(const std::vector<std::string>& externals, std::string_view opti
   return values;
 }
 
-Places places_of(const std::vector<std::string>& externals, const Options& options) {
+Places places_of(const std::vector<std::string>& externals, const OutsideOptions& options) {
   Places places = by_party(externals, "--attach", options.attachments, "NAME='COMMAND', NAME=URL, or NAME=console");
   if (std::ranges::count(places, "console", &Places::value_type::second) > 1)
     throw InputError("only one party can have the console");
@@ -100,7 +99,8 @@ HttpUrl url_of(std::string_view option, const std::string& text) {
 }
 
 /// Those may speak FIPA that have a URL, or no place at all.
-FipaSettings fipa_settings(const std::vector<std::string>& externals, const Places& places, const Options& options) {
+FipaSettings fipa_settings(const std::vector<std::string>& externals, const Places& places,
+                           const OutsideOptions& options) {
   Places names = by_party(externals, "--fipa-name", options.fipa_names, "NAME=AGENT@PLATFORM");
   Places ontologies = by_party(externals, "--fipa-ontology", options.fipa_ontologies, "NAME=ONTOLOGY");
   FipaSettings settings{.address = options.fipa_address};
@@ -116,7 +116,18 @@ FipaSettings fipa_settings(const std::vector<std::string>& externals, const Plac
 
 }  // namespace
 
-std::function<Links(Exchange&)> plan_links(Program& program, const Options& options) {
+std::optional<std::chrono::milliseconds>& idle_exit_option(Parser& parser) {
+  auto& time = parser.value<std::optional<std::chrono::milliseconds>>();
+  const auto check = [](auto& text) {
+    return duration(text) ? "" : "give a duration with its unit, such as 500ms or 30s";
+  };
+  parser.once("--idle-exit", "End a run with outside parties once it is quiet for so long",
+              {.type = "DURATION", .check = check},
+              [&time](const std::string& text) { time.emplace(duration(text).value_or(0)); });
+  return time;
+}
+
+std::function<Links(Exchange&)> plan_links(Program& program, const OutsideOptions& options) {
   if (program.embedding.is_used)
     throw InputError("this run belongs to a program that embeds Tropism, and only that can go on with it");
   const std::vector<std::string> externals = external_names(program, false);
@@ -125,14 +136,14 @@ std::function<Links(Exchange&)> plan_links(Program& program, const Options& opti
   Places places = places_of(externals, options);
   std::erase_if(places, [&](const auto& place) { return std::ranges::count(own, place.first) == 0; });
   for (const std::string& name : own) {
-    if (options.listen || places.contains(name)) continue;
+    if (options.listen.address || places.contains(name)) continue;
     throw InputError(
         fmt::format("{} is external, so say where it lives: --attach {}'COMMAND', --attach {}, or --listen PORT", name,
                     shell_word(name + '='), shell_word(name + "=console")));
   }
   FipaSettings fipa = fipa_settings(externals, places, options);
   std::erase_if(fipa.parties, [&](const auto& party) { return std::ranges::count(own, party.first) == 0; });
-  const std::optional<HttpServer> server = listen(options, own);
+  const std::optional<HttpServer> server = listen(options.listen, own);
   if (own.empty()) return {};
   if (server && fipa.address.empty()) fipa.address = server->url() + "/acc";
   return [places, fipa, server](Exchange& exchange) {

@@ -13,12 +13,24 @@
 namespace tropism::cli {
 namespace {
 
+struct AuditOptions {
+  Parser& parser;
+  LogOptions log{parser};
+  Texts& acls = parser.texts("--acl", "An ACL, or a file of ACLs or a system; a stored run has its own", {"NAME|FILE"});
+  Texts& settings = settings_option(parser);
+  std::string& protocol = parser.text("--protocol", "For conversations that name none", {"NAME"});
+  bool& commitments = parser.flag("--commitments", "Also give each agent's commitments and penalties");
+  bool& turns = parser.flag("--turns", "Give those turn by turn too");
+  Format& format = format_option(parser);
+};
+
 class Session {
  public:
-  explicit Session(const Options& options)
-      : reader_(databases_of(options), wire::log_form(options.from_form), wire::TimeFormat(options.time_format)),
+  explicit Session(const AuditOptions& options)
+      : reader_(databases_of(options.log.file, options.log.more), wire::log_form(options.log.form),
+                wire::TimeFormat(options.log.times)),
         rules_(options.acls, options.settings, reader_.runs() != nullptr ? &reader_.runs()->first().text() : nullptr),
-        auditor_(rules_, options.protocol, wire::TimeFormat(options.time_format)),
+        auditor_(rules_, options.protocol, wire::TimeFormat(options.log.times)),
         report_(results_.text(), options.format),
         by_turns_(options.turns) {
     if (NodeRuns* runs = reader_.runs()) {
@@ -127,8 +139,14 @@ class Session {
   bool has_faulty_link_ = false;
 };
 
+Exit audit(const AuditOptions& options) { return Session(options).run(); }
+
 }  // namespace
 
-Exit audit(const Options& options) { return Session(options).run(); }
+const Command audit_command{"audit", "Judge a run or a log from its messages alone",
+                            "  tropism audit sniffed.acl --acl fipa\n"
+                            "  tropism audit runs/shop-1.db --commitments\n"
+                            "  tropism audit a.db b.db c.db",
+                            with_options<AuditOptions, audit>};
 
 }  // namespace tropism::cli

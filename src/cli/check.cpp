@@ -11,6 +11,13 @@
 namespace tropism::cli {
 namespace {
 
+struct CheckOptions {
+  Parser& parser;
+  std::string& file = source_option(parser);
+  Texts& settings = settings_option(parser);
+  Format& format = format_option(parser);
+};
+
 void write_json_lines(const std::vector<LocatedDiagnostic>& all) {
   std::string lines;
   for (const auto& [diagnostic, file, begin, end] : all) {
@@ -30,7 +37,7 @@ void write_json_lines(const std::vector<LocatedDiagnostic>& all) {
   write_results(lines);
 }
 
-Exit check_for_editor(const Options& options) {
+Exit check_for_editor(const CheckOptions& options) {
   try {
     const auto program = load_program(options.file, options.settings);
     write_json_lines(find_warnings(*program).locate(program->sources));
@@ -43,9 +50,7 @@ Exit check_for_editor(const Options& options) {
   return bad_input;
 }
 
-}  // namespace
-
-Exit check(const Options& options) {
+Exit check(const CheckOptions& options) {
   if (options.format != Format::text) return check_for_editor(options);
   const auto program = load_program(options.file, options.settings);
   const Diagnostics warnings = find_warnings(*program);
@@ -55,5 +60,12 @@ Exit check(const Options& options) {
       fmt::format("{}: no errors{}\n", safe(options.file), count == 0 ? "" : ", " + counted(count, "warning")));
   return all_well;
 }
+
+}  // namespace
+
+const Command check_command{"check", "Report a file's errors and warnings, and run nothing",
+                            "  tropism check shop.mas\n"
+                            "  tropism check haggle.acl",
+                            with_options<CheckOptions, check>};
 
 }  // namespace tropism::cli

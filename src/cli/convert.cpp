@@ -10,6 +10,13 @@
 namespace tropism::cli {
 namespace {
 
+struct ConvertOptions {
+  Parser& parser;
+  LogOptions log{parser};
+  std::string& to_form =
+      parser.text("--to", "The form to write; by default jsonl", {.choices = {"jsonl", "fipa", "kqml"}});
+};
+
 using wire::LogEntry;
 using wire::LogForm;
 
@@ -63,13 +70,11 @@ class Converter {
   std::optional<LogEntry> held_;
 };
 
-}  // namespace
-
-Exit convert(const Options& options) {
-  wire::LogReader reader(databases_of(options), wire::log_form(options.from_form),
-                         wire::TimeFormat(options.time_format));
+Exit convert(const ConvertOptions& options) {
+  wire::LogReader reader(databases_of(options.log.file, options.log.more), wire::log_form(options.log.form),
+                         wire::TimeFormat(options.log.times));
   if (const NodeRuns* runs = reader.runs()) write_diagnostics(gaps_note(*runs));
-  Converter converter(wire::log_form(options.to_form));
+  Converter converter(options.to_form.empty() ? LogForm::jsonl : wire::log_form(options.to_form));
   try {
     while (const LogEntry* entry = reader.next()) converter.add(*entry);
   } catch (const InputError&) {
@@ -80,5 +85,12 @@ Exit convert(const Options& options) {
   write_diagnostics(passed_over_note(reader));
   return all_well;
 }
+
+}  // namespace
+
+const Command convert_command{"convert", "Rewrite a run, a transcript or a file of messages",
+                              "  tropism convert runs/shop-1.db --to fipa\n"
+                              "  tropism convert sniffed.acl --to jsonl",
+                              with_options<ConvertOptions, convert>};
 
 }  // namespace tropism::cli

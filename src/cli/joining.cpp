@@ -8,6 +8,7 @@
 #include <regex>
 
 #include "cli/environment.hpp"
+#include "store/archive.hpp"
 #include "store/journal.hpp"
 
 namespace tropism::cli {
@@ -64,7 +65,7 @@ NodeState new_state(const Placement& placement) {
 }
 
 /// `resume` needs none of these options, but a script may well repeat them.
-void check_unchanged(const Program& program, const Options& options) {
+void check_unchanged(const Program& program, const ClusterOptions& options) {
   const auto stored = [&](const std::string& each) { return std::ranges::count(program.text.settings, each) > 0; };
   for (const std::string& setting : cluster_settings(options)) {
     if (!stored(setting)) throw InputError(fmt::format("this run was not started with {}, and cannot change", setting));
@@ -73,14 +74,7 @@ void check_unchanged(const Program& program, const Options& options) {
 
 }  // namespace
 
-std::string hiding_secrets(std::string complaint) {
-  const std::size_t scheme = complaint.find("://");
-  const std::size_t at = complaint.rfind('@');
-  if (at != std::string::npos && scheme < at) complaint.replace(scheme + 3, at - scheme - 3, "…");
-  return complaint;
-}
-
-std::vector<std::string> cluster_settings(const Options& options) {
+std::vector<std::string> cluster_settings(const ClusterOptions& options) {
   std::vector<std::string> settings;
   for (const auto& [option, name] : {std::pair(cluster_setting, options.cluster), {node_setting, options.node}}) {
     if (name) settings.push_back(fmt::format("{}={}", option, quoted_name(option, *name)));
@@ -95,7 +89,7 @@ std::vector<std::string> cluster_settings(const Options& options) {
   return settings;
 }
 
-std::unique_ptr<Courier> courier_of(const Program& program, const Options& options, const fs::path& stored,
+std::unique_ptr<Courier> courier_of(const Program& program, const ClusterOptions& options, const fs::path& stored,
                                     Console& console) {
   if (!program.placement) {
     if (options.nats || !cluster_settings(options).empty())
@@ -116,10 +110,10 @@ std::unique_ptr<Courier> courier_of(const Program& program, const Options& optio
   Server& server = state.server;
   // Given no URL, the client would try one of its own.
   if (options.nats || server.url.empty()) server.url = without_secrets(options.nats.value_or(""), secrets);
-  set_file(server.credentials, "--nats-creds", options.nats_files.credentials);
-  set_file(server.authority, "--nats-ca", options.nats_files.authority);
-  set_file(server.certificate, "--nats-cert", options.nats_files.certificate);
-  set_file(server.key, "--nats-key", options.nats_files.key);
+  set_file(server.credentials, "--nats-creds", options.credentials);
+  set_file(server.authority, "--nats-ca", options.authority);
+  set_file(server.certificate, "--nats-cert", options.certificate);
+  set_file(server.key, "--nats-key", options.key);
   return std::make_unique<Courier>(program, std::move(state), std::move(outbox), std::move(secrets),
                                    [&console](std::string_view line) { console.report(line); });
 }

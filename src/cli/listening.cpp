@@ -74,12 +74,12 @@ HttpSettings settings_of(const std::string& typed) {
 
 }  // namespace
 
-std::optional<HttpServer> listen(const Options& options, const std::vector<std::string>& externals) {
+std::optional<HttpServer> listen(const ListenOptions& options, const std::vector<std::string>& externals) {
   const std::string secret = boost::trim_copy(take_variable(token_variable));
-  if (!options.listen) return std::nullopt;
+  if (!options.address) return std::nullopt;
   if (externals.empty())
     throw InputError("--listen: no external agent lives here; declare one with `external NAME speaks ACL.`");
-  HttpSettings settings = settings_of(*options.listen);
+  HttpSettings settings = settings_of(*options.address);
   settings.rate = options.max_rate.value_or(settings.rate);
   if (settings.rate == 0) throw InputError("--max-rate: give 1 or more");
   if (options.token_file) {

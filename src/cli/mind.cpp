@@ -9,27 +9,25 @@
 namespace tropism::cli {
 namespace {
 
+struct MindOptions {
+  Parser& parser;
+  std::string& database = database_option(parser);
+  std::string& agent = parser.text("AGENT", "The agent's name");
+  Number& at = parser.number("--at", "Just after this message was sent; by default at the end", {"SEQ"});
+  std::optional<std::string>& query = parser.optional_text("--query", "Ask the mind something", {"CONDITION"});
+  Format& format = format_option(parser);
+};
+
 std::string moment_text(const Archive& archive, std::optional<std::uint64_t> at) {
   if (at) return *at == 0 ? "at the start" : fmt::format("after message {}", *at);
   return archive.progress().stage == Stage::finished ? "at the end" : "where the run stands";
 }
 
-}  // namespace
-
-std::string mind_at(Archive& archive, const std::string& agent, std::optional<std::uint64_t> at, Format format) {
-  std::string text;
-  Moment(archive, at).reach([&](System& system) {
-    text = mind_view(system.world(), find_agent(system.world(), agent), moment_text(archive, at), format);
-  });
-  return text;
-}
-
-Exit mind(const Options& given) {
-  Options options = given;
+Exit mind(const MindOptions& options) {
   if (options.agent.empty()) std::swap(options.agent, options.database);
   if (options.agent.empty() || (options.database.empty() && options.agent.ends_with(".db")))
     throw InputError("name an agent: tropism mind [DB] AGENT");
-  Archive archive(database_of(options));
+  Archive archive(database_of(options.database));
   const std::string label = agent_label(options.agent);
   if (!options.query) {
     write_results(mind_at(archive, label, options.at, options.format));
@@ -53,5 +51,20 @@ Exit mind(const Options& given) {
   }
   return all_well;
 }
+
+}  // namespace
+
+std::string mind_at(Archive& archive, const std::string& agent, std::optional<std::uint64_t> at, Format format) {
+  std::string text;
+  Moment(archive, at).reach([&](System& system) {
+    text = mind_view(system.world(), find_agent(system.world(), agent), moment_text(archive, at), format);
+  });
+  return text;
+}
+
+const Command mind_command{"mind", "Show an agent's mind at any moment of a run",
+                           "  tropism mind runs/shop-1.db shop --at 5\n"
+                           "  tropism mind shop --query 'stock(Item, N) & N < 3'",
+                           with_options<MindOptions, mind>};
 
 }  // namespace tropism::cli

@@ -8,6 +8,22 @@
 namespace tropism::cli {
 namespace {
 
+/// For each question that is put to the solver.
+constexpr std::uint64_t usual_proof_seconds = 10;
+
+struct ProveOptions {
+  Parser& parser;
+  std::string& file = source_option(parser);
+  Texts& settings = settings_option(parser);
+  bool& shows_conditions = parser.flag("--show", "Print each condition too");
+  Number& timeout = parser.number(
+      "--timeout",
+      fmt::format("Leave a condition unknown after so long; by default {}, and 0 is no limit", usual_proof_seconds),
+      {"SECONDS"});
+  Format& format = format_option(parser);
+  bool& quiet = parser.flag("-q,--quiet", "List only what is not proved");
+};
+
 using prove::Condition;
 using prove::Judgement;
 
@@ -38,9 +54,7 @@ void append_json(std::string& out, const std::string& place, const Condition& co
   object.end();
 }
 
-}  // namespace
-
-Exit prove(const Options& options) {
+Exit prove(const ProveOptions& options) {
   constexpr std::uint64_t a_month = 30ULL * 24 * 60 * 60;
   const std::unique_ptr<Program> program = load_program(options.file, options.settings);
   if (program->classes.classes.empty())
@@ -80,5 +94,12 @@ Exit prove(const Options& options) {
   write_results(text);
   return std::array{all_well, inconclusive, found_fault}.at(static_cast<std::size_t>(worst));
 }
+
+}  // namespace
+
+const Command prove_command{"prove", "Prove the assertions in agent classes",
+                            "  tropism prove belief_exchange.mas\n"
+                            "  tropism prove belief_exchange.mas --show",
+                            with_options<ProveOptions, prove>};
 
 }  // namespace tropism::cli

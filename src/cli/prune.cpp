@@ -8,12 +8,20 @@
 #include "store/run_file.hpp"
 
 namespace tropism::cli {
+namespace {
 
-Exit prune(const Options& options) {
+struct PruneOptions {
+  Parser& parser;
+  std::string& database = database_option(parser);
+  std::string& before = parser.text("--before", "A message's number, or an age on the run's own clock",
+                                    {.type = "SEQ|AGE", .is_required = true});
+};
+
+Exit prune(const PruneOptions& options) {
   const Cutoff cutoff{whole_number(options.before), duration(options.before).value_or(-1)};
   if (!cutoff.seq && cutoff.age < 0)
     throw InputError(fmt::format("--before {}: give a message's number, or an age such as 30d", options.before));
-  const std::filesystem::path path = database_of(options);
+  const std::filesystem::path path = database_of(options.database);
   check_header(path);
   const auto kilobytes = [&] { return counted(std::filesystem::file_size(path) / 1000, "kilobyte"); };
   const std::string before = kilobytes();
@@ -29,5 +37,12 @@ Exit prune(const Options& options) {
   }
   return all_well;
 }
+
+}  // namespace
+
+const Command prune_command{"prune", "Drop old, ended conversations and give the space back",
+                            "  tropism prune runs/shop-1.db --before 1000000\n"
+                            "  tropism prune runs/shop-1.db --before 30d",
+                            with_options<PruneOptions, prune>};
 
 }  // namespace tropism::cli

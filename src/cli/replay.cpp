@@ -14,6 +14,22 @@
 namespace tropism::cli {
 namespace {
 
+struct ReplayOptions {
+  Parser& parser;
+  std::string& database = database_option(parser);
+  std::string& conversation = parser.text("CONVERSATION", "Only this conversation");
+  SelectionOptions selection{parser};
+  bool& verify = parser.flag("--verify", "Run the stored program again, and compare");
+  std::string& file =
+      parser.text("--with", "Run this changed program, and compare",
+                  {.type = "FILE", .check = [](auto& name) { return name.empty() ? "give a file" : ""; }});
+  Texts& settings = settings_option(parser, {"--with"});
+  Number& max_memory = max_memory_option(parser);
+  bool& step = parser.flag("--step", "Wait after each event", {.excludes = {"--verify", "--with"}});
+  std::string& view = parser.text("--format", "Text, JSON Lines, or a sequence diagram",
+                                  {.choices = {"text", "jsonl", "mermaid", "svg"}});
+};
+
 /// Lets a person walk the transcript, and ask about what they see.
 class Stepper {
  public:
@@ -80,7 +96,7 @@ void for_each_selected(Archive& archive, const Selection& selection, Visit visit
 }
 
 /// Returns how many events it showed.
-std::uint64_t show(Archive& archive, const Selection& selection, const Style& style, bool step) {
+std::uint64_t print_selected(Archive& archive, const Selection& selection, const Style& style, bool step) {
   std::optional<Stepper> stepper;
   if (step) stepper.emplace(archive, style);
   Results results;
@@ -98,21 +114,21 @@ std::uint64_t show(Archive& archive, const Selection& selection, const Style& st
 }
 
 /// Returns how many events it drew.
-std::uint64_t draw(Archive& archive, const Selection& selection, View view) {
+std::uint64_t draw(Archive& archive, const Selection& selection, const std::string& view) {
   Sequence sequence;
   for_each_selected(archive, selection, [&](const Event& event) {
     sequence.add(event);
     return true;
   });
   if (sequence.steps.empty() && names_only_conversation(selection)) return 0;
-  const std::string text = view == View::svg ? svg_text(sequence) : mermaid_text(sequence);
+  const std::string text = view == "svg" ? svg_text(sequence) : mermaid_text(sequence);
   write_results(text);
-  if (view == View::mermaid && text.size() > mermaid_most_characters)
+  if (view == "mermaid" && text.size() > mermaid_most_characters)
     write_diagnostics("This is more than Mermaid draws by default; choose a conversation, or --from and --to.\n");
   return sequence.steps.size();
 }
 
-Comparison compare(Archive& archive, const Selection& selection, const Options& options, Watchdog& watchdog) {
+Comparison compare(Archive& archive, const Selection& selection, const ReplayOptions& options, Watchdog& watchdog) {
   if (options.file.empty()) return compare_with_itself(archive, selection, watchdog);
   std::vector<std::string> settings = archive.text().settings;
   settings.insert(settings.end(), options.settings.begin(), options.settings.end());
@@ -123,21 +139,20 @@ Comparison compare(Archive& archive, const Selection& selection, const Options& 
   return what_if(archive, std::move(changed), selection, watchdog);
 }
 
-}  // namespace
-
-Exit replay(const Options& given) {
-  Options options = given;
+Exit replay(const ReplayOptions& options) {
   if (options.conversation.empty() && names_a_conversation(options.database))
     options.conversation = std::exchange(options.database, {});
-  const Selection selection = selection_of(options);
-  if (options.view != View::text && (options.verify || options.step || !options.file.empty()))
+  const Selection selection = options.selection.read(options.conversation);
+  const bool is_diagram = options.view == "mermaid" || options.view == "svg";
+  if (is_diagram && (options.verify || options.step || !options.file.empty()))
     throw InputError("a diagram shows the stored run; leave out --verify, --with and --step");
-  Archive archive(database_of(options));
-  const Style style{options.format, archive.layout(), takes_colour(STDOUT_FILENO)};
+  Archive archive(database_of(options.database));
+  const Style style{options.view == "jsonl" ? Format::jsonl : Format::text, archive.layout(),
+                    takes_colour(STDOUT_FILENO)};
   write_diagnostics(pruning_note(archive));
   if (options.verify || !options.file.empty()) {
-    Terminal terminal(options);
-    Watchdog watchdog(terminal.allowance(options), nullptr);
+    Terminal terminal(style.format, false, false);
+    Watchdog watchdog(terminal.allowance(options.max_memory, {}), nullptr);
     const Comparison comparison = compare(archive, selection, options, watchdog);
     write_results(comparison_text(comparison, options.file, style));
     return comparison.difference || comparison.cut_off_at != 0 ? found_fault : all_well;
@@ -145,12 +160,21 @@ Exit replay(const Options& given) {
   if (archive.is_node())
     write_diagnostics(
         "This is one node of a cluster, with only what its own agents sent; `tropism view` merges them.\n");
-  const std::uint64_t shown = options.view == View::text ? show(archive, selection, style, options.step)
-                                                         : draw(archive, selection, options.view);
+  const std::uint64_t shown =
+      is_diagram ? draw(archive, selection, options.view) : print_selected(archive, selection, style, options.step);
   if (shown > 0) return all_well;
   if (names_only_conversation(selection) && !archive.is_node()) refuse_conversation(archive, selection.conversation);
   write_diagnostics("No event matches.\n");
   return all_well;
 }
+
+}  // namespace
+
+const Command replay_command{"replay", "Print a stored transcript, or run it again and compare",
+                             "  tropism replay runs/shop-1.db buyer:1\n"
+                             "  tropism replay --from 100 --to 200 --agent shop\n"
+                             "  tropism replay --verify\n"
+                             "  tropism replay runs/shop-1.db --with shop_v2.mas",
+                             with_options<ReplayOptions, replay>};
 
 }  // namespace tropism::cli

@@ -17,6 +17,36 @@
 namespace tropism::cli {
 namespace {
 
+struct DriveOptions {
+  Parser& parser;
+  Format& format = format_option(parser);
+  bool& quiet = parser.flag("-q,--quiet", "Print no transcript");
+  bool& trace = parser.flag("--trace", "Show every step of every cycle, on stderr");
+  Number& max_rounds = parser.number("--max-rounds", "Stop after so many more rounds; the run can be resumed");
+  Number& max_memory = max_memory_option(parser);
+  Number& max_disk =
+      parser.number("--max-disk", "The same for the store, and for a file that takes the output", {"MB"});
+  OutsideOptions outside{parser};
+
+  [[nodiscard]] Terminal terminal() const { return {format, quiet, !outside.attachments.empty()}; }
+};
+
+struct NewRunOptions {
+  Parser& parser;
+  std::string& file = source_option(parser);
+  Texts& settings = seed_option(parser, settings_option(parser));
+  StoreOptions store{parser};
+  DriveOptions drive{parser};
+  ClusterOptions cluster{parser, true};
+};
+
+struct ResumeOptions {
+  Parser& parser;
+  std::string& database = database_option(parser);
+  DriveOptions drive{parser};
+  ClusterOptions cluster{parser, false};
+};
+
 std::atomic<bool> interrupted = false;
 
 /// It outlives every run, as a signal may come at any time.
@@ -53,16 +83,16 @@ void catch_signals() {
     sigaction(SIGHUP, &action, nullptr);
 }
 
-Exit drive(std::unique_ptr<Run> run, Terminal& terminal, const Options& options, RunOptions how) {
+Exit drive(std::unique_ptr<Run> run, Terminal& terminal, const DriveOptions& options, RunOptions how) {
   terminal.style.layout = run->layout();
   std::optional<Trace> trace;
   if (options.trace) trace.emplace(run->system().world(), terminal);
   how.max_rounds = options.max_rounds;
   how.interrupted = &interrupted;
   how.alarm = &alarm_bell();
-  how.allowance = terminal.allowance(options);
+  how.allowance = terminal.allowance(options.max_memory, options.max_disk);
   how.observer = trace ? &*trace : nullptr;
-  if (options.idle_exit) how.idle_exit = std::chrono::milliseconds(*options.idle_exit);
+  how.idle_exit = options.outside.idle_exit;
   Stop stop = Stop::finished;
   try {
     stop = run->drive(how);
@@ -84,9 +114,9 @@ Exit drive(std::unique_ptr<Run> run, Terminal& terminal, const Options& options,
 }
 
 /// Running the rounds since the last snapshot again takes as long, and as much memory, as it did. Null after a signal.
-std::unique_ptr<Run> take_up(const Options& options, Terminal& terminal) {
-  Watchdog watchdog(terminal.allowance(options), &interrupted);
-  const std::filesystem::path path = database_of(options);
+std::unique_ptr<Run> take_up(const ResumeOptions& options, Terminal& terminal) {
+  Watchdog watchdog(terminal.allowance(options.drive.max_memory, options.drive.max_disk), &interrupted);
+  const std::filesystem::path path = database_of(options.database);
   try {
     return watchdog.guard([&] { return std::make_unique<Run>(path, terminal); });
   } catch (const Halted&) {
@@ -97,50 +127,66 @@ std::unique_ptr<Run> take_up(const Options& options, Terminal& terminal) {
   }
 }
 
-}  // namespace
-
-Exit run(const Options& options) {
+Exit run(const NewRunOptions& options) {
   std::vector<std::string> settings = options.settings;
-  std::ranges::move(cluster_settings(options), std::back_inserter(settings));
+  std::ranges::move(cluster_settings(options.cluster), std::back_inserter(settings));
   std::unique_ptr<Program> program = load_program(options.file, settings);
   if (program->families.empty())
     throw InputError(fmt::format("{} declares no agent, so there is nothing to run; `tropism check` checks a library",
                                  options.file));
-  Terminal terminal(options);
-  const std::unique_ptr<Courier> courier = courier_of(*program, options, {}, terminal);
-  const RunOptions how{.max_rounds = {}, .open_links = plan_links(*program, options), .courier = courier.get()};
+  Terminal terminal = options.drive.terminal();
+  const std::unique_ptr<Courier> courier = courier_of(*program, options.cluster, {}, terminal);
+  const RunOptions how{
+      .max_rounds = {}, .open_links = plan_links(*program, options.drive.outside), .courier = courier.get()};
   if (courier) courier->join(Arrival::new_run);
   catch_signals();
   const Layout layout = layout_of(*program);
   std::optional<Destination> destination;
-  if (!options.no_database) {
+  if (!options.store.no_database) {
     const std::string stem = std::filesystem::path(options.file).stem().string();
-    destination = {options.database, options.node ? fmt::format("{}-{}", stem, *options.node) : stem};
+    destination = {options.store.database,
+                   options.cluster.node ? fmt::format("{}-{}", stem, *options.cluster.node) : stem};
   }
   const NodeState* node = courier ? &courier->first_state() : nullptr;
-  return drive(std::make_unique<Run>(std::move(program), destination, layout, terminal, node), terminal, options, how);
+  return drive(std::make_unique<Run>(std::move(program), destination, layout, terminal, node), terminal, options.drive,
+               how);
 }
 
-Exit resume(const Options& options) {
+Exit resume(const ResumeOptions& options) {
   catch_signals();
-  Terminal terminal(options);
+  Terminal terminal = options.drive.terminal();
   std::unique_ptr<Courier> courier;
   std::unique_ptr<Run> run = take_up(options, terminal);
   if (!run) return all_well;
   const World& world = run->system().world();
-  courier = courier_of(world.program, options, run->path(), terminal);
+  courier = courier_of(world.program, options.cluster, run->path(), terminal);
   // A run with outside parties ends only for want of input, so it can take more.
-  const bool wants_more = !options.attachments.empty() || options.listen || (options.nats && world.has_real_clock);
+  const OutsideOptions& outside = options.drive.outside;
+  const bool wants_more =
+      !outside.attachments.empty() || outside.listen.address || (options.cluster.nats && world.has_real_clock);
   RunOptions how;
   if (run->stage() == Stage::finished && !wants_more) {
     write_diagnostics("This run had already finished.\n");
     if (courier) repeat_end(world, *courier, &interrupted);
   } else {
-    how.open_links = plan_links(world.program, options);
+    how.open_links = plan_links(world.program, outside);
     how.courier = courier.get();
     if (courier) courier->join(Arrival::resumed);
   }
-  return drive(std::move(run), terminal, options, how);
+  return drive(std::move(run), terminal, options.drive, how);
 }
+
+}  // namespace
+
+const Command run_command{"run", "Run a system, print its transcript and store it",
+                          "  tropism run shop.mas\n"
+                          "  tropism run shop.mas --set buyers=100 --quiet --db big.db\n"
+                          "  tropism run shop.mas --no-db --trace",
+                          with_options<NewRunOptions, run>};
+
+const Command resume_command{"resume", "Go on from where a run stopped or died",
+                             "  tropism resume\n"
+                             "  tropism resume runs/shop-1.db --quiet",
+                             with_options<ResumeOptions, resume>};
 
 }  // namespace tropism::cli

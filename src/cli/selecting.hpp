@@ -16,12 +16,18 @@ inline bool names_a_conversation(const std::string& word) {
   return word.find(':') != std::string::npos && !std::filesystem::exists(word);
 }
 
-inline Selection selection_of(const Options& options) {
-  Selection selection{options.from.value_or(0), options.to.value_or(UINT64_MAX), agent_label(options.agent),
-                      conversation_name(options.conversation)};
-  if (selection.from > selection.to) throw InputError("--from comes after --to");
-  return selection;
-}
+struct SelectionOptions {
+  Parser& parser;
+  Number& from = parser.number("--from", "Begin at this message", {"SEQ"});
+  Number& to = parser.number("--to", "End at this message", {"SEQ"});
+  std::string& agent = parser.text("--agent", "Only what concerns this agent", {"NAME"});
+
+  [[nodiscard]] Selection read(const std::string& conversation = {}) const {
+    Selection selection{from.value_or(0), to.value_or(UINT64_MAX), agent_label(agent), conversation_name(conversation)};
+    if (selection.from > selection.to) throw InputError("--from comes after --to");
+    return selection;
+  }
+};
 
 [[noreturn]] inline void refuse_conversation(const Archive& archive, const std::string& name) {
   throw InputError(fmt::format("{} has no conversation {}{}; `tropism conversations` lists them",

@@ -10,11 +10,20 @@
 namespace tropism::cli {
 namespace {
 
+struct ShowOptions {
+  Parser& parser;
+  std::string& file = parser.text("FILE", "The source file; shipped names need none");
+  std::string& name = parser.text("NAME", "A name, or ACL.PROTOCOL; by default, list what is declared");
+  Texts& settings = settings_option(parser);
+  std::string& view = parser.text("--format", "Text, or a protocol's diagram; SVG needs Graphviz",
+                                  {.choices = {"text", "dot", "mermaid", "svg"}});
+};
+
 std::string full_name(const Acls::Definition& protocol) {
   return fmt::format("{}.{}", protocol.owner->name.text, protocol.protocol->name.text());
 }
 
-Meanings find(Catalogue& catalogue, const Options& options) {
+Meanings find(Catalogue& catalogue, const ShowOptions& options) {
   Meanings meanings = catalogue.find(options.name);
   if (meanings.empty()) meanings = catalogue.find(agent_label(options.name));
   if (!meanings.empty()) return meanings;
@@ -39,7 +48,7 @@ std::string text_of(Catalogue& catalogue, const Meanings& meanings) {
 }
 
 /// An ACL or a file may stand for its protocol, if it has only one.
-const Acls::Definition& protocol_to_draw(Catalogue& catalogue, const Options& options) {
+const Acls::Definition& protocol_to_draw(Catalogue& catalogue, const ShowOptions& options) {
   std::vector<const Acls::Definition*> choices;
   const auto offer = [&](const ast::Acl& acl, bool with_inherited) {
     for (const auto& [key, rivals] : catalogue.definitions(acl)) {
@@ -63,20 +72,17 @@ const Acls::Definition& protocol_to_draw(Catalogue& catalogue, const Options& op
   throw InputError("a diagram shows one protocol; choose from " + listing(names));
 }
 
-std::string view_of(Catalogue& catalogue, const Options& options) {
-  if (options.view == View::text) {
+std::string view_of(Catalogue& catalogue, const ShowOptions& options) {
+  if (options.view.empty() || options.view == "text") {
     return options.name.empty() ? contents_text(catalogue, options.file.empty())
                                 : text_of(catalogue, find(catalogue, options));
   }
   const Chart chart = chart_of(protocol_to_draw(catalogue, options));
-  if (options.view == View::mermaid) return mermaid_text(chart);
-  return options.view == View::dot ? dot_text(chart) : svg_of(dot_text(chart));
+  if (options.view == "mermaid") return mermaid_text(chart);
+  return options.view == "dot" ? dot_text(chart) : svg_of(dot_text(chart));
 }
 
-}  // namespace
-
-Exit show(const Options& given) {
-  Options options = given;
+Exit show(const ShowOptions& options) {
   if (options.name.empty() && !names_a_file(options.file)) std::swap(options.name, options.file);
   Catalogue catalogue(options.file.empty() ? Catalogue::shipped_program(options.settings)
                                            : load_program(options.file, options.settings));
@@ -85,5 +91,14 @@ Exit show(const Options& given) {
   write_results(text);
   return all_well;
 }
+
+}  // namespace
+
+const Command show_command{"show", "Show an ACL, a protocol, a plan or an agent, with all that it inherits",
+                           "  tropism show shop.mas\n"
+                           "  tropism show shop.mas buyer\n"
+                           "  tropism show sacl\n"
+                           "  tropism show fipa_request --format svg > request.svg",
+                           with_options<ShowOptions, show>};
 
 }  // namespace tropism::cli

@@ -33,20 +33,10 @@ void Results::flush() {
   text_.clear();
 }
 
-std::filesystem::path database_of(const Options& options) {
-  return options.database.empty() ? newest_run() : std::filesystem::path(options.database);
-}
-
-std::vector<std::filesystem::path> databases_of(const Options& options) {
-  std::vector<std::filesystem::path> paths{database_of(options)};
-  paths.insert(paths.end(), options.more_databases.begin(), options.more_databases.end());
-  return paths;
-}
-
-Terminal::Terminal(const Options& options)
-    : style{options.format, {}, takes_colour(STDOUT_FILENO)},
-      quiet_(options.quiet),
-      shows_progress_(is_capable_terminal(STDERR_FILENO) && options.attachments.empty()),
+Terminal::Terminal(Format format, bool quiet, bool has_attachments)
+    : style{format, {}, takes_colour(STDOUT_FILENO)},
+      quiet_(quiet),
+      shows_progress_(is_capable_terminal(STDERR_FILENO) && !has_attachments),
       next_progress_(std::chrono::steady_clock::now() + std::chrono::milliseconds(500)) {
   wants_messages = !quiet_;
 }
@@ -70,10 +60,8 @@ void Terminal::report(std::string_view line) {
   write_diagnostics(fmt::format("{}tropism: {}\n", shows_progress_ ? "\r\x1b[K" : "", safe(line)));
 }
 
-Allowance Terminal::allowance(const Options& options) {
-  return {options.max_memory, options.max_disk, {STDOUT_FILENO, STDERR_FILENO}, [this](std::string_view line) {
-            report(line);
-          }};
+Allowance Terminal::allowance(Number max_memory, Number max_disk) {
+  return {max_memory, max_disk, {STDOUT_FILENO, STDERR_FILENO}, [this](std::string_view line) { report(line); }};
 }
 
 void Terminal::progress(const World& world) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <chrono>
-#include <filesystem>
 #include <mutex>
 
 #include "base/descriptor.hpp"
@@ -34,14 +33,10 @@ class Results {
   std::string text_;
 };
 
-/// The database that the user named, or else the newest.
-std::filesystem::path database_of(const Options& options);
-/// That one, and those of other nodes.
-std::vector<std::filesystem::path> databases_of(const Options& options);
-
 class Terminal final : public Console {
  public:
-  explicit Terminal(const Options& options);
+  /// A party that is attached may write to the terminal, which leaves no room for a line of progress.
+  Terminal(Format format, bool quiet, bool has_attachments);
 
   void show(const Event& event) override;
   bool release(const Output& output) override;
@@ -49,7 +44,7 @@ class Terminal final : public Console {
   void progress(const World& world) override;
   void clear_progress();
   /// What the options allow a run, whose growth is announced here.
-  Allowance allowance(const Options& options);
+  Allowance allowance(Number max_memory, Number max_disk);
 
   Style style;
 

@@ -15,6 +15,24 @@
 namespace tropism::cli {
 namespace {
 
+// What each system is allowed, unless the options say otherwise.
+constexpr std::uint64_t usual_test_rounds = 1'000'000;
+constexpr std::uint64_t usual_test_seconds = 60;
+
+struct TestOptions {
+  Parser& parser;
+  Texts& paths =
+      parser.texts("PATH", "A system, or a folder to search for .mas files", {.is_required = true, .words = 0});
+  Texts& settings = seed_option(parser, parser.value<Texts>());
+  Number& max_memory = max_memory_option(parser);
+  Number& max_rounds = parser.number(
+      "--max-rounds", fmt::format("Fail a system that needs more rounds; by default {}", usual_test_rounds));
+  Number& timeout = parser.number(
+      "--timeout",
+      fmt::format("Fail a system that needs more time; by default {}, and 0 is no limit", usual_test_seconds),
+      {"SECONDS"});
+};
+
 namespace fs = std::filesystem;
 
 /// Also the child's exit status. No value is 1, which a crash under a sanitizer gives.
@@ -45,7 +63,7 @@ class FaultPrinter final : public Console {
   std::uint64_t faults_ = 0;
 };
 
-Report run_system(const fs::path& file, const Options& options) {
+Report run_system(const fs::path& file, const TestOptions& options) {
   std::unique_ptr<Program> program = load_program(file, options.settings);
   if (program->families.empty()) return {TestOutcome::skipped, "declares no agent", ""};
   const std::size_t expects = program->expectations.size();
@@ -66,7 +84,7 @@ Report run_system(const fs::path& file, const Options& options) {
 }
 
 /// The child's side. Its last line is the headline.
-int report_to_parent(const fs::path& file, const Options& options, unsigned seconds) {
+int report_to_parent(const fs::path& file, const TestOptions& options, unsigned seconds) {
   static_cast<void>(std::signal(SIGALRM, SIG_DFL));
   alarm(seconds);
   Report report;
@@ -83,7 +101,7 @@ int report_to_parent(const fs::path& file, const Options& options, unsigned seco
   return static_cast<int>(report.verdict);
 }
 
-Report test_file(const fs::path& file, const Options& options) {
+Report test_file(const fs::path& file, const TestOptions& options) {
   const auto seconds =
       static_cast<unsigned>(std::min<std::uint64_t>(options.timeout.value_or(usual_test_seconds), INT32_MAX));
   const ChildResult child = run_child([&] { return report_to_parent(file, options, seconds); });
@@ -116,7 +134,7 @@ std::vector<fs::path> systems_in(const fs::path& path) {
 
 class Runner {
  public:
-  explicit Runner(const Options& options) : options_(options) {}
+  explicit Runner(const TestOptions& options) : options_(options) {}
 
   void test(const fs::path& path, const std::vector<fs::path>& files) {
     bool has_system = false;
@@ -158,14 +176,12 @@ class Runner {
     write_results(text);
   }
 
-  const Options& options_;
+  const TestOptions& options_;
   std::map<fs::path, TestOutcome> verdicts_;
   std::map<TestOutcome, std::uint64_t> counts_;
 };
 
-}  // namespace
-
-Exit test(const Options& options) {
+Exit test(const TestOptions& options) {
   // A mistyped path is reported before anything runs.
   std::vector<std::vector<fs::path>> files(options.paths.size());
   std::ranges::transform(options.paths, files.begin(), systems_in);
@@ -173,5 +189,12 @@ Exit test(const Options& options) {
   for (std::size_t index = 0; index < files.size(); ++index) runner.test(options.paths[index], files[index]);
   return runner.finish();
 }
+
+}  // namespace
+
+const Command test_command{"test", "Run systems for their expects, and store nothing",
+                           "  tropism test examples/*.mas\n"
+                           "  tropism test shop.mas auction.mas --seed 7",
+                           with_options<TestOptions, test>};
 
 }  // namespace tropism::cli

@@ -15,6 +15,26 @@
 namespace tropism::cli {
 namespace {
 
+struct VerifyOptions {
+  Parser& parser;
+  std::string& file = source_option(parser);
+  Texts& settings = seed_option(parser, settings_option(parser));
+  StoreOptions store{parser};
+  bool& timeouts_race = parser.flag("--race-timeouts", "Let time pass at any moment, so that timeouts race messages");
+  bool& unfair = parser.flag("--unfair", "Also count runs that put off an agent, a message or time for ever");
+  bool& no_reduction = parser.flag("--no-reduction", "Visit every state, also where the order of steps cannot matter");
+  Number& max_states = parser.number("--max-states", "Give up after so many states; by default 50000000");
+  Number& max_memory = parser.number("--max-memory", "Give up when the states need more; by default 4096", {"MB"});
+  Number& max_mail = parser.number("--max-mail", "Follow no run in which an agent has more unread; by default 200");
+  std::string& contents =
+      parser.text("--contents", "What external agents may say; by default what the rules suggest", {"LIST"});
+  Number& max_open =
+      parser.number("--max-open", "How many conversations an external agent may have open; by default 2");
+  Number& timeout = parser.number("--timeout", "Give up after so long", {"SECONDS"});
+  Format& format = format_option(parser);
+  bool& quiet = parser.flag("-q,--quiet", "Show no progress and no transcript");
+};
+
 using verify::Refutation;
 using verify::Verdict;
 using verify::Verification;
@@ -27,7 +47,7 @@ std::string_view word_for(Verdict verdict) {
 /// Shows how far the search has come, and stops it when its time is up.
 class Progress {
  public:
-  explicit Progress(const Options& options) : options_(options) {}
+  explicit Progress(const VerifyOptions& options) : options_(options) {}
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress() { clear(); }
@@ -48,7 +68,7 @@ class Progress {
   [[nodiscard]] double seconds() const { return std::chrono::duration<double>(SteadyClock::now() - began_).count(); }
 
  private:
-  const Options& options_;
+  const VerifyOptions& options_;
   bool is_live_ = takes_colour(STDERR_FILENO);
   bool shown_ = false;
   SteadyClock::time_point began_ = SteadyClock::now();
@@ -58,7 +78,7 @@ class Progress {
 /// All that there is to say, but for the counter-example's transcript.
 struct Findings {
   const Program& program;
-  const Options& options;
+  const VerifyOptions& options;
   Verification result;
   std::vector<Vacuity> vacuities;
 
@@ -160,13 +180,13 @@ struct Findings {
 };
 
 /// Gives its transcript, and sets the path of its file.
-std::string counterexample(const Program& program, const verify::Counterexample& found, const Options& options,
+std::string counterexample(const Program& program, const verify::Counterexample& found, const VerifyOptions& options,
                            std::string& path) {
   const Style style{options.format, layout_of(program), takes_colour(STDOUT_FILENO)};
-  Destination destination{options.database, std::filesystem::path(options.file).stem().string()};
+  Destination destination{options.store.database, std::filesystem::path(options.file).stem().string()};
   constexpr std::string_view repeating = "From here on it repeats for ever:\n";
   std::string text;
-  verify::run_counterexample(program.text, found, options.no_database ? nullptr : &destination, style.layout,
+  verify::run_counterexample(program.text, found, options.store.no_database ? nullptr : &destination, style.layout,
                              [&](const Event* event) {
                                if (event != nullptr) append_event(text, *event, style);
                                if (event == nullptr && options.format == Format::text) text += repeating;
@@ -176,7 +196,7 @@ std::string counterexample(const Program& program, const verify::Counterexample&
   return options.quiet ? std::string() : text;
 }
 
-verify::Liberties liberties_of(Program& program, const Options& options) {
+verify::Liberties liberties_of(Program& program, const VerifyOptions& options) {
   verify::Liberties liberties;
   if (!program.has_externals() && (options.max_open || !options.contents.empty()))
     throw InputError("--contents and --max-open are about external agents, and this system has none");
@@ -194,12 +214,10 @@ verify::Liberties liberties_of(Program& program, const Options& options) {
   return liberties;
 }
 
-}  // namespace
-
-Exit verify(const Options& options) {
+Exit verify(const VerifyOptions& options) {
   const std::unique_ptr<Program> program = load_program(options.file, options.settings);
-  if (!options.database.empty() && std::filesystem::exists(options.database))
-    throw InputError(fmt::format("{} exists already, and --db never overwrites", options.database));
+  if (!options.store.database.empty() && std::filesystem::exists(options.store.database))
+    throw InputError(fmt::format("{} exists already, and --db never overwrites", options.store.database));
   verify::require_checkable(*program);
   Findings findings{*program, options, {}, find_vacuities(*program)};
   Progress progress(options);
@@ -235,5 +253,12 @@ Exit verify(const Options& options) {
   }
   return std::array{all_well, inconclusive, inconclusive, found_fault}.at(static_cast<std::size_t>(result.verdict));
 }
+
+}  // namespace
+
+const Command verify_command{"verify", "Check every schedule of a system",
+                             "  tropism verify philosophers.mas --set philosophers=3\n"
+                             "  tropism verify shop.mas --race-timeouts",
+                             with_options<VerifyOptions, verify>};
 
 }  // namespace tropism::cli
