@@ -14,7 +14,7 @@ option(TROPISM_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TROPISM_UNITY "Compile each folder as one unit, which reads its headers once" ON)
 option(TROPISM_INSTALL "Add the rules for installing" ${PROJECT_IS_TOP_LEVEL})
 
-find_package(Boost 1.81 REQUIRED COMPONENTS json)
+find_package(Boost 1.81 REQUIRED COMPONENTS json url)
 find_package(fmt REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(pugixml REQUIRED)

@@ -41,7 +41,7 @@ add_layer(outside/wire tropism_compile tropism_record pugixml::pugixml)
 add_layer(outside/link tropism_wire tropism_store Threads::Threads)
 add_layer(outside/process tropism_link)
 add_layer(outside/console tropism_link)
-add_layer(outside/http tropism_link)
+add_layer(outside/http tropism_link Boost::url)
 add_layer(outside/fipa tropism_http)
 add_layer(outside/cluster tropism_store Threads::Threads)
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
 #include <fstream>
-#include <regex>
 
 #include "cli/environment.hpp"
+#include "outside/http/address.hpp"
 #include "store/archive.hpp"
 #include "store/journal.hpp"
 
@@ -30,24 +30,34 @@ std::string quoted_name(std::string_view option, const std::string& name) {
   return fmt::format("'{}'", name);
 }
 
-/// Moves `USER:PASSWORD@` or `TOKEN@` from the URLs to the secrets. No message quotes what was typed.
+/// Moves `USER:PASSWORD@` or `TOKEN@` from the URL to the secrets. Empty if it is none of NATS's.
+std::string without_secret(std::string text, Secrets& secrets) {
+  if (!text.starts_with("nats://") && !text.starts_with("tls://")) text.insert(0, "nats://");
+  // A secret is taken as typed, so it may hold what a URL may not.
+  const std::size_t start = text.find("://") + 3;
+  const std::size_t at = text.rfind('@');
+  const std::string given = at == std::string::npos ? "" : text.substr(start, at - start);
+  if (at != std::string::npos) text.erase(start, at + 1 - start);
+  if (const std::size_t colon = given.find(':'); colon != std::string::npos) {
+    secrets = {given.substr(0, colon), given.substr(colon + 1), {}};
+  } else if (!given.empty()) {
+    secrets = {{}, {}, given};
+  }
+  if (text.size() > start && text.ends_with('/')) text.pop_back();
+  const std::optional<Address> server = Address::read(text.substr(start));
+  const bool is_plain =
+      server && server->port.size() <= 5 && server->host.find_first_of("~%!$&'()*+,;=") == std::string::npos;
+  return is_plain && given.find("://") == std::string::npos ? text : "";
+}
+
+/// No message quotes what was typed.
 std::string without_secrets(const std::string& typed, Secrets& secrets) {
-  const std::regex next_url(",(?=(nats|tls)://)");
-  const std::regex form(R"(((?:nats|tls)://)?(?:(.*)@)?((?:[\w.-]+|\[[\da-fA-F:.]+\])(?::\d{1,5})?)/?)");
-  const auto refuse = [] { return InputError("--nats: write it as nats://HOST:PORT or tls://HOST:PORT"); };
-  if (typed.empty() || typed.size() > longest_url) throw refuse();
   std::vector<std::string> urls;
-  for (std::sregex_token_iterator url(typed.begin(), typed.end(), next_url, -1), end; url != end; ++url) {
-    std::smatch parts;
-    if (!std::regex_match(url->first, url->second, parts, form) || parts.str(2).find("://") != std::string::npos)
-      throw refuse();
-    urls.push_back((parts[1].matched ? parts.str(1) : "nats://") + parts.str(3));
-    const std::string given = parts.str(2);
-    if (const std::size_t colon = given.find(':'); colon != std::string::npos) {
-      secrets = {given.substr(0, colon), given.substr(colon + 1), {}};
-    } else if (!given.empty()) {
-      secrets = {{}, {}, given};
-    }
+  for (std::size_t start = 0, end = 0; end != std::string::npos; start = end + 1) {
+    end = std::min(typed.find(",nats://", start), typed.find(",tls://", start));
+    if (typed.size() > longest_url ||
+        urls.emplace_back(without_secret(typed.substr(start, end - start), secrets)).empty())
+      throw InputError("--nats: write it as nats://HOST:PORT or tls://HOST:PORT");
   }
   return boost::join(urls, ",");
 }

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/core/tcp_stream.hpp>
@@ -11,7 +11,8 @@
 #include <boost/beast/http/write.hpp>
 #include <charconv>
 
-#include "outside/wire/message.hpp"
+#include "base/text.hpp"
+#include "outside/http/address.hpp"
 
 namespace tropism {
 namespace {
@@ -31,23 +32,21 @@ bool is_interim(unsigned status) { return status / 100 == 1 && status != 101; }
 
 }  // namespace
 
+/// The target goes out as it was typed, even if it lacks some escapes.
 std::optional<HttpUrl> HttpUrl::read(std::string_view text) {
   constexpr std::string_view scheme = "http://";
-  const auto is_visible = [](char each) { return each > ' ' && each <= '~'; };
-  if (!wire::same_but_for_case(text.substr(0, scheme.size()), scheme) || !std::ranges::all_of(text, is_visible))
+  if (!boost::istarts_with(text, scheme) || !is_printable_ascii(text) || text.find(' ') != std::string_view::npos)
     return std::nullopt;
   text = text.substr(scheme.size(), text.find('#') - scheme.size());
-  const std::string_view authority = text.substr(0, text.find_first_of("/?"));
-  const std::size_t colon = authority.ends_with(']') ? std::string_view::npos : authority.rfind(':');
-  std::string_view host = authority.substr(0, colon);
-  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
-  const std::string_view port = colon == std::string_view::npos ? "80" : authority.substr(colon + 1);
+  const std::string authority(text.substr(0, text.find_first_of("/?")));
+  const std::string target(text.substr(authority.size()));
+  const std::optional<Address> address = Address::read(authority);
+  if (!address) return std::nullopt;
+  const std::string port = address->port.empty() ? "80" : address->port;
   std::uint16_t number = 0;
-  const bool is_port = std::from_chars(port.begin(), port.end(), number).ptr == port.end() && number != 0;
-  if (host.empty() || !is_port || authority.find('@') != std::string_view::npos) return std::nullopt;
-  const std::string_view target = text.substr(authority.size());
-  return HttpUrl{std::string(authority), std::string(host), std::string(port),
-                 (target.starts_with('/') ? "" : "/") + std::string(target)};
+  std::from_chars(port.data(), port.data() + port.size(), number);
+  if (number == 0) return std::nullopt;
+  return HttpUrl{authority, address->host, port, target.starts_with('/') ? target : '/' + target};
 }
 
 class HttpClient::Connection {

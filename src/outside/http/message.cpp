@@ -1,7 +1,7 @@
 #include "outside/http/message.hpp"
 
 #include <algorithm>
-#include <charconv>
+#include <boost/url/pct_string_view.hpp>
 
 #include "outside/wire/message.hpp"
 #include "record/json_lines.hpp"
@@ -16,18 +16,10 @@ std::string_view take_until(std::string_view& text, char separator) {
   return taken;
 }
 
-bool decode(std::string_view text, char plus, std::string& decoded) {
-  decoded.clear();
-  for (; !text.empty(); text.remove_prefix(1)) {
-    auto byte = static_cast<unsigned char>(text[0] == '+' ? plus : text[0]);
-    if (byte == '%') {
-      if (text.size() < 3 || std::from_chars(text.data() + 1, text.data() + 3, byte, 16).ptr != text.data() + 3)
-        return false;
-      text.remove_prefix(2);
-    }
-    decoded += static_cast<char>(byte);
-  }
-  return wire::is_utf8(decoded);
+bool decode(std::string_view text, bool plus_is_space, std::string& decoded) {
+  const auto encoded = boost::urls::make_pct_string_view(text);
+  if (encoded) decoded = encoded->decode({plus_is_space});
+  return encoded && wire::is_utf8(decoded);
 }
 
 }  // namespace
@@ -40,13 +32,13 @@ std::string_view HttpRequest::header(std::string_view name) const {
 bool HttpRequest::read_target(std::string_view target) {
   if (constexpr std::string_view scheme = "http://"; target.starts_with(scheme))
     target.remove_prefix(std::min(target.size(), target.find_first_of("/?", scheme.size())));
-  if (!decode(take_until(target, '?'), '+', path)) return false;
+  if (!decode(take_until(target, '?'), false, path)) return false;
   if (path.ends_with('/')) path.pop_back();
   if (path.empty()) path = "/";
   for (std::string name; !target.empty();) {
     std::string_view field = take_until(target, '&');
     if (field.empty()) continue;
-    if (!decode(take_until(field, '='), ' ', name) || !decode(field, ' ', query[name])) return false;
+    if (!decode(take_until(field, '='), true, name) || !decode(field, true, query[name])) return false;
   }
   return true;
 }
