@@ -9,8 +9,6 @@
 namespace tropism {
 namespace {
 
-using std::chrono::milliseconds;
-
 /// The agents get so many rounds for each input before more are taken, or their queues would grow without bound.
 constexpr std::uint64_t rounds_an_input = 16;
 /// Agents that are busy with other things get only this long, and one round an input.
@@ -35,11 +33,11 @@ std::vector<Party> parties_of(const World& world) {
 
 }  // namespace
 
-Gateway::Gateway(System& system, const std::filesystem::path& path, Courier* courier,
+Gateway::Gateway(System& system, const std::filesystem::path& path, Courier* courier, const HostClock& clock,
                  std::function<void(std::string_view)> report)
     : system_(system),
       world_(system.world()),
-      exchange_(parties_of(world_), path, std::move(report)),
+      exchange_(parties_of(world_), path, std::move(report), clock),
       mailroom_(world_, exchange_),
       clock_at_start_(std::max(world_.clock.now, Journal::wall_clock() - exchange_.epoch())) {
   if (courier != nullptr) node_.emplace(world_, *courier, [this] { exchange_.wake(); });
@@ -47,8 +45,7 @@ Gateway::Gateway(System& system, const std::filesystem::path& path, Courier* cou
 
 std::int64_t Gateway::now() const {
   if (!world_.has_real_clock) return world_.clock.now;
-  return clock_at_start_ +
-         std::chrono::duration_cast<milliseconds>(std::chrono::steady_clock::now() - started_).count();
+  return clock_at_start_ + exchange_.clock().since(started_).count();
 }
 
 bool Gateway::may_take(std::int64_t time) const {

@@ -1,8 +1,6 @@
 // The run's side of the exchange. It decides when inputs are taken and the clock moves.
 #pragma once
 
-#include <chrono>
-
 #include "host/cluster_node.hpp"
 #include "host/console.hpp"
 #include "host/mailroom.hpp"
@@ -16,7 +14,7 @@ enum class Stop : std::uint8_t { finished, out_of_rounds, interrupted };
 class Gateway {
  public:
   /// The path is empty if nothing is stored, and the courier null on one machine.
-  Gateway(System& system, const std::filesystem::path& path, Courier* courier,
+  Gateway(System& system, const std::filesystem::path& path, Courier* courier, const HostClock& clock,
           std::function<void(std::string_view)> report);
 
   Exchange& exchange() { return exchange_; }
@@ -81,7 +79,7 @@ class Gateway {
   std::optional<ClusterNode> node_;
   /// The clock went by this much while the run was not running, or before it began to.
   std::int64_t clock_at_start_;
-  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+  HostClock::Time started_ = exchange_.clock().now();
 
   std::size_t last_taken_ = 0;
   std::uint64_t taken_in_round_ = 0;

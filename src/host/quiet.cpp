@@ -5,16 +5,13 @@
 namespace tropism {
 namespace {
 
-using SteadyClock = std::chrono::steady_clock;
-
 /// In milliseconds, for a node that has lost patience but must wait for the others.
 constexpr std::int64_t time_between_looks = 100;
 
 }  // namespace
 
 void Quiet::note_activity() {
-  if (std::exchange(cycles_, system_.cycles()) != system_.cycles() || !gateway_.is_pestered())
-    since_ = SteadyClock::now();
+  if (std::exchange(cycles_, system_.cycles()) != system_.cycles() || !gateway_.is_pestered()) since_ = clock_.now();
 }
 
 std::optional<Stop> Quiet::amid_rejections() {
@@ -27,7 +24,7 @@ std::optional<Stop> Quiet::amid_rejections() {
 std::optional<Stop> Quiet::wait_for_news() {
   std::int64_t most = -1;
   if (patience_ && gateway_.exchange().take_errand_news()) {
-    since_ = SteadyClock::now();
+    since_ = clock_.now();
     most = std::max<std::int64_t>(patience_->count(), 1);
   } else if (patience_) {
     most = left_of(*patience_);
@@ -39,7 +36,7 @@ std::optional<Stop> Quiet::wait_for_news() {
 }
 
 std::int64_t Quiet::left_of(std::chrono::milliseconds patience) const {
-  return (patience - std::chrono::duration_cast<std::chrono::milliseconds>(SteadyClock::now() - since_)).count();
+  return (patience - clock_.since(since_)).count();
 }
 
 }  // namespace tropism

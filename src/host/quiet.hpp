@@ -28,7 +28,8 @@ class Quiet {
   const System& system_;
   std::optional<std::chrono::milliseconds> patience_;
   const Bell* alarm_;
-  std::chrono::steady_clock::time_point since_ = std::chrono::steady_clock::now();
+  const HostClock& clock_ = gateway_.exchange().clock();
+  HostClock::Time since_ = clock_.now();
   std::uint64_t cycles_ = 0;
 };
 

@@ -133,7 +133,7 @@ void Run::prepare(const RunOptions& options) {
   if (std::exchange(stage_, Stage::running) == Stage::created) system_->start();
 
   if (options.open_links || options.courier != nullptr) {
-    gateway_ = std::make_unique<Gateway>(*system_, path_, options.courier,
+    gateway_ = std::make_unique<Gateway>(*system_, path_, options.courier, *options.clock,
                                          [this](std::string_view line) { console_.report(line); });
     if (writer_) writer_->on_failure([this] { gateway_->exchange().wake(); });
     open_links(options);

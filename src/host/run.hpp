@@ -34,6 +34,8 @@ struct RunOptions {
   /// Ends a run with inputs in which nothing has happened for so long.
   std::optional<std::chrono::milliseconds> idle_exit{};
   Allowance allowance{};
+  /// For a run with inputs. The pace of commits and the watchdog keep to the machine's own.
+  const HostClock* clock = &machine_clock;
 };
 
 class Run final : Sink {

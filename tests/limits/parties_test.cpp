@@ -80,22 +80,6 @@ TEST_CASE("the bodies under way have at most 256 MiB", "[limits]") {
   CHECK(callers.size() == 257);
 }
 
-TEST_CASE("a request that takes more than 10 seconds to come is refused", "[.large]") {
-  CHECK(Served().status_of("GET / HTTP/1.1\r\n") == 408);
-}
-
-TEST_CASE("an idle connection is closed after a minute", "[.large]") {
-  const Served site;
-  Caller caller(site.port);
-  REQUIRE(caller.get("/").status == 200);
-  std::this_thread::sleep_for(std::chrono::seconds(50));
-  Caller later(site.port);
-  REQUIRE(later.get("/").status == 200);
-  std::this_thread::sleep_for(std::chrono::seconds(12));
-  CHECK(caller.receive().status == 0);
-  CHECK(later.get("/").status == 200);
-}
-
 TEST_CASE("a poll gives at most 1000 events", "[limits]") {
   const Served site{
       Capped("external shop speaks fipa. agent a speaks fipa { each (between(1, 1001, N) -> I(inform(shop, N))). }")};
@@ -153,36 +137,6 @@ TEST_CASE("about 100000 lines from a child are kept for a resume", "[.large]") {
   const int kept = std::stoi(said.substr(said.find("tropism: ") + 9));
   CHECK(kept >= 100'000);
   CHECK(kept < 103'000);
-}
-
-TEST_CASE("a poll gives about 4 MiB, which must be taken in 10 seconds", "[.large]") {
-  const Served site{Capped(fmt::format(
-      R"(external shop speaks fipa. agent a speaks fipa {{ each (between(1, 99, N) -> I(inform(shop, p(N, "{}")))). }})",
-      repeat("x", 100'000)))};
-  REQUIRE(Caller(site.port).get("/messages?after=98").status == 200);
-  // They are more than the sockets hold.
-  constexpr int pages = 8;
-  const auto pages_taken_after = [&](int seconds) {
-    Caller caller(site.port);
-    for (int page = 0; page < pages; ++page) caller.send("GET", "/messages?after=0", "");
-    std::this_thread::sleep_for(std::chrono::seconds(seconds));
-    int taken = 0;
-    for (Answer answer; taken < pages && (answer = caller.receive()).status == 200; ++taken)
-      CHECK(answer.body.size() / (mebibyte / 2) == Approx(8).margin(1));
-    return taken;
-  };
-  CHECK(pages_taken_after(8) == pages);
-  CHECK(pages_taken_after(12) < pages);
-}
-
-TEST_CASE("a poll waits for at most a minute", "[.large]") {
-  const Served site;
-  Caller caller(site.port);
-  const auto began = std::chrono::steady_clock::now();
-  caller.send("GET", "/messages?after=0&wait=1000", "");
-  std::this_thread::sleep_for(std::chrono::seconds(30));
-  CHECK(caller.receive().status == 200);
-  CHECK(std::chrono::steady_clock::now() - began >= std::chrono::seconds(60));
 }
 
 TEST_CASE("a file of tokens has at most 1 MiB", "[limits]") {

@@ -3,7 +3,6 @@
 
 #include <atomic>
 #include <mutex>
-#include <thread>
 
 #include "outside/http/server.hpp"
 #include "outside/wire/envelope.hpp"
@@ -14,7 +13,6 @@ class MockPlatform {
  public:
   MockPlatform() {
     server_.route("/acc", [this](const HttpRequest& request, const HttpResponder& respond) {
-      std::this_thread::sleep_for(delay.load());
       const unsigned answer = status;
       const std::scoped_lock lock(mutex_);
       ++posts;
@@ -33,7 +31,6 @@ class MockPlatform {
   std::atomic<unsigned> status = 200;
   std::atomic<std::size_t> answer_bytes = 0;
   std::atomic<int> posts = 0;
-  std::atomic<std::chrono::seconds> delay{};
 
  private:
   std::mutex mutex_;

@@ -15,8 +15,6 @@
 namespace tropism {
 namespace {
 
-using SteadyClock = std::chrono::steady_clock;
-
 /// For a platform that is starting or busy.
 constexpr auto retry_time = std::chrono::seconds(2);
 constexpr auto closing_time = std::chrono::seconds(3);
@@ -63,11 +61,11 @@ void FipaOutbox::post_again(Letter letter, std::string ams) {
 }
 
 void FipaOutbox::begin_closing() {
-  if (!closing_) closes_at_ = SteadyClock::now() + closing_time;
+  if (!closing_) closes_at_ = now() + closing_time;
   PartyLink::begin_closing();
 }
 
-bool FipaOutbox::is_out_of_time() const { return SteadyClock::now() >= closes_at_.load(); }
+bool FipaOutbox::is_out_of_time() const { return now() >= closes_at_.load(); }
 
 bool FipaOutbox::comes_to_rest() {
   const std::scoped_lock lock(mutex_);
@@ -257,17 +255,18 @@ std::optional<std::string> FipaOutbox::post(const wire::Message& message) {
 }
 
 std::optional<std::string> FipaOutbox::post_to(std::uint32_t party, const wire::Message& message) {
-  HttpClient& client =
-      clients_.try_emplace(party, names_.settings_of(party).url.value(), [this] { return is_out_of_time(); })
-          .first->second;
+  HttpClient& client = clients_
+                           .try_emplace(party, names_.settings_of(party).url.value(), exchange_.clock(),
+                                        [this] { return is_out_of_time(); })
+                           .first->second;
   const wire::Parcel parcel = wire::pack(message, Journal::wall_clock());
-  const Time limit = SteadyClock::now() + retry_time;
+  const Time limit = now() + retry_time;
   for (auto pause = std::chrono::milliseconds(10);; pause = std::min(2 * pause, std::chrono::milliseconds(200))) {
     const std::optional<PostFailure> failure = client.post(parcel.content_type, parcel.body);
     if (!failure) return std::nullopt;
     std::string reason = fmt::format("{}: {}", names_.id_of(party).addresses.at(0), failure->reason);
     if (failure->kind == PostFailure::Kind::refused) return reason;
-    if (failure->kind == PostFailure::Kind::silent || SteadyClock::now() >= limit || is_out_of_time()) {
+    if (failure->kind == PostFailure::Kind::silent || now() >= limit || is_out_of_time()) {
       doomed_up_to_ = exchange_.latest(party_);
       return doom_ = reason;
     }

@@ -34,7 +34,7 @@ class FipaOutbox final : public PartyLink {
   void begin_closing() override;
 
  private:
-  using Time = std::chrono::steady_clock::time_point;
+  using Time = HostClock::Time;
 
   void work() override;
   bool send(LetterRow& row) override;

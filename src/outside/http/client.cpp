@@ -51,7 +51,8 @@ std::optional<HttpUrl> HttpUrl::read(std::string_view text) {
 
 class HttpClient::Connection {
  public:
-  Connection(HttpUrl url, std::function<bool()> gives_up) : url_(std::move(url)), gives_up_(std::move(gives_up)) {}
+  Connection(HttpUrl url, const HostClock& clock, std::function<bool()> gives_up)
+      : url_(std::move(url)), clock_(clock), gives_up_(std::move(gives_up)) {}
 
   std::optional<PostFailure> post(const std::string& content_type, const std::string& body) {
     Request request(http::verb::post, url_.target, 11, body);
@@ -71,12 +72,13 @@ class HttpClient::Connection {
 
  private:
   template <class Start>
-  bool await(Start start, std::chrono::steady_clock::duration most = patience) {
-    stream_.expires_after(most);
+  bool await(Start start, std::optional<HostClock::Time> deadline = {}) {
+    const HostClock::Time limit = deadline.value_or(clock_.now() + patience);
     start([this](beast::error_code error, auto&&...) { error_ = error; });
-    for (context_.restart(); !context_.stopped(); context_.run_for(std::chrono::milliseconds(100))) {
-      if (gives_up_()) stream_.close();
+    for (context_.restart(); !context_.stopped(); context_.run_for(clock_.nap(std::chrono::milliseconds(100)))) {
+      if (gives_up_() || clock_.now() >= limit) stream_.close();
     }
+    if (error_ && clock_.now() >= limit) error_ = beast::error::timeout;
     return !error_;
   }
 
@@ -98,13 +100,12 @@ class HttpClient::Connection {
     if (!await([&](auto done) { http::async_write(stream_, request, done); })) return fail(PostFailure::Kind::silent);
     std::unique_ptr<Parser> parser;
     // Interim answers, such as `100 Continue`, may come unasked. They do not buy more time.
-    const auto limit = std::chrono::steady_clock::now() + patience;
+    const auto limit = clock_.now() + patience;
     while (!parser || is_interim(parser->get().result_int())) {
       parser = std::make_unique<Parser>();
       // Versions of Beast differ in what they do with a declared length that is past the limit.
       parser->body_limit(UINT64_MAX);
-      const auto left = limit - std::chrono::steady_clock::now();
-      if (!await([&](auto done) { http::async_read_header(stream_, buffer, *parser, done); }, left))
+      if (!await([&](auto done) { http::async_read_header(stream_, buffer, *parser, done); }, limit))
         return fail(PostFailure::Kind::silent);
     }
     Parser& answer = *parser;
@@ -120,14 +121,15 @@ class HttpClient::Connection {
   }
 
   HttpUrl url_;
+  const HostClock& clock_;
   std::function<bool()> gives_up_;
   asio::io_context context_{1};
   beast::tcp_stream stream_{context_};
   beast::error_code error_;
 };
 
-HttpClient::HttpClient(HttpUrl url, std::function<bool()> gives_up)
-    : connection_(std::make_unique<Connection>(std::move(url), std::move(gives_up))) {}
+HttpClient::HttpClient(HttpUrl url, const HostClock& clock, std::function<bool()> gives_up)
+    : connection_(std::make_unique<Connection>(std::move(url), clock, std::move(gives_up))) {}
 HttpClient::~HttpClient() = default;
 
 std::optional<PostFailure> HttpClient::post(const std::string& content_type, const std::string& body) {

@@ -6,6 +6,8 @@
 #include <optional>
 #include <string>
 
+#include "outside/link/host_clock.hpp"
+
 namespace tropism {
 
 struct HttpUrl {
@@ -34,7 +36,7 @@ struct PostFailure {
 class HttpClient {
  public:
   /// While it waits, it asks `gives_up` ten times a second.
-  HttpClient(HttpUrl url, std::function<bool()> gives_up);
+  HttpClient(HttpUrl url, const HostClock& clock, std::function<bool()> gives_up);
   HttpClient(const HttpClient&) = delete;
   HttpClient& operator=(const HttpClient&) = delete;
   ~HttpClient();

@@ -18,7 +18,6 @@ namespace asio = boost::asio;
 namespace http = boost::beast::http;
 using Tcp = HttpCore::Tcp;
 using Socket = HttpCore::Socket;
-using SteadyClock = HttpCore::SteadyClock;
 using Timer = HttpCore::Timer;
 using Error = boost::system::error_code;
 using std::chrono::milliseconds;
@@ -97,7 +96,7 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
   void wait_at_most(milliseconds time, std::function<void()> expire) {
     if (phase_ != Phase::handling) return;
     expire_ = std::move(expire);
-    set_deadline(SteadyClock::now() + time);
+    set_deadline(core_.clock.now() + time);
     if (std::exchange(is_watched_, true)) return;
     socket_.async_wait(Socket::wait_read, [self = shared_from_this()](const Error& error) {
       self->is_watched_ = false;
@@ -110,7 +109,7 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
     if (phase_ == Phase::idle || phase_ == Phase::parting) return drop();
     if (phase_ == Phase::reading) return refuse(http_refusal(503, "busy", "the run is stopping"));
     if (expire_) return time_out();
-    set_deadline(SteadyClock::now() + parting_time);
+    set_deadline(core_.clock.now() + parting_time);
   }
 
  private:
@@ -118,18 +117,19 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
 
   void enter(Phase phase, seconds limit) {
     phase_ = phase;
-    set_deadline(SteadyClock::now() + (core_.is_closing ? parting_time : limit));
+    set_deadline(core_.clock.now() + (core_.is_closing ? parting_time : limit));
   }
 
   /// A deadline that moves away leaves the timer alone, so a busy connection seldom sets it.
-  void set_deadline(SteadyClock::time_point deadline) {
+  void set_deadline(HostClock::Time deadline) {
     deadline_ = deadline;
     if (deadline >= alarm_) return;
-    timer_.expires_at(alarm_ = deadline);
+    alarm_ = deadline;
+    timer_.expires_after(core_.clock.nap(std::chrono::ceil<milliseconds>(deadline - core_.clock.now())));
     timer_.async_wait([self = shared_from_this()](const Error& error) {
       if (error || self->phase_ == Phase::dropped) return;
-      self->alarm_ = SteadyClock::time_point::max();
-      SteadyClock::now() < self->deadline_ ? self->set_deadline(self->deadline_) : self->time_out();
+      self->alarm_ = HostClock::Time::max();
+      self->core_.clock.now() < self->deadline_ ? self->set_deadline(self->deadline_) : self->time_out();
     });
   }
 
@@ -248,8 +248,8 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
   HttpCore& core_;
   Socket socket_;
   Timer timer_;
-  SteadyClock::time_point deadline_;
-  SteadyClock::time_point alarm_ = SteadyClock::time_point::max();
+  HostClock::Time deadline_;
+  HostClock::Time alarm_ = HostClock::Time::max();
   Phase phase_ = Phase::idle;
   boost::beast::flat_buffer buffer_;
   std::optional<http::request_parser<http::string_body>> parser_;

@@ -17,13 +17,13 @@ struct HttpCore : std::enable_shared_from_this<HttpCore> {
   using SteadyClock = std::chrono::steady_clock;
   using Timer = boost::asio::basic_waitable_timer<SteadyClock, boost::asio::wait_traits<SteadyClock>, Executor>;
 
-  explicit HttpCore(HttpGuard its_guard);
+  HttpCore(HttpGuard its_guard, const HostClock& its_clock);
 
   void bind(const Tcp::endpoint& endpoint);
   void accept();
   void close();
   void dispatch(HttpRequest& request, const HttpResponder& respond) const;
-  // These two are in http_connection.cpp.
+  // These two are in connection.cpp.
   void serve(Socket socket);
   void wind_up_connections() const;
 
@@ -31,6 +31,7 @@ struct HttpCore : std::enable_shared_from_this<HttpCore> {
   boost::asio::basic_socket_acceptor<Tcp, Executor> acceptor{io};
   Timer pause{io};
   HttpGuard guard;
+  const HostClock& clock;
   std::string url;
   /// A path comes before those that it begins with.
   std::map<std::string, HttpServer::Handler, std::greater<>> routes;

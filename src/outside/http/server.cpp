@@ -25,7 +25,8 @@ std::size_t connection_limit() {
 
 }  // namespace
 
-HttpCore::HttpCore(HttpGuard its_guard) : guard(std::move(its_guard)), most_connections(connection_limit()) {}
+HttpCore::HttpCore(HttpGuard its_guard, const HostClock& its_clock)
+    : guard(std::move(its_guard)), clock(its_clock), most_connections(connection_limit()) {}
 
 void HttpCore::bind(const Tcp::endpoint& endpoint) {
   const auto url_of = [](const Tcp::endpoint& place) {
@@ -111,7 +112,7 @@ HttpServer::HttpServer(HttpSettings settings) {
     throw InputError(fmt::format(
         "other machines can reach {}, so it needs a token: set TROPISM_TOKEN, or give --token-file", settings.address));
   }
-  core_ = std::make_shared<HttpCore>(HttpGuard(std::move(settings.tokens), settings.rate));
+  core_ = std::make_shared<HttpCore>(HttpGuard(std::move(settings.tokens), settings.rate), *settings.clock);
   core_->bind({address, settings.port});
 }
 

@@ -19,6 +19,7 @@ struct HttpSettings {
   std::uint16_t port = 0;
   std::vector<HttpToken> tokens{};
   std::uint64_t rate = HttpGuard::usual_rate;
+  const HostClock* clock = &machine_clock;
 };
 
 /// Answers one request. It may be copied, and may outlive the server. Only the first answer counts.

@@ -25,10 +25,11 @@ void refuse(const Submission& submission, std::string reason) {
 }  // namespace
 
 Exchange::Exchange(std::vector<Party> parties, const std::filesystem::path& path,
-                   std::function<void(std::string_view)> report)
+                   std::function<void(std::string_view)> report, const HostClock& clock)
     : parties_(std::move(parties)),
       counts_(parties_.size()),
       report_(std::move(report)),
+      clock_(clock),
       is_stored_(!path.empty()),
       database_(open_letters(path)),
       correspondence_(database_) {
@@ -117,6 +118,7 @@ void Exchange::collect(PartyRows& rows) {
 
 void Exchange::wait(std::int64_t milliseconds, const Bell* alarm) const {
   std::array<pollfd, 2> bells{{{bell_.get(), POLLIN, 0}, {alarm == nullptr ? -1 : alarm->get(), POLLIN, 0}}};
+  milliseconds = clock_.nap(std::chrono::milliseconds(milliseconds)).count();
   poll(bells.data(), bells.size(), static_cast<int>(std::min<std::int64_t>(milliseconds, INT32_MAX)));
   bell_.silence();
 }

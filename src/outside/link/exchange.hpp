@@ -12,6 +12,7 @@
 #include <set>
 
 #include "base/descriptor.hpp"
+#include "outside/link/host_clock.hpp"
 #include "record/input.hpp"
 #include "store/correspondence.hpp"
 
@@ -56,12 +57,14 @@ class Exchange {
   static constexpr const char* stopping = "the run is stopping; send it again when it has been resumed";
 
   /// With no path, the letters are kept in memory.
-  Exchange(std::vector<Party> parties, const std::filesystem::path& path, std::function<void(std::string_view)> report);
+  Exchange(std::vector<Party> parties, const std::filesystem::path& path, std::function<void(std::string_view)> report,
+           const HostClock& clock = machine_clock);
 
   [[nodiscard]] const std::vector<Party>& parties() const { return parties_; }
   [[nodiscard]] std::optional<std::uint32_t> party_named(std::string_view name) const;
   /// When the run's clock read 0, in milliseconds since 1970.
   [[nodiscard]] std::int64_t epoch() const { return epoch_; }
+  [[nodiscard]] const HostClock& clock() const { return clock_; }
   /// One line for the person who runs it.
   void report(std::string_view line) const { report_(line); }
 
@@ -130,6 +133,7 @@ class Exchange {
   std::map<std::string, std::uint32_t, std::less<>> places_;
   std::vector<Counts> counts_;
   std::function<void(std::string_view)> report_;
+  const HostClock& clock_;
   bool is_stored_;
   std::mutex reading_;
   Database database_;

@@ -52,12 +52,10 @@ bool PartyLink::deliver() {
 }
 
 void PartyLink::leave(std::chrono::milliseconds least, std::chrono::milliseconds most) {
-  using SteadyClock = std::chrono::steady_clock;
   exchange_.note_delivered(party_, Exchange::not_pushed);
   exchange_.begin_errand();
-  const auto began = SteadyClock::now();
-  while (!closing_ && SteadyClock::now() - began < (exchange_.may_need(party_) ? std::max(least, most) : least))
-    wait(5);
+  const auto began = now();
+  while (!closing_ && now() - began < (exchange_.may_need(party_) ? std::max(least, most) : least)) wait(5);
   if (!closing_) exchange_.leave(party_);
   exchange_.end_errand();
 }

@@ -33,6 +33,7 @@ class PartyLink : public OutsideLink {
   /// After `work` has thrown.
   virtual void cut_off(const std::string& line);
 
+  [[nodiscard]] HostClock::Time now() const { return exchange_.clock().now(); }
   [[nodiscard]] bool has_letters() const { return cursor_ < exchange_.latest(party_); }
   /// Sends the next few, except those that are stale. Returns false if `send` did.
   bool deliver();

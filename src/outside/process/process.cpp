@@ -15,7 +15,6 @@ namespace tropism {
 namespace {
 
 using namespace std::chrono_literals;
-using SteadyClock = std::chrono::steady_clock;
 
 /// Its messages that have no receipt yet, and the receipts that it has not read. Past either, it is not listened to.
 constexpr std::size_t most_outstanding = 4096;
@@ -99,10 +98,10 @@ class ProcessLink final : public PartyLink {
   /// If no resume is to come, for as long as it reads.
   void deliver_the_rest() {
     const bool can_wait = exchange_.will_resume();
-    auto limit = SteadyClock::now() + (can_wait ? reading_time : Child::grace);
-    while (!child_.has_exited() && (refill() || (can_wait && input_.unread() > 0)) && SteadyClock::now() < limit) {
-      if (turn(10) && !can_wait) limit = SteadyClock::now() + Child::grace;
-      active_at_ = SteadyClock::now();
+    auto limit = now() + (can_wait ? reading_time : Child::grace);
+    while (!child_.has_exited() && (refill() || (can_wait && input_.unread() > 0)) && now() < limit) {
+      if (turn(10) && !can_wait) limit = now() + Child::grace;
+      active_at_ = now();
       if (is_hurried) break;
     }
     if (can_wait) cursor_ = input_.retract().value_or(cursor_);
@@ -110,20 +109,19 @@ class ProcessLink final : public PartyLink {
 
   /// Only its silence shows that it has done its errands. Returns false if it is still at work.
   bool let_finish() {
-    const auto began = SteadyClock::now();
+    const auto began = now();
     for (std::size_t unread = input_.unread(); !child_.has_exited(); turn(10)) {
-      const auto now = SteadyClock::now();
-      if (const std::size_t left = input_.unread(); std::exchange(unread, left) != left) active_at_ = now;
-      if (input_.errands() == 0 && (!refill() || now - active_at_ >= Child::grace)) return true;
-      if (now - active_at_ >= (is_behind() ? Child::grace : short_silence)) return true;
-      if (now - began >= working_time || is_hurried) break;
+      if (const std::size_t left = input_.unread(); std::exchange(unread, left) != left) active_at_ = now();
+      if (input_.errands() == 0 && (!refill() || now() - active_at_ >= Child::grace)) return true;
+      if (now() - active_at_ >= (is_behind() ? Child::grace : short_silence)) return true;
+      if (now() - began >= working_time || is_hurried) break;
     }
     return false;
   }
 
   void await_exit(bool may_hurry) {
-    const auto limit = SteadyClock::now() + Child::grace;
-    while (!child_.has_exited() && SteadyClock::now() < limit && !(may_hurry && is_hurried)) turn(100);
+    const auto limit = now() + Child::grace;
+    while (!child_.has_exited() && now() < limit && !(may_hurry && is_hurried)) turn(100);
   }
 
   [[nodiscard]] bool is_behind() const { return lines_heard_ < input_.errands(); }
@@ -161,7 +159,7 @@ class ProcessLink final : public PartyLink {
       child_.from.close();
     }
     const bool wrote = to.revents != 0 && input_.write();
-    if (wrote || from.revents != 0) active_at_ = SteadyClock::now();
+    if (wrote || from.revents != 0) active_at_ = now();
     return wrote;
   }
 
@@ -201,7 +199,7 @@ class ProcessLink final : public PartyLink {
   std::function<void(std::string_view)> hear_ = [this](std::string_view line) { hear(line); };
   std::uint64_t lines_heard_ = 0;
   /// When it last wrote, or may have read.
-  SteadyClock::time_point active_at_ = SteadyClock::now();
+  HostClock::Time active_at_ = now();
   std::atomic<std::uint64_t> rejected_ = 0;
 
   std::mutex mutex_;

@@ -1,6 +1,4 @@
 // Outside parties on FIPA platforms. The platform is a second run, or a small server of the test's own.
-#include <sys/socket.h>
-
 #include <csignal>
 
 #include "outside/fipa/platforms.hpp"
@@ -207,19 +205,6 @@ TEST_CASE("a failed delivery breaks the thread before the run is taken for idle"
     CHECK(outcome.events("broken").size() == 1);
     CHECK_THAT(outcome.err, contains(reason));
   }
-}
-
-TEST_CASE("a platform has 10 seconds to answer", "[.large]") {
-  const Port mute;
-  REQUIRE(listen(mute.socket.get(), 1) == 0);
-  const Outcome outcome = run_source(calling, {"--attach", "far=" + platform_at(mute), "--idle-exit", "200ms"});
-  CHECK_THAT(outcome.err, contains("no answer in 10 seconds"));
-
-  Platforms both(calling);
-  both.far.delay = std::chrono::seconds(8);
-  both.start({"run", "main.mas", "--idle-exit", "200ms"});
-  CHECK_THAT(both.run->wait().err, !contains("could not deliver"));
-  CHECK(both.far.take().has_value());
 }
 
 TEST_CASE("a post may have 100 receivers", "[fipa]") {
