@@ -1,6 +1,7 @@
 #include "host/gateway.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 #include "engine/runtime/cluster.hpp"
 #include "store/arrivals.hpp"
@@ -38,7 +39,7 @@ Gateway::Gateway(System& system, const std::filesystem::path& path, Courier* cou
     : system_(system),
       world_(system.world()),
       exchange_(parties_of(world_), path, std::move(report), clock),
-      mailroom_(world_, exchange_),
+      books_(world_, exchange_),
       clock_at_start_(std::max(world_.clock.now, Journal::wall_clock() - exchange_.epoch())) {
   if (courier != nullptr) node_.emplace(world_, *courier, [this] { exchange_.wake(); });
 }
@@ -57,7 +58,7 @@ bool Gateway::may_take(std::int64_t time) const {
 
 void Gateway::take_kept_lines() {
   while (has_kept_lines()) {
-    std::vector<Submission> submissions = mailroom_.take();
+    std::vector<Submission> submissions = books_.take();
     if (!submissions.empty()) run_round(world_.clock.now, std::move(submissions));
   }
 }
@@ -69,20 +70,20 @@ PartyRows Gateway::last_words() {
 }
 
 bool Gateway::step() {
-  if (!world_.next_round.empty() && !is_stalled() && !mailroom_.may_stall() &&
+  if (!world_.next_round.empty() && !is_stalled() && !books_.may_stall() &&
       system_.cycles() - looked_at_cycle_ < cycles_between_looks) {
     run_unprompted();
     return true;
   }
   looked_at_cycle_ = system_.cycles();
-  mailroom_.look_for_stall();
+  books_.look_for_stall();
   const std::int64_t time = std::max(now(), world_.clock.now);
   return (node_ && follow_cluster()) || take_inputs(time) || follow_clock(time);
 }
 
 bool Gateway::take_inputs(std::int64_t time) {
   if (!may_take(time)) return false;
-  std::vector<Submission> submissions = mailroom_.take();
+  std::vector<Submission> submissions = books_.take();
   std::vector<Parcel> parcels = node_ && !is_stalled() ? node_->take_parcels() : std::vector<Parcel>{};
   if (submissions.empty() && parcels.empty()) return false;
   run_round(time, std::move(submissions), std::move(parcels));
@@ -133,6 +134,7 @@ void Gateway::run_round(std::int64_t time, std::vector<Submission> submissions, 
   const std::uint64_t events = world_.recorder.tally.events();
   for (Submission& submission : submissions) arrivals.inputs.push_back(std::move(submission.input));
   std::vector<Receipt> receipts = system_.round(arrivals);
+  assert(receipts.size() == submissions.size());
   std::vector<Input> on_record;
   for (std::size_t index = 0; index < receipts.size(); ++index) {
     Input& input = arrivals.inputs[index];
@@ -141,7 +143,7 @@ void Gateway::run_round(std::int64_t time, std::vector<Submission> submissions, 
     // It makes no difference to one that got through.
     if (auto* say = std::get_if<input::Say>(&input); say != nullptr && receipts[index].status == Receipt::Status::sent)
       say->crossed = false;
-    mailroom_.settle(input, std::move(receipts[index]), std::move(submissions[index].done));
+    books_.settle(input, std::move(receipts[index]), std::move(submissions[index].done));
     if (is_on_record) on_record.push_back(std::move(input));
   }
   arrivals.inputs = std::move(on_record);
@@ -165,12 +167,12 @@ void Gateway::wait(std::int64_t most, const Bell* alarm) {
 
 std::optional<Stop> Gateway::give_up() {
   if (!node_) return is_stalled() ? Stop::interrupted : Stop::finished;
-  if (mailroom_.is_stalled() || !node_->are_all_present()) return Stop::interrupted;
+  if (books_.is_stalled() || !node_->are_all_present()) return Stop::interrupted;
   node_->expect_nothing();
   return std::nullopt;
 }
 
-bool Gateway::has_run_dry() const { return !system_.has_work() && mailroom_.have_all_left(); }
+bool Gateway::has_run_dry() const { return !system_.has_work() && books_.have_all_left(); }
 
 void Gateway::finish() {
   exchange_.has_finished_ = true;
@@ -182,7 +184,7 @@ void Gateway::finish() {
 
 void Gateway::hand_over(Batch& batch, Output& output) {
   batch.inputs = std::exchange(rows_, {});
-  mailroom_.hand_over(batch, output);
+  books_.hand_over(batch, output);
   if (node_) node_->hand_over(batch, output);
 }
 

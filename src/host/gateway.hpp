@@ -3,7 +3,7 @@
 
 #include "host/cluster_node.hpp"
 #include "host/console.hpp"
-#include "host/mailroom.hpp"
+#include "host/party_books.hpp"
 #include "outside/link/exchange.hpp"
 #include "store/encoder.hpp"
 
@@ -18,15 +18,15 @@ class Gateway {
           std::function<void(std::string_view)> report);
 
   Exchange& exchange() { return exchange_; }
-  void notify(Letter&& letter, const input::Say* cause) { mailroom_.notify(std::move(letter), cause); }
+  void notify(Letter&& letter, const input::Say* cause) { books_.notify(std::move(letter), cause); }
 
   /// Before the links open: what children wrote as the run stopped comes first, at the time of that stop, so that it is
   /// not late.
-  [[nodiscard]] bool has_kept_lines() const { return mailroom_.has_kept_lines(); }
+  [[nodiscard]] bool has_kept_lines() const { return books_.has_kept_lines(); }
   void take_kept_lines();
-  [[nodiscard]] bool has_letters() const { return mailroom_.has_news(); }
+  [[nodiscard]] bool has_letters() const { return books_.has_news(); }
   /// Before the links open, and after a commit of all letters so far.
-  void find_missed() { mailroom_.find_missed(); }
+  void find_missed() { books_.find_missed(); }
 
   /// Runs a round, if anything is to be done now.
   bool step();
@@ -40,18 +40,18 @@ class Gateway {
   /// Nothing can happen any more.
   [[nodiscard]] bool is_over() const { return node_ ? node_->is_over() : has_run_dry(); }
   /// The run is paused for a party or a node that does not read.
-  [[nodiscard]] bool is_stalled() const { return mailroom_.is_stalled() || (node_ && node_->is_held_back()); }
+  [[nodiscard]] bool is_stalled() const { return books_.is_stalled() || (node_ && node_->is_held_back()); }
   /// The latest inputs have all been rejected, and are too many to be slips.
   [[nodiscard]] bool is_pestered() const { return rejected_in_a_row_ > most_slips; }
   /// Nothing has happened for as long as the user would wait. Nothing, for a node that must wait for the others.
   std::optional<Stop> give_up();
   /// Takes no more inputs.
-  void close() { mailroom_.close(); }
+  void close() { books_.close(); }
   void finish();
 
   /// Whether anyone is waiting for the next commit.
-  [[nodiscard]] bool has_news() const { return mailroom_.has_news() || (node_ && node_->has_news()); }
-  void collect_from_links() { mailroom_.collect_from_links(); }
+  [[nodiscard]] bool has_news() const { return books_.has_news() || (node_ && node_->has_news()); }
+  void collect_from_links() { books_.collect_from_links(); }
   /// After an abandoned round, all that may still be stored.
   PartyRows last_words();
   /// Adds what is to be committed to the batch, and what is to follow that to the output.
@@ -75,7 +75,7 @@ class Gateway {
   System& system_;
   World& world_;
   Exchange exchange_;
-  Mailroom mailroom_;
+  PartyBooks books_;
   std::optional<ClusterNode> node_;
   /// The clock went by this much while the run was not running, or before it began to.
   std::int64_t clock_at_start_;

@@ -1,6 +1,8 @@
 #include "host/run.hpp"
 
-#include "host/quiet.hpp"
+#include <cassert>
+
+#include "host/idle_timer.hpp"
 #include "host/rerun.hpp"
 #include "host/runaway.hpp"
 
@@ -126,6 +128,7 @@ void Run::begin(const RunOptions& options) {
 }
 
 void Run::prepare(const RunOptions& options) {
+  assert(!writer_ && !gateway_ && !is_abandoned_);
   wants_sides = encoder_ != nullptr;
   wants_messages = wants_sides || console_.wants_messages;
   if (encoder_) writer_ = std::make_unique<Writer>(path_, console_, options.most_waiting_commits, options.log_pages);
@@ -154,6 +157,7 @@ void Run::open_links(const RunOptions& options) {
 }
 
 bool Run::step(const RunOptions& options) {
+  assert(gateway_);
   wants_messages = wants_sides || console_.wants_messages;
   bool has_run = false;
   if (const Excess* excess = watchdog_->excess()) {
@@ -221,24 +225,24 @@ Stop Run::run_rounds(const RunOptions& options) {
 Stop Run::run_live(const RunOptions& options, std::uint64_t first_round) {
   const World& world = system_->world();
   std::uint64_t quiet_round = world.round;
-  Quiet quiet(*gateway_, *system_, options.idle_exit, options.alarm);
+  IdleTimer idle(*gateway_, *system_, options.idle_exit, options.alarm);
   while (!must_stop(options)) {
     if (world.round - first_round >= options.max_rounds.value_or(UINT64_MAX)) return Stop::out_of_rounds;
     if (gateway_->step()) {
       if (!commit_if_due(options)) break;
-      if (const std::optional<Stop> stop = quiet.amid_rejections()) return *stop;
+      if (const std::optional<Stop> stop = idle.amid_rejections()) return *stop;
       continue;
     }
     gateway_->collect_from_links();
     const bool has_run = std::exchange(quiet_round, world.round) != world.round;
     if (has_run || gateway_->has_news()) {
       if (!commit(encoder_ && is_snapshot_due(options.snapshot_cycles))) break;
-      quiet.note_activity();
+      idle.note_activity();
       // This node may have been the last to come to rest.
       continue;
     }
     if (gateway_->is_over()) return Stop::finished;
-    if (const std::optional<Stop> stop = quiet.wait_for_news()) return *stop;
+    if (const std::optional<Stop> stop = idle.wait_for_news()) return *stop;
     if (writer_) writer_->check();
   }
   return Stop::interrupted;

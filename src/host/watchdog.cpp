@@ -27,22 +27,22 @@ std::string megabytes(std::uint64_t bytes) { return fmt::format("{} MB", fmt::gr
 std::string_view option_for(Excess::Kind kind) { return kind == Excess::Kind::memory ? "--max-memory" : "--max-disk"; }
 
 /// Asking what is left means reading several files, so it waits for growth.
-std::function<Room()> memory_reader() {
-  return [asked_at = std::uint64_t{0}, left = Room::unknown]() mutable {
+std::function<ResourceUse()> memory_reader() {
+  return [asked_at = std::uint64_t{0}, left = ResourceUse::unknown]() mutable {
     const std::uint64_t taken = resident_memory();
     if (taken > asked_at + megabyte || taken < asked_at) {
       asked_at = taken;
       left = memory_left();
     }
-    return Room{taken, left};
+    return ResourceUse{taken, left};
   };
 }
 
 /// What a file held before, as with `>>`, is not the run's doing.
-std::function<Room()> output_reader(int descriptor) {
-  return [descriptor, before = room_of_output(descriptor).taken] {
-    const Room room = room_of_output(descriptor);
-    return Room{room.taken - std::min(room.taken, before), room.left};
+std::function<ResourceUse()> output_reader(int descriptor) {
+  return [descriptor, before = disk_use_of_output(descriptor).taken] {
+    const ResourceUse use = disk_use_of_output(descriptor);
+    return ResourceUse{use.taken - std::min(use.taken, before), use.left};
   };
 }
 
@@ -61,7 +61,7 @@ Watchdog::Watchdog(Allowance allowance, const std::atomic<bool>* interrupted, st
   if (!allowance_.announce) allowance_.announce = [](std::string_view /*line*/) {};
   gauges_.push_back({Excess::Kind::memory, "memory", memory_reader()});
   if (!store.empty())
-    gauges_.push_back({Excess::Kind::disk, "store", [path = std::move(store)] { return room_of_store(path); }});
+    gauges_.push_back({Excess::Kind::disk, "store", [path = std::move(store)] { return disk_use_of_store(path); }});
   for (const int output : allowance_.outputs) gauges_.push_back({Excess::Kind::disk, "output", output_reader(output)});
   thread_ = std::thread([this] { watch(); });
 }
@@ -108,7 +108,8 @@ bool Watchdog::look_at(Gauge& gauge) {
   const bool is_memory = gauge.kind == Excess::Kind::memory;
   const std::optional<std::uint64_t> given = is_memory ? allowance_.memory : allowance_.disk;
   if (given == 0U) return true;
-  const std::uint64_t limit = given ? std::min(*given, Room::unknown / megabyte) * megabyte : (taken + left) / 4 * 3;
+  const std::uint64_t limit =
+      given ? std::min(*given, ResourceUse::unknown / megabyte) * megabyte : (taken + left) / 4 * 3;
   const auto growth = [&, size = taken] {
     return fmt::format("this run's {} has grown to {}", gauge.name, megabytes(size));
   };

@@ -16,7 +16,7 @@
 
 #include "base/setting.hpp"
 #include "engine/mind/halt.hpp"
-#include "host/room.hpp"
+#include "host/resources.hpp"
 
 namespace tropism {
 
@@ -75,7 +75,7 @@ class Watchdog {
   struct Gauge {
     Excess::Kind kind;
     std::string name;
-    std::function<Room()> read;
+    std::function<ResourceUse()> read;
     std::uint64_t taken = 0;
     std::uint64_t announced = 0;
   };

@@ -5,7 +5,7 @@
 #include <ctime>
 #include <tropism/tropism.hpp>
 
-#include "host/room.hpp"
+#include "host/resources.hpp"
 #include "limits/capped.hpp"
 #include "support/catch.hpp"
 #include "support/text.hpp"

@@ -17,7 +17,7 @@ Roster::Roster(Placement its_placement, NodeStatus its_own, std::vector<Parcel> 
       own(std::move(its_own)),
       report_(std::move(report)),
       known_(own),
-      notices_(placement.nodes.size()) {
+      last_reports_(placement.nodes.size()) {
   for (std::uint32_t node = 0; node < placement.nodes.size(); ++node)
     peers.emplace_back(placement.self, node, own.channels.at(node));
   for (Parcel& parcel : outbox) {
@@ -107,34 +107,34 @@ void Roster::report_changes(Instant now) {
   if (own.has_finished || now - connected_at_ < Peer::longest_silence / 2) return;
   for (std::uint32_t node = 0; node < peers.size(); ++node) {
     const Peer& peer = peers[node];
-    Notice& notice = notices_[node];
+    LastReport& last = last_reports_[node];
     // One that finished when this node last did has to be resumed too.
     const bool is_done = peer.status() && peer.status()->has_finished && peer.status()->ticks > own.ticks;
     if (node == placement.self || is_done) continue;
     const bool is_full = peer.waiting_bytes() >= Peer::window;
-    if (peer.waiting_bytes() < Peer::window / 2) notice.kept_up_at = now;
-    const bool was_told_lately = notice.condition != Condition::well && now - notice.at < reminder_interval;
+    if (peer.waiting_bytes() < Peer::window / 2) last.kept_up_at = now;
+    const bool was_told_lately = last.condition != Condition::well && now - last.at < reminder_interval;
     if (!peer.is_present(now)) {
-      if (was_told_lately && notice.condition == Condition::absent && (notice.was_full || !is_full)) continue;
-      notice.condition = Condition::absent;
-    } else if (notice.condition == Condition::absent) {
-      notice.condition = Condition::well;
-      notice.kept_up_at = now;
-    } else if (is_full && !was_told_lately && now - notice.kept_up_at > Peer::longest_silence) {
-      notice.condition = Condition::slow;
+      if (was_told_lately && last.condition == Condition::absent && (last.was_full || !is_full)) continue;
+      last.condition = Condition::absent;
+    } else if (last.condition == Condition::absent) {
+      last.condition = Condition::well;
+      last.kept_up_at = now;
+    } else if (is_full && !was_told_lately && now - last.kept_up_at > Peer::longest_silence) {
+      last.condition = Condition::slow;
     } else {
       continue;
     }
-    notice.at = now;
-    notice.was_full = is_full;
-    report_(describe(node, notice.condition, now));
+    last.at = now;
+    last.was_full = is_full;
+    report_(describe(node, last.condition, now));
   }
 }
 
 void Roster::start_again(Instant now) {
   connected_at_ = now;
   for (Peer& peer : peers) peer.start_again(now);
-  for (Notice& notice : notices_) notice.kept_up_at = now;
+  for (LastReport& last : last_reports_) last.kept_up_at = now;
 }
 
 bool Roster::are_all_present(Instant now) const {

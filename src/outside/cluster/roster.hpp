@@ -38,7 +38,7 @@ class Roster {
 
  private:
   enum class Condition : std::uint8_t { well, absent, slow };
-  struct Notice {
+  struct LastReport {
     Condition condition = Condition::well;
     Instant at{};
     Instant kept_up_at{};
@@ -51,7 +51,7 @@ class Roster {
   std::function<void(std::string_view)> report_;
   /// `own`, with every identity that has been met.
   NodeStatus known_;
-  std::vector<Notice> notices_;
+  std::vector<LastReport> last_reports_;
   Instant connected_at_;
   std::string last_conflict_;
 };

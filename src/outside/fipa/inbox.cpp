@@ -36,15 +36,15 @@ std::string reason_of_failure(std::string_view content) {
   return std::string(content.substr(0, std::min(content.rfind('"'), longest_parameter)));
 }
 
-std::optional<HttpResponse> check_limits(const wire::Unpacked& parcel) {
-  if (parcel.intended.empty()) return http_refusal(400, "malformed", "the message has no receiver");
-  if (std::max(parcel.intended.size(), parcel.message.reply_to.size()) > most_receivers)
+std::optional<HttpResponse> check_limits(const wire::Unpacked& posted) {
+  if (posted.intended.empty()) return http_refusal(400, "malformed", "the message has no receiver");
+  if (std::max(posted.intended.size(), posted.message.reply_to.size()) > most_receivers)
     return http_refusal(413, "malformed", fmt::format("one post may be for at most {} receivers", most_receivers));
-  std::size_t longest = std::max(parcel.message.sender.name.size(), parcel.message.performative.size());
+  std::size_t longest = std::max(posted.message.sender.name.size(), posted.message.performative.size());
   for (const wire::TextField& field : wire::text_fields)
-    longest = std::max(longest, (parcel.message.*field.member).size());
-  for (const wire::AgentId& receiver : parcel.intended) longest = std::max(longest, receiver.name.size());
-  for (const wire::AgentId& other : parcel.message.reply_to)
+    longest = std::max(longest, (posted.message.*field.member).size());
+  for (const wire::AgentId& receiver : posted.intended) longest = std::max(longest, receiver.name.size());
+  for (const wire::AgentId& other : posted.message.reply_to)
     longest = std::max({longest, other.name.size(), other.addresses.empty() ? 0 : other.addresses.front().size()});
   if (longest <= longest_parameter) return std::nullopt;
   return http_refusal(413, "malformed",
@@ -54,9 +54,9 @@ std::optional<HttpResponse> check_limits(const wire::Unpacked& parcel) {
 }  // namespace
 
 /// It is answered when the last of its receivers has been dealt with.
-class FipaInbox::Post {
+class FipaInbox::HttpPost {
  public:
-  Post(std::uint32_t its_party, std::size_t receivers, HttpResponder respond)
+  HttpPost(std::uint32_t its_party, std::size_t receivers, HttpResponder respond)
       : party(its_party), left_(receivers), respond_(std::move(respond)) {}
 
   void settle(HttpResponse response) {
@@ -99,15 +99,15 @@ void FipaInbox::take(const HttpRequest& request, const HttpResponder& respond) {
     troubles_.report("a post to /acc was refused: " + reason);
     respond(http_refusal(status, cause, reason));
   };
-  wire::Unpacked parcel;
+  wire::Unpacked posted;
   try {
-    parcel = wire::unpack(request.header("content-type"), request.body);
+    posted = wire::unpack(request.header("content-type"), request.body);
   } catch (const wire::Malformed& mistake) {
     return refuse(400, "malformed", fmt::format("at byte {}: {}", mistake.offset, mistake.what()));
   }
-  if (auto refusal = check_limits(parcel)) return respond(std::move(*refusal));
+  if (auto refusal = check_limits(posted)) return respond(std::move(*refusal));
 
-  wire::Message& message = parcel.message;
+  wire::Message& message = posted.message;
   const std::string lost = wire::lost_receiver(message);
   const std::string& speaker = lost.empty() ? message.sender.name : lost;
   const std::optional<std::uint32_t> behind = party_behind(exchange_, names_, message, speaker);
@@ -126,12 +126,12 @@ void FipaInbox::take(const HttpRequest& request, const HttpResponder& respond) {
     other.addresses.resize(std::min<std::size_t>(other.addresses.size(), 1));
     other = {other.name, other.addresses};
   }
-  const std::vector<wire::AgentId> named = std::exchange(message.receivers, {{parcel.intended.front().name}});
+  const std::vector<wire::AgentId> named = std::exchange(message.receivers, {{posted.intended.front().name}});
   if (!lost.empty()) return take_failure(*party, std::move(message), lost, respond);
 
   if (!behind) names_.learn_platform(*party, message.sender.name);
-  const auto post = std::make_shared<Post>(*party, parcel.intended.size(), respond);
-  for (const wire::AgentId& receiver : parcel.intended) {
+  const auto post = std::make_shared<HttpPost>(*party, posted.intended.size(), respond);
+  for (const wire::AgentId& receiver : posted.intended) {
     wire::Message copy = message;
     copy.receivers = {{receiver.name}};
     add_digest(copy);
@@ -170,7 +170,7 @@ void FipaInbox::take_failure(std::uint32_t party, wire::Message failure, const s
                     }});
 }
 
-void FipaInbox::submit(const std::shared_ptr<Post>& post, const wire::Message& message, bool may_retry) {
+void FipaInbox::submit(const std::shared_ptr<HttpPost>& post, const wire::Message& message, bool may_retry) {
   const Party& party = exchange_.parties()[post->party];
   const FipaThread thread = find_thread(exchange_, names_, post->party, message);
   // A recruiter of ours names a protocol only for the sake of other platforms.
@@ -205,7 +205,7 @@ void FipaInbox::submit(const std::shared_ptr<Post>& post, const wire::Message& m
   exchange_.submit({std::move(input), std::move(done)});
 }
 
-void FipaInbox::answer(Post& post, const wire::Message& heading, const Receipt& receipt) {
+void FipaInbox::answer(HttpPost& post, const wire::Message& heading, const Receipt& receipt) {
   if (receipt.status == Receipt::Status::busy) return post.settle(http_refusal(503, "busy", receipt.reason));
   if (receipt.is_accepted() || receipt.status == Receipt::Status::duplicate) return post.settle(received());
   if (!receipt.is_on_record())

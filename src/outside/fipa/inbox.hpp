@@ -18,14 +18,14 @@ class FipaInbox : public std::enable_shared_from_this<FipaInbox> {
   std::unique_ptr<OutsideLink> attach(std::uint32_t party);
 
  private:
-  class Post;
+  class HttpPost;
 
   void take(const HttpRequest& request, const HttpResponder& respond);
   /// Null for a party that has no address.
   FipaOutbox* outbox_of(std::uint32_t party);
   void take_failure(std::uint32_t party, wire::Message failure, const std::string& lost, const HttpResponder& respond);
-  void submit(const std::shared_ptr<Post>& post, const wire::Message& message, bool may_retry);
-  void answer(Post& post, const wire::Message& heading, const Receipt& receipt);
+  void submit(const std::shared_ptr<HttpPost>& post, const wire::Message& message, bool may_retry);
+  void answer(HttpPost& post, const wire::Message& heading, const Receipt& receipt);
 
   Exchange& exchange_;
   FipaNames names_;

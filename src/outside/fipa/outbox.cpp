@@ -18,7 +18,7 @@ namespace {
 /// For a platform that is starting or busy.
 constexpr auto retry_time = std::chrono::seconds(2);
 constexpr auto closing_time = std::chrono::seconds(3);
-constexpr std::size_t most_errands = 4096;
+constexpr std::size_t most_tasks = 4096;
 constexpr std::size_t most_headings = 10'000;
 
 }  // namespace
@@ -39,22 +39,22 @@ FipaOutbox::FipaOutbox(Exchange& exchange, std::uint32_t party, FipaNames& names
 }
 
 void FipaOutbox::wake() {
-  if (const std::scoped_lock lock(mutex_); !std::exchange(is_busy_, true)) exchange_.begin_errand();
+  if (const std::scoped_lock lock(mutex_); !std::exchange(is_busy_, true)) exchange_.begin_delivery();
   PartyLink::wake();
 }
 
-void FipaOutbox::add_errand(std::function<void()> errand) {
-  if (const std::scoped_lock lock(mutex_); errands_.size() < most_errands) errands_.push_back(std::move(errand));
+void FipaOutbox::add_task(std::function<void()> task) {
+  if (const std::scoped_lock lock(mutex_); tasks_.size() < most_tasks) tasks_.push_back(std::move(task));
   wake();
 }
 
 void FipaOutbox::turn_away(wire::Message heading, std::string reason) {
-  add_errand(
+  add_task(
       [this, heading = std::move(heading), reason = std::move(reason)] { refuse(heading, "not-understood", reason); });
 }
 
 void FipaOutbox::post_again(Letter letter, std::string ams) {
-  add_errand([this, letter = std::move(letter), ams = std::move(ams)] {
+  add_task([this, letter = std::move(letter), ams = std::move(ams)] {
     names_.learn_platform(party_, ams);
     post_letter(letter);
   });
@@ -69,16 +69,16 @@ bool FipaOutbox::is_out_of_time() const { return now() >= closes_at_.load(); }
 
 bool FipaOutbox::comes_to_rest() {
   const std::scoped_lock lock(mutex_);
-  if (!errands_.empty() || has_letters()) return false;
-  if (std::exchange(is_busy_, false)) exchange_.end_errand();
+  if (!tasks_.empty() || has_letters()) return false;
+  if (std::exchange(is_busy_, false)) exchange_.end_delivery();
   return true;
 }
 
-void FipaOutbox::run_errands() {
+void FipaOutbox::run_tasks() {
   std::unique_lock lock(mutex_);
-  const auto errands = std::exchange(errands_, {});
+  const auto tasks = std::exchange(tasks_, {});
   lock.unlock();
-  for (const auto& errand : errands) errand();
+  for (const auto& task : tasks) task();
 }
 
 void FipaOutbox::work() {
@@ -90,7 +90,7 @@ void FipaOutbox::work() {
       wait(-1);
       continue;
     }
-    run_errands();
+    run_tasks();
     if (is_out_of_time() || !deliver()) return;
     exchange_.note_delivered(party_, cursor_);
   }
@@ -106,14 +106,14 @@ bool FipaOutbox::send(LetterRow& row) {
 
 void FipaOutbox::cut_off(const std::string& line) {
   PartyLink::cut_off(line);
-  exchange_.end_errand();
+  exchange_.end_delivery();
 }
 
 bool FipaOutbox::deal_with(const Letter& letter) {
   if (headings_.size() >= most_headings) headings_.clear();
   if (letter.kind == Letter::Kind::incoming) {
     names_.await_platform(party_);
-    run_errands();  // the message that tried the guess keeps its turn
+    run_tasks();  // the message that tried the guess keeps its turn
     return post_letter(letter);
   }
   if (letter.kind == Letter::Kind::own) {
@@ -259,10 +259,10 @@ std::optional<std::string> FipaOutbox::post_to(std::uint32_t party, const wire::
                            .try_emplace(party, names_.settings_of(party).url.value(), exchange_.clock(),
                                         [this] { return is_out_of_time(); })
                            .first->second;
-  const wire::Parcel parcel = wire::pack(message, Journal::wall_clock());
+  const wire::Packed packed = wire::pack(message, Journal::wall_clock());
   const Time limit = now() + retry_time;
   for (auto pause = std::chrono::milliseconds(10);; pause = std::min(2 * pause, std::chrono::milliseconds(200))) {
-    const std::optional<PostFailure> failure = client.post(parcel.content_type, parcel.body);
+    const std::optional<PostFailure> failure = client.post(packed.content_type, packed.body);
     if (!failure) return std::nullopt;
     std::string reason = fmt::format("{}: {}", names_.id_of(party).addresses.at(0), failure->reason);
     if (failure->kind == PostFailure::Kind::refused) return reason;

@@ -40,8 +40,8 @@ class FipaOutbox final : public PartyLink {
   bool send(LetterRow& row) override;
   void cut_off(const std::string& line) override;
   bool comes_to_rest();
-  void run_errands();
-  void add_errand(std::function<void()> errand);
+  void run_tasks();
+  void add_task(std::function<void()> task);
   [[nodiscard]] bool is_out_of_time() const;
   /// False if the run stopped first.
   bool deal_with(const Letter& letter);
@@ -68,7 +68,7 @@ class FipaOutbox final : public PartyLink {
   std::string doom_;
 
   std::mutex mutex_;
-  std::deque<std::function<void()>> errands_;
+  std::deque<std::function<void()>> tasks_;
   bool is_busy_ = false;
   std::atomic<Time> closes_at_ = Time::max();
 };

@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include <boost/asio/post.hpp>
+#include <cassert>
 #include <thread>
 
 #include "language/compile/program.hpp"
@@ -122,7 +123,10 @@ void HttpServer::route(std::string path, Handler handler) const { core_->routes[
 
 void HttpServer::post(std::function<void()> task) const { asio::post(core_->io, std::move(task)); }
 
-bool HttpServer::is_closing() const { return core_->is_closing; }
+bool HttpServer::is_closing() const {
+  assert(core_->io.get_executor().running_in_this_thread());
+  return core_->is_closing;
+}
 
 std::unique_ptr<OutsideLink> HttpServer::start() const { return std::make_unique<Serving>(core_); }
 

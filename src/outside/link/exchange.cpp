@@ -4,6 +4,7 @@
 #include <poll.h>
 
 #include <algorithm>
+#include <cassert>
 
 #include "store/journal.hpp"
 
@@ -140,7 +141,10 @@ void Exchange::publish(const PartyRows& rows) {
     }
     transaction.commit();
   }
-  for (const LetterRow& letter : rows.letters) counts_[letter.party].latest = letter.number;
+  for (const LetterRow& letter : rows.letters) {
+    assert(letter.number == latest(letter.party) + 1);
+    counts_[letter.party].latest = letter.number;
+  }
   for (const std::uint32_t party : written) {
     if (counts_[party].notify) counts_[party].notify();
   }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <atomic>
+#include <cassert>
 #include <deque>
 #include <functional>
 #include <map>
@@ -90,26 +91,30 @@ class Exchange {
   /// The number of the party's newest letter.
   [[nodiscard]] std::uint64_t latest(std::uint32_t party) const { return counts_[party].latest; }
   /// `notify` is called, on any thread, when the party has new letters. It must not wait. Only while links are opened.
-  void subscribe(std::uint32_t party, std::function<void()> notify) { counts_[party].notify = std::move(notify); }
+  void subscribe(std::uint32_t party, std::function<void()> notify) {
+    assert(!counts_[party].notify);
+    counts_[party].notify = std::move(notify);
+  }
   /// A link that pushes letters says how far it has come. The run pauses while that is too far behind.
   void note_delivered(std::uint32_t party, std::uint64_t number);
   /// These letters need not be sent again after a resume.
   void acknowledge(std::uint32_t party, std::uint64_t number);
   /// Between these a link is delivering, and the run is not idle: a failure may yet come of it.
-  void begin_errand() { ++errands_; }
-  void end_errand() {
-    ran_errand_ = true;
-    --errands_;
+  void begin_delivery() { ++deliveries_; }
+  void end_delivery() {
+    assert(deliveries_ > 0);
+    has_delivered_ = true;
+    --deliveries_;
     wake();
   }
   /// Whether one has been under way since this was last asked.
-  bool take_errand_news() { return errands_ > 0 || ran_errand_.exchange(false); }
+  bool take_delivery_news() { return deliveries_ > 0 || has_delivered_.exchange(false); }
   /// Ends the run's wait.
   void wake() const { bell_.ring(); }
 
  private:
   friend class Gateway;
-  friend class Mailroom;
+  friend class PartyBooks;
 
   struct Counts {
     std::atomic<std::uint64_t> latest = 0;
@@ -140,8 +145,8 @@ class Exchange {
   Correspondence correspondence_;
   std::int64_t epoch_ = 0;
   Bell bell_;
-  std::atomic<int> errands_ = 0;
-  std::atomic<bool> ran_errand_ = false;
+  std::atomic<int> deliveries_ = 0;
+  std::atomic<bool> has_delivered_ = false;
   std::atomic<bool> may_go_on_ = false;
   std::atomic<bool> has_finished_ = false;
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 
 namespace tropism {
 
@@ -41,6 +42,7 @@ void PartyLink::join() {
 bool PartyLink::deliver() {
   constexpr std::uint64_t most_at_once = 1024;
   const std::uint64_t latest = exchange_.latest(party_);
+  assert(cursor_ <= latest);
   std::vector<LetterRow> letters = exchange_.letters_after(party_, cursor_, std::min(latest - cursor_, most_at_once));
   if (letters.empty()) cursor_ = latest;
   for (LetterRow& letter : letters) {
@@ -53,11 +55,11 @@ bool PartyLink::deliver() {
 
 void PartyLink::leave(std::chrono::milliseconds least, std::chrono::milliseconds most) {
   exchange_.note_delivered(party_, Exchange::not_pushed);
-  exchange_.begin_errand();
+  exchange_.begin_delivery();
   const auto began = now();
   while (!closing_ && now() - began < (exchange_.may_need(party_) ? std::max(least, most) : least)) wait(5);
   if (!closing_) exchange_.leave(party_);
-  exchange_.end_errand();
+  exchange_.end_delivery();
 }
 
 }  // namespace tropism

@@ -3,6 +3,7 @@
 
 #include <poll.h>
 
+#include <cassert>
 #include <chrono>
 #include <thread>
 
@@ -16,6 +17,8 @@ constexpr std::chrono::milliseconds signal_lag(500);
 /// A derived class calls `start` last in its constructor, and `join` in its destructor.
 class PartyLink : public OutsideLink {
  public:
+  ~PartyLink() override { assert(!thread_.joinable()); }
+
   void begin_closing() override;
   void close() override { join(); }
   /// Ends a `wait`. From any thread.

@@ -5,10 +5,12 @@
 #include <sys/ioctl.h>
 
 #include <algorithm>
+#include <cassert>
 
 namespace tropism {
 
 void ChildInput::add(const LetterRow& letter, std::uint64_t cursor) {
+  assert(!is_deaf());
   drop_written();
   marks_.push_back({offset_ + text_.size(), cursor, errands_});
   (text_ += letter.line) += '\n';

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cassert>
 #include <chrono>
 
 #include "outside/link/line_reader.hpp"
@@ -187,6 +188,7 @@ class ProcessLink final : public PartyLink {
     const std::scoped_lock lock(mutex_);
     const bool was_full = is_full();
     // The receipts of one commit may be in any order, but they are for the oldest lines.
+    assert(!outstanding_.empty());
     outstanding_bytes_ -= outstanding_.front().size();
     outstanding_.pop_front();
     if (!has_letter) (receipts_ += receipt_json(receipt, id)) += '\n';

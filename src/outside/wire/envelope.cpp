@@ -114,7 +114,7 @@ std::string_view boundary_of(std::string_view content_type) {
                                 : value.substr(0, value.find_first_of("; \t\r\n"));
 }
 
-Parcel pack(const Message& message, std::int64_t now) {
+Packed pack(const Message& message, std::int64_t now) {
   std::string payload;
   append_fipa(payload, message);
   payload.pop_back();

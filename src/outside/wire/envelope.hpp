@@ -5,13 +5,13 @@
 
 namespace tropism::wire {
 
-struct Parcel {
+struct Packed {
   std::string content_type;
   std::string body;
 };
 
 /// Laid out as JADE needs it. `now` is in milliseconds since 1970.
-Parcel pack(const Message& message, std::int64_t now);
+Packed pack(const Message& message, std::int64_t now);
 
 struct Unpacked {
   Message message;

@@ -25,9 +25,9 @@ class Platforms {
   [[nodiscard]] int post(const std::string& text) const {
     wire::Message message = wire::read_message(text, wire::Syntax::fipa).message;
     if (message.sender.name.empty()) message.sender.name = "Far@there";
-    const wire::Parcel parcel = wire::pack(message, 0);
-    caller->headers["Content-Type"] = parcel.content_type;
-    return caller->post(parcel.body, "/acc").status;
+    const wire::Packed packed = wire::pack(message, 0);
+    caller->headers["Content-Type"] = packed.content_type;
+    return caller->post(packed.body, "/acc").status;
   }
   void say(const std::string& text) const { REQUIRE(post(text) == 200); }
   void reply(const wire::Message& to, const std::string& text) const {

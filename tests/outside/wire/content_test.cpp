@@ -168,14 +168,14 @@ TEST_CASE("a message survives its envelope", "[wire]") {
   Message message = from_a_to_b("inform");
   message.sender = {"a<&>é@here", {"http://127.0.0.1:1/acc?a&b"}};
   message.content = "\r\n--tropism\r\n\r\n \"é\"";
-  const wire::Parcel parcel = wire::pack(message, 1'893'553'445'678);
-  CHECK_THAT(parcel.body, contains("<name>a&lt;&amp;&gt;é@here</name>"));
-  CHECK_THAT(parcel.body, contains("<date>20300102T030405678Z</date>"));
-  const wire::Unpacked unpacked = wire::unpack(parcel.content_type, parcel.body);
+  const wire::Packed packed = wire::pack(message, 1'893'553'445'678);
+  CHECK_THAT(packed.body, contains("<name>a&lt;&amp;&gt;é@here</name>"));
+  CHECK_THAT(packed.body, contains("<date>20300102T030405678Z</date>"));
+  const wire::Unpacked unpacked = wire::unpack(packed.content_type, packed.body);
   CHECK(unpacked.message == message);
   CHECK(unpacked.intended == message.receivers);
-  CHECK_THROWS_WITH(wire::unpack("text/plain", parcel.body), contains("multipart/mixed"));
-  CHECK_THROWS_WITH(wire::unpack(parcel.content_type, parcel.body.substr(0, 600)), contains("two parts"));
+  CHECK_THROWS_WITH(wire::unpack("text/plain", packed.body), contains("multipart/mixed"));
+  CHECK_THROWS_WITH(wire::unpack(packed.content_type, packed.body.substr(0, 600)), contains("two parts"));
 }
 
 TEST_CASE("the latest parameters of an envelope say whom a copy is for", "[wire]") {

@@ -9,10 +9,11 @@
 namespace tropism {
 
 /// Its functions give a reason to stop, once that is as long as the user would wait.
-class Quiet {
+class IdleTimer {
  public:
   /// With no `patience` it waits for ever, or until the alarm.
-  Quiet(Gateway& gateway, const System& system, std::optional<std::chrono::milliseconds> patience, const Bell* alarm)
+  IdleTimer(Gateway& gateway, const System& system, std::optional<std::chrono::milliseconds> patience,
+            const Bell* alarm)
       : gateway_(gateway), system_(system), patience_(patience), alarm_(alarm) {}
 
   /// A party that only ever has its messages rejected does not keep the run alive.

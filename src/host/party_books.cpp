@@ -1,8 +1,9 @@
-#include "host/mailroom.hpp"
+#include "host/party_books.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cassert>
 #include <ranges>
 
 #include "host/implied_protocol.hpp"
@@ -18,7 +19,7 @@ constexpr std::size_t most_recalled = 64;
 
 }  // namespace
 
-Mailroom::Mailroom(World& world, Exchange& exchange) : world_(world), exchange_(exchange) {
+PartyBooks::PartyBooks(World& world, Exchange& exchange) : world_(world), exchange_(exchange) {
   for (Agent* agent : world.recorder.parties()) {
     const auto party = static_cast<std::uint32_t>(accounts_.size());
     Account& account = accounts_.emplace_back(Account{agent});
@@ -34,7 +35,7 @@ Mailroom::Mailroom(World& world, Exchange& exchange) : world_(world), exchange_(
   take_up_kept_lines();
 }
 
-void Mailroom::take_up_kept_lines() {
+void PartyBooks::take_up_kept_lines() {
   constexpr int most_reported = 20;
   const auto rejected = std::make_shared<int>(0);
   for (KeptLine& kept : exchange_.read([](Correspondence& letters) { return letters.kept(); })) {
@@ -53,7 +54,8 @@ void Mailroom::take_up_kept_lines() {
   }
 }
 
-void Mailroom::find_missed() {
+void PartyBooks::find_missed() {
+  assert(rows_.letters.empty());
   has_kept_lines_ = false;
   exchange_.read([&](Correspondence& letters) {
     for (std::uint32_t party = 0; party < accounts_.size(); ++party) {
@@ -62,7 +64,7 @@ void Mailroom::find_missed() {
   });
 }
 
-void Mailroom::notify(Letter&& letter, const input::Say* cause) {
+void PartyBooks::notify(Letter&& letter, const input::Say* cause) {
   Account& account = accounts_[letter.party];
   if (!recalled_.empty() && letter.is_move()) recalled_.erase({letter.party, letter.conversation});
   // The party has just spoken in a conversation that the runtime has forgotten.
@@ -77,7 +79,7 @@ void Mailroom::notify(Letter&& letter, const input::Say* cause) {
   rows_.letters.push_back(std::move(letter));
 }
 
-const Moves& Mailroom::moves_of(std::uint32_t party, std::string_view conversation) {
+const Moves& PartyBooks::moves_of(std::uint32_t party, std::string_view conversation) {
   if (recalled_.size() > most_recalled) recalled_.clear();
   const auto [place, is_new] = recalled_.try_emplace({party, std::string(conversation)});
   Moves& moves = place->second;
@@ -99,7 +101,7 @@ const Moves& Mailroom::moves_of(std::uint32_t party, std::string_view conversati
   return moves;
 }
 
-void Mailroom::look_for_stall() {
+void PartyBooks::look_for_stall() {
   stalled_by_.reset();
   std::erase_if(lagging_, [&](std::uint32_t party) {
     const std::uint64_t delivered = exchange_.counts_[party].delivered;
@@ -112,7 +114,7 @@ void Mailroom::look_for_stall() {
                                accounts_[*stalled_by_].agent->label, Exchange::most_unread));
 }
 
-std::optional<UsedId> Mailroom::find_id(std::uint32_t party, const std::string& id) {
+std::optional<UsedId> PartyBooks::find_id(std::uint32_t party, const std::string& id) {
   {
     const std::scoped_lock lock(unpublished_mutex_);
     if (const auto found = unpublished_ids_.find({party, id}); found != unpublished_ids_.end()) return found->second;
@@ -125,7 +127,7 @@ std::optional<UsedId> Mailroom::find_id(std::uint32_t party, const std::string& 
   });
 }
 
-std::vector<Submission> Mailroom::take() {
+std::vector<Submission> PartyBooks::take() {
   std::vector<Submission> taken;
   std::set<IdKey> ids;
   std::set<std::pair<std::uint32_t, std::uint64_t>> touched;
@@ -157,7 +159,7 @@ std::vector<Submission> Mailroom::take() {
 }
 
 /// The runtime forgets a conversation that is over, but the party's letters do not.
-bool Mailroom::recall_conversation(std::uint32_t party, const std::string& name, std::string& peer) {
+bool PartyBooks::recall_conversation(std::uint32_t party, const std::string& name, std::string& peer) {
   const auto key = conversation_key(name);
   if (!key) return false;
   // One that is live may end in this very round, before the input is reached.
@@ -169,13 +171,13 @@ bool Mailroom::recall_conversation(std::uint32_t party, const std::string& name,
   return live != nullptr || !last.empty();
 }
 
-void Mailroom::recall(input::Undelivered& input) {
+void PartyBooks::recall(input::Undelivered& input) {
   input.knows_conversation =
       recall_conversation(exchange_.party_named(input.agent).value(), input.conversation, input.peer);
 }
 
-void Mailroom::recall(input::Say& input, std::uint32_t party,
-                      std::set<std::pair<std::uint32_t, std::uint64_t>>& touched) {
+void PartyBooks::recall(input::Say& input, std::uint32_t party,
+                        std::set<std::pair<std::uint32_t, std::uint64_t>>& touched) {
   const Agent& agent = *accounts_[party].agent;
   // Only FIPA's messages have an envelope.
   if (!input.envelope.empty() && input.conversation.empty() && input.protocol.empty())
@@ -191,7 +193,7 @@ void Mailroom::recall(input::Say& input, std::uint32_t party,
                               [&]() -> const Moves& { return moves_of(party, input.conversation); });
 }
 
-void Mailroom::settle(const Input& input, Receipt receipt, std::function<void(const Receipt&)> done) {
+void PartyBooks::settle(const Input& input, Receipt receipt, std::function<void(const Receipt&)> done) {
   const auto* say = std::get_if<input::Say>(&input);
   if (say != nullptr && receipt.is_accepted() && !say->id.empty()) {
     const std::uint32_t party = exchange_.party_named(say->agent).value();
@@ -203,18 +205,18 @@ void Mailroom::settle(const Input& input, Receipt receipt, std::function<void(co
   if (done) answers_.emplace_back(std::move(done), std::move(receipt));
 }
 
-bool Mailroom::have_all_left() const {
+bool PartyBooks::have_all_left() const {
   return std::ranges::all_of(accounts_, [](const Account& each) { return each.agent->stopped; });
 }
 
-void Mailroom::close() {
+void PartyBooks::close() {
   // Kept lines stay in the store until they are taken.
   if (has_kept_lines_) deferred_.clear();
   for (Submission& submission : std::exchange(deferred_, {})) exchange_.submit(std::move(submission));
   exchange_.close();
 }
 
-void Mailroom::hand_over(Batch& batch, Output& output) {
+void PartyBooks::hand_over(Batch& batch, Output& output) {
   collect_from_links();
   exchange_.may_go_on_ =
       !world_.next_round.empty() || !world_.clock.deadlines.empty() || accounts_.size() > 1 || world_.cluster;
@@ -230,6 +232,7 @@ void Mailroom::hand_over(Batch& batch, Output& output) {
     exchange_.publish(*rows);
     {
       const std::scoped_lock lock(unpublished_mutex_);
+      assert(unpublished_rows_.back() == rows);
       unpublished_rows_.pop_back();
       for (const UsedId& used : rows->ids) unpublished_ids_.erase({used.party, used.id});
     }

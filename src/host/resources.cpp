@@ -1,4 +1,4 @@
-#include "host/room.hpp"
+#include "host/resources.hpp"
 
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -56,10 +56,11 @@ constexpr CgroupNames version_2{"sys/fs/cgroup", "memory.max", "memory.current",
 
 /// Any ancestor may have the tightest limit, and a container sees its own group at the top.
 std::uint64_t left_in_cgroup(const fs::path& root, const CgroupNames& names, fs::path group) {
-  std::uint64_t left = Room::unknown;
+  std::uint64_t left = ResourceUse::unknown;
   for (;; group = group.parent_path()) {
     const fs::path folder = root / names.mount / group;
-    if (const std::uint64_t limit = number_in(folder / names.limit).value_or(Room::unknown); limit < Room::unknown) {
+    if (const std::uint64_t limit = number_in(folder / names.limit).value_or(ResourceUse::unknown);
+        limit < ResourceUse::unknown) {
       // The kernel gives up cached files before it kills anything.
       const std::uint64_t cache = number_in(folder / "memory.stat", names.active_cache).value_or(0) +
                                   number_in(folder / "memory.stat", names.inactive_cache).value_or(0);
@@ -71,12 +72,12 @@ std::uint64_t left_in_cgroup(const fs::path& root, const CgroupNames& names, fs:
 
 std::uint64_t left_under(decltype(RLIMIT_AS) resource, std::uint64_t used) {
   rlimit limit{};
-  return getrlimit(resource, &limit) == 0 ? rest_of(limit.rlim_cur, used) : Room::unknown;
+  return getrlimit(resource, &limit) == 0 ? rest_of(limit.rlim_cur, used) : ResourceUse::unknown;
 }
 
 /// Some file systems report no size at all.
 std::uint64_t free_space(const struct statvfs& disk) {
-  return disk.f_blocks == 0 ? Room::unknown : disk.f_bavail * disk.f_frsize;
+  return disk.f_blocks == 0 ? ResourceUse::unknown : disk.f_bavail * disk.f_frsize;
 }
 
 }  // namespace
@@ -85,7 +86,8 @@ std::uint64_t resident_memory() { return footprint().resident; }
 
 std::uint64_t memory_left(const fs::path& root) {
   const Footprint own = footprint();
-  std::uint64_t left = std::min({Room::unknown, left_under(RLIMIT_AS, own.mapped), left_under(RLIMIT_DATA, own.data)});
+  std::uint64_t left =
+      std::min({ResourceUse::unknown, left_under(RLIMIT_AS, own.mapped), left_under(RLIMIT_DATA, own.data)});
   if (const auto kilobytes = number_in(root / "proc/meminfo", "MemAvailable:"))
     left = std::min(left, *kilobytes << 10U);
   std::ifstream groups(root / "proc/self/cgroup");
@@ -98,17 +100,17 @@ std::uint64_t memory_left(const fs::path& root) {
   return left;
 }
 
-Room room_of_store(const fs::path& path) {
-  Room room;
+ResourceUse disk_use_of_store(const fs::path& path) {
+  ResourceUse use;
   for (const char* suffix : {"", "-wal"}) {
     if (struct stat file{}; stat((path.string() + suffix).c_str(), &file) == 0)
-      room.taken += static_cast<std::uint64_t>(file.st_size);
+      use.taken += static_cast<std::uint64_t>(file.st_size);
   }
-  if (struct statvfs disk{}; statvfs(path.c_str(), &disk) == 0) room.left = free_space(disk);
-  return room;
+  if (struct statvfs disk{}; statvfs(path.c_str(), &disk) == 0) use.left = free_space(disk);
+  return use;
 }
 
-Room room_of_output(int descriptor) {
+ResourceUse disk_use_of_output(int descriptor) {
   struct stat file{};
   struct statvfs disk{};
   if (fstat(descriptor, &file) != 0 || !S_ISREG(file.st_mode) || fstatvfs(descriptor, &disk) != 0) return {};

@@ -7,7 +7,7 @@
 namespace tropism {
 
 /// In bytes.
-struct Room {
+struct ResourceUse {
   static constexpr std::uint64_t unknown = UINT64_MAX / 4;
 
   std::uint64_t taken = 0;
@@ -19,8 +19,8 @@ std::uint64_t resident_memory();
 std::uint64_t memory_left(const std::filesystem::path& root = "/");
 
 /// A database and its log.
-Room room_of_store(const std::filesystem::path& path);
+ResourceUse disk_use_of_store(const std::filesystem::path& path);
 /// Nothing is taken unless it is a plain file.
-Room room_of_output(int descriptor);
+ResourceUse disk_use_of_output(int descriptor);
 
 }  // namespace tropism

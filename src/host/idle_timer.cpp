@@ -1,4 +1,4 @@
-#include "host/quiet.hpp"
+#include "host/idle_timer.hpp"
 
 #include <algorithm>
 
@@ -10,20 +10,20 @@ constexpr std::int64_t time_between_looks = 100;
 
 }  // namespace
 
-void Quiet::note_activity() {
+void IdleTimer::note_activity() {
   if (std::exchange(cycles_, system_.cycles()) != system_.cycles() || !gateway_.is_pestered()) since_ = clock_.now();
 }
 
-std::optional<Stop> Quiet::amid_rejections() {
+std::optional<Stop> IdleTimer::amid_rejections() {
   if (!gateway_.is_pestered() || !patience_ || !system_.world().next_round.empty()) return std::nullopt;
   const std::chrono::milliseconds patience = *patience_;
   note_activity();
   return left_of(patience) <= 0 ? gateway_.give_up() : std::nullopt;
 }
 
-std::optional<Stop> Quiet::wait_for_news() {
+std::optional<Stop> IdleTimer::wait_for_news() {
   std::int64_t most = -1;
-  if (patience_ && gateway_.exchange().take_errand_news()) {
+  if (patience_ && gateway_.exchange().take_delivery_news()) {
     since_ = clock_.now();
     most = std::max<std::int64_t>(patience_->count(), 1);
   } else if (patience_) {
@@ -35,7 +35,7 @@ std::optional<Stop> Quiet::wait_for_news() {
   return std::nullopt;
 }
 
-std::int64_t Quiet::left_of(std::chrono::milliseconds patience) const {
+std::int64_t IdleTimer::left_of(std::chrono::milliseconds patience) const {
   return (patience - clock_.since(since_)).count();
 }
 

@@ -15,9 +15,9 @@
 
 namespace tropism {
 
-class Mailroom {
+class PartyBooks {
  public:
-  Mailroom(World& world, Exchange& exchange);
+  PartyBooks(World& world, Exchange& exchange);
 
   /// Whether a child's last lines before a stop are among the first inputs.
   [[nodiscard]] bool has_kept_lines() const { return has_kept_lines_ && !deferred_.empty(); }
