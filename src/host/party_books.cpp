@@ -127,32 +127,38 @@ std::optional<UsedId> PartyBooks::find_id(std::uint32_t party, const std::string
   });
 }
 
+bool PartyBooks::admit(Submission& submission, Touched& touched) {
+  if (auto* lost = std::get_if<input::Undelivered>(&submission.input)) recall(*lost);
+  auto* say = std::get_if<input::Say>(&submission.input);
+  const auto party = say != nullptr ? exchange_.party_named(say->agent) : std::nullopt;
+  if (!party) return true;
+  // Whether it is a retry depends on what becomes of the first one.
+  if (touched.ids.contains({*party, say->id})) {
+    deferred_.push_back(std::move(submission));
+    return false;
+  }
+  if (submission.spends != 0) rows_.spent.push_back({*party, !has_kept_lines_, {}, submission.spends});
+  if (const std::optional<UsedId> used = say->id.empty() ? std::nullopt : find_id(*party, say->id)) {
+    answers_.emplace_back(std::move(submission.done),
+                          Receipt{Receipt::Status::duplicate, used->seq, used->conversation});
+    return false;
+  }
+  if (!say->id.empty()) touched.ids.emplace(*party, say->id);
+  recall(*say, *party, touched);
+  return true;
+}
+
 std::vector<Submission> PartyBooks::take() {
   std::vector<Submission> taken;
-  std::set<IdKey> ids;
-  std::set<std::pair<std::uint32_t, std::uint64_t>> touched;
+  Touched touched;
   for (std::vector<Submission> all; taken.empty();) {
     all = deferred_.empty() ? exchange_.take(most_inputs_a_round) : std::exchange(deferred_, {});
     if (all.empty()) break;
     for (Submission& submission : all) {
-      auto* say = std::get_if<input::Say>(&submission.input);
-      const auto party = say != nullptr ? exchange_.party_named(say->agent) : std::nullopt;
-      const bool has_id = party && !say->id.empty();
-      // Whether it is a retry depends on what becomes of the first one.
-      if (!deferred_.empty() || (has_id && ids.contains({*party, say->id}))) {
+      if (!deferred_.empty())
         deferred_.push_back(std::move(submission));
-        continue;
-      }
-      if (party && submission.spends != 0) rows_.spent.push_back({*party, !has_kept_lines_, {}, submission.spends});
-      if (const std::optional<UsedId> used = has_id ? find_id(*party, say->id) : std::nullopt) {
-        answers_.emplace_back(std::move(submission.done),
-                              Receipt{Receipt::Status::duplicate, used->seq, used->conversation});
-        continue;
-      }
-      if (has_id) ids.emplace(*party, say->id);
-      if (party) recall(*say, *party, touched);
-      if (auto* lost = std::get_if<input::Undelivered>(&submission.input)) recall(*lost);
-      taken.push_back(std::move(submission));
+      else if (admit(submission, touched))
+        taken.push_back(std::move(submission));
     }
   }
   return taken;
@@ -176,8 +182,7 @@ void PartyBooks::recall(input::Undelivered& input) {
       recall_conversation(exchange_.party_named(input.agent).value(), input.conversation, input.peer);
 }
 
-void PartyBooks::recall(input::Say& input, std::uint32_t party,
-                        std::set<std::pair<std::uint32_t, std::uint64_t>>& touched) {
+void PartyBooks::recall(input::Say& input, std::uint32_t party, Touched& touched) {
   const Agent& agent = *accounts_[party].agent;
   // Only FIPA's messages have an envelope.
   if (!input.envelope.empty() && input.conversation.empty() && input.protocol.empty())
@@ -188,7 +193,7 @@ void PartyBooks::recall(input::Say& input, std::uint32_t party,
   if (live == nullptr) return;
   // What is allowed now may not be after the round's deadlines and parcels. It is the party's own doing, though, if
   // that comes of an earlier input.
-  const bool is_first = touched.emplace(party, *key).second;
+  const bool is_first = touched.conversations.emplace(party, *key).second;
   input.crossed = was_allowed(world_, agent, *live, input, is_first,
                               [&]() -> const Moves& { return moves_of(party, input.conversation); });
 }

@@ -51,11 +51,17 @@ class PartyBooks {
     std::uint64_t seq = 0;
   };
   using IdKey = std::pair<std::uint32_t, std::string>;
+  /// By the round's earlier inputs, each with its party.
+  struct Touched {
+    std::set<IdKey> ids;
+    std::set<std::pair<std::uint32_t, std::uint64_t>> conversations;
+  };
 
   [[nodiscard]] std::optional<UsedId> find_id(std::uint32_t party, const std::string& id);
+  /// False if it is answered here as a retry, or put off.
+  bool admit(Submission& submission, Touched& touched);
   void take_up_kept_lines();
-  /// `touched` has the conversations of the round's earlier inputs.
-  void recall(input::Say& input, std::uint32_t party, std::set<std::pair<std::uint32_t, std::uint64_t>>& touched);
+  void recall(input::Say& input, std::uint32_t party, Touched& touched);
   void recall(input::Undelivered& input);
   /// Fills in the peer, if it is left out and there is only one. Returns whether the party has had word of it.
   bool recall_conversation(std::uint32_t party, const std::string& name, std::string& peer);

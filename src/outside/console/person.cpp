@@ -88,7 +88,7 @@ class Person final : public PartyLink {
     while (!closing_ && !has_left_) {
       const bool is_sending = sending_;
       if (!is_sending && is_sent_.exchange(false)) typed_.pop_front();
-      while (has_letters()) deliver();
+      show_letters();
       if (!is_sending && !typed_.empty() && obey(typed_.front().line)) {
         if (!sending_ && !is_sent_) typed_.pop_front();
         continue;
@@ -101,7 +101,7 @@ class Person final : public PartyLink {
       reader_.finish(keep_);
       has_ended = true;
     }
-    while (closing_ && has_letters()) deliver();
+    if (closing_) show_letters();
     if (has_left_) typed_.clear();
     // Ctrl-C also stops what writes to our pipe, and perhaps first.
     const bool is_unsure = !has_left_ && is_pipe(STDIN_FILENO);
@@ -119,6 +119,10 @@ class Person final : public PartyLink {
     });
     std::ranges::sort(letters, {}, &Letter::number);
     for (const Letter& letter : letters) note(letter);
+  }
+
+  void show_letters() {
+    while (has_letters()) deliver();
   }
 
   bool send(LetterRow& row) override {

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <boost/algorithm/string/predicate.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/core/tcp_stream.hpp>
@@ -13,6 +12,7 @@
 
 #include "base/text.hpp"
 #include "outside/http/address.hpp"
+#include "outside/wire/message.hpp"
 
 namespace tropism {
 namespace {
@@ -35,7 +35,8 @@ bool is_interim(unsigned status) { return status / 100 == 1 && status != 101; }
 /// The target goes out as it was typed, even if it lacks some escapes.
 std::optional<HttpUrl> HttpUrl::read(std::string_view text) {
   constexpr std::string_view scheme = "http://";
-  if (!boost::istarts_with(text, scheme) || !is_printable_ascii(text) || text.find(' ') != std::string_view::npos)
+  if (!wire::same_but_for_case(text.substr(0, scheme.size()), scheme) || !is_printable_ascii(text) ||
+      text.find(' ') != std::string_view::npos)
     return std::nullopt;
   text = text.substr(scheme.size(), text.find('#') - scheme.size());
   const std::string authority(text.substr(0, text.find_first_of("/?")));
