@@ -7,6 +7,10 @@ endif()
 set(CMAKE_UNITY_BUILD ${TROPISM_UNITY})
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
+set(common_headers <algorithm> <charconv> <chrono> <cmath> <deque> <filesystem> <functional> <list> <map> <memory> <mutex>
+    <optional> <ranges> <set> <span> <string> <thread> <unordered_map> <variant> <vector> <fmt/format.h>
+    <boost/intrusive/list.hpp> <boost/unordered/unordered_flat_map.hpp>)
+
 # One library to a folder, named after its last part. Each sees only the headers of those it links, and of those that
 # they link. docs/architecture.md has the same graph.
 function(add_layer folder)
@@ -19,6 +23,12 @@ function(add_layer folder)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${headers}/${folder} SYMBOLIC)
   target_include_directories(tropism_${name} PUBLIC ${headers})
   target_link_libraries(tropism_${name} PUBLIC ${ARGN})
+  # Only g++ is known to share precompiled headers between targets whose options differ.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND name STREQUAL base)
+    target_precompile_headers(tropism_base PRIVATE ${common_headers})
+  elseif(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    target_precompile_headers(tropism_${name} REUSE_FROM tropism_base)
+  endif()
 endfunction()
 
 add_layer(base fmt::fmt Boost::headers PkgConfig::tropism_utf8proc PkgConfig::tropism_xxhash)
@@ -123,8 +133,8 @@ add_executable(tropism ${commands})
 set_source_files_properties(cli/parser.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(tropism PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(tropism PRIVATE tropism_layers CLI11::CLI11)
-# These only set work going, or wait for Z3 or Graphviz.
-foreach(target tropism tropism_prove tropism_show)
+# These only set work going, read a program once, or wait for Z3 or Graphviz.
+foreach(target tropism tropism_check tropism_classes tropism_prove tropism_show)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 target_compile_definitions(tropism PRIVATE TROPISM_VERSION="${PROJECT_VERSION}")

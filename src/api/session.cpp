@@ -223,7 +223,7 @@ std::vector<Engine::Answer> Session::query(std::string_view agent_name, std::str
     const Unnoted unnoted{state.callouts};
     std::vector<Engine::Answer> answers;
     std::set<std::vector<std::uint64_t>> seen;
-    run_->system().ask(*agent, rule, [&](const Term* frame) {
+    run_->system().view().ask(*agent, rule, [&](const Term* frame) {
       Engine::Answer found;
       std::vector<std::uint64_t> words;
       for (const std::uint32_t slot : rule.named) {
@@ -336,7 +336,7 @@ bool Session::step() {
 void Session::run(std::optional<std::int64_t> duration, bool serves) {
   exclusively(Activity::nothing, [&] {
     Gateway& gateway = run_->gateway();
-    const bool is_real = world().has_real_clock;
+    const bool is_real = world().clock.is_real;
     const std::int64_t start = gateway.now();
     const std::int64_t until = duration ? start + std::clamp<std::int64_t>(*duration, 0, INT64_MAX - start) : INT64_MAX;
     gateway.hurry();

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "base/text.hpp"
+#include "language/compile/program.hpp"
 #include "language/term/print.hpp"
 #include "outside/console/names.hpp"
 #include "outside/console/person.hpp"

@@ -42,7 +42,7 @@ Exit mind(const MindOptions& options) {
     write_diagnostics("This run was pruned, so DONE(Agent, Act) may miss messages from before that point.\n");
   try {
     const auto ask = [&](System& system) {
-      write_results(answers(system, find_agent(system.world(), label), query, options.format));
+      write_results(answers(system, find_agent(system.view(), label), query, options.format));
     };
     Moment(archive, options.at).reach(ask, std::move(program), from_start);
   } catch (const RuleError& error) {
@@ -57,7 +57,7 @@ Exit mind(const MindOptions& options) {
 std::string mind_at(Archive& archive, const std::string& agent, std::optional<std::uint64_t> at, Format format) {
   std::string text;
   Moment(archive, at).reach([&](System& system) {
-    text = mind_view(system.world(), find_agent(system.world(), agent), moment_text(archive, at), format);
+    text = mind_view(system.view(), find_agent(system.view(), agent), moment_text(archive, at), format);
   });
   return text;
 }

@@ -11,6 +11,7 @@
 #include "cli/terminal.hpp"
 #include "host/runaway.hpp"
 #include "outside/process/process.hpp"
+#include "store/loss.hpp"
 #include "tools/report/summary.hpp"
 #include "tools/report/trace.hpp"
 
@@ -43,6 +44,7 @@ struct NewRunOptions {
 struct ResumeOptions {
   Parser& parser;
   std::string& database = database_option(parser);
+  bool& accepts_loss = parser.flag("--accept-loss", "Go on from what is left of a run that has lost commits or rows");
   DriveOptions drive{parser};
   ClusterOptions cluster{parser, false};
 };
@@ -86,7 +88,7 @@ void catch_signals() {
 Exit drive(std::unique_ptr<Run> run, Terminal& terminal, const DriveOptions& options, RunOptions how) {
   terminal.style.layout = run->layout();
   std::optional<Trace> trace;
-  if (options.trace) trace.emplace(run->system().world(), terminal);
+  if (options.trace) trace.emplace(run->system().view(), terminal);
   how.max_rounds = options.max_rounds;
   how.interrupted = &interrupted;
   how.alarm = &alarm_bell();
@@ -156,6 +158,7 @@ Exit resume(const ResumeOptions& options) {
   catch_signals();
   Terminal terminal = options.drive.terminal();
   std::unique_ptr<Courier> courier;
+  if (options.accepts_loss) write_diagnostics(accept_loss(database_of(options.database)));
   std::unique_ptr<Run> run = take_up(options, terminal);
   if (!run) return all_well;
   const World& world = run->system().world();
@@ -163,7 +166,7 @@ Exit resume(const ResumeOptions& options) {
   // A run with outside parties ends only for want of input, so it can take more.
   const OutsideOptions& outside = options.drive.outside;
   const bool wants_more =
-      !outside.attachments.empty() || outside.listen.address || (options.cluster.nats && world.has_real_clock);
+      !outside.attachments.empty() || outside.listen.address || (options.cluster.nats && world.clock.is_real);
   RunOptions how;
   if (run->stage() == Stage::finished && !wants_more) {
     write_diagnostics("This run had already finished.\n");

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "engine/runtime/cluster.hpp"
-
 namespace tropism {
 namespace {
 
@@ -14,14 +12,15 @@ constexpr std::size_t most_bytes_a_round = std::size_t{256} << 10U;
 
 ClusterNode::ClusterNode(World& world, Courier& courier, std::function<void()> wake)
     : world_(world),
+      site_(dynamic_cast<ClusterSite&>(*world.site)),
       courier_(courier),
-      self_(world.placement->self),
+      self_(world.program.placement.value().self),
       state_(courier.first_state()),
       statuses_(state_.channels.size()) {
   statuses_[self_] = std::make_shared<NodeStatus>(status_of(world.program, state_));
   // What was packed while the stored rounds were run again is in the outbox already.
-  world.cluster->dispatch.seal();
-  world.cluster->dispatch.keeps_parcels = true;
+  site_.parcels.seal();
+  site_.parcels.keeps_parcels = true;
   courier.on_news(std::move(wake));
 }
 
@@ -61,7 +60,7 @@ std::optional<std::int64_t> ClusterNode::take_tick() {
   if (time < 0) return std::nullopt;
   state_.ticks = ahead != nullptr ? ahead->ticks : state_.ticks + 1;
   has_changed_ = true;
-  return world_.has_real_clock ? world_.clock.now : time;
+  return world_.clock.is_real ? world_.clock.now : time;
 }
 
 std::vector<Parcel> ClusterNode::take_parcels() {
@@ -77,7 +76,7 @@ std::vector<Parcel> ClusterNode::take_parcels() {
 }
 
 bool ClusterNode::is_at_rest() const {
-  return !has_finished_ && world_.next_round.empty() && (!world_.has_real_clock || resting_round_ == world_.round);
+  return !has_finished_ && world_.next_round.empty() && (!world_.clock.is_real || resting_round_ == world_.round);
 }
 
 bool ClusterNode::is_over() const {
@@ -91,12 +90,12 @@ void ClusterNode::finish() {
 }
 
 bool ClusterNode::has_news() const {
-  return has_changed_ || world_.cluster->dispatch.has_parcels() || is_at_rest() != statuses_[self_]->is_at_rest;
+  return has_changed_ || site_.parcels.has_parcels() || is_at_rest() != statuses_[self_]->is_at_rest;
 }
 
 void ClusterNode::hand_over(Batch& batch, Output& output) {
   std::vector<std::shared_ptr<const Parcel>> sealed;
-  for (Parcel& parcel : world_.cluster->dispatch.take()) {
+  for (Parcel& parcel : site_.parcels.take()) {
     Channel& channel = state_.channels[parcel.node];
     parcel.number = ++channel.sent;
     parcel.previous = channel.sent_sum;
@@ -111,7 +110,7 @@ void ClusterNode::hand_over(Batch& batch, Output& output) {
   status->time = world_.clock.now;
   status->is_at_rest = is_at_rest();
   Deadlines& deadlines = world_.clock.deadlines;
-  status->deadline = world_.has_real_clock || deadlines.empty() ? -1 : deadlines.earliest().time;
+  status->deadline = world_.clock.is_real || deadlines.empty() ? -1 : deadlines.earliest().time;
   status->has_finished = has_finished_;
   statuses_[self_] = status;
   has_changed_ = false;

@@ -2,6 +2,7 @@
 // virtual clock or finishes when the whole cluster has come to rest.
 #pragma once
 
+#include "engine/runtime/cluster_site.hpp"
 #include "host/console.hpp"
 #include "outside/cluster/courier.hpp"
 #include "store/encoder.hpp"
@@ -20,6 +21,7 @@ class ClusterNode {
   /// The time to which the clock must move now, if any.
   std::optional<std::int64_t> take_tick();
   std::vector<Parcel> take_parcels();
+  std::size_t take_depth() { return site_.take_depth(); }
   [[nodiscard]] bool is_held_back() const { return courier_.is_held_back(); }
   [[nodiscard]] bool are_all_present() const { return courier_.are_all_present(); }
 
@@ -40,6 +42,7 @@ class ClusterNode {
   [[nodiscard]] std::optional<std::int64_t> next_moment() const;
 
   World& world_;
+  ClusterSite& site_;
   Courier& courier_;
   std::uint32_t self_;
   NodeState state_;

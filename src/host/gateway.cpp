@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cassert>
 
-#include "engine/runtime/cluster.hpp"
 #include "store/arrivals.hpp"
 #include "store/journal.hpp"
 
@@ -45,7 +44,7 @@ Gateway::Gateway(System& system, const std::filesystem::path& path, Courier* cou
 }
 
 std::int64_t Gateway::now() const {
-  if (!world_.has_real_clock) return world_.clock.now;
+  if (!world_.clock.is_real) return world_.clock.now;
   return clock_at_start_ + exchange_.clock().since(started_).count();
 }
 
@@ -94,12 +93,12 @@ bool Gateway::follow_clock(std::int64_t time) {
   const bool is_busy = !world_.next_round.empty();
   if (is_stalled() || !system_.has_work()) return false;
   // Only the whole cluster moves a virtual clock.
-  if (node_ && !world_.has_real_clock) {
+  if (node_ && !world_.clock.is_real) {
     if (is_busy) run_unprompted();
     return is_busy;
   }
   const std::int64_t lateness = world_.clock.deadlines.empty() ? -1 : time - world_.clock.deadlines.earliest().time;
-  if (!is_busy && lateness < 0 && (world_.has_real_clock || time - lateness > horizon)) return false;
+  if (!is_busy && lateness < 0 && (world_.clock.is_real || time - lateness > horizon)) return false;
   if (is_busy ? lateness >= 0 || time - world_.clock.now >= tick : lateness > punctual) {
     run_round(time, {});
   } else {
@@ -110,7 +109,7 @@ bool Gateway::follow_clock(std::int64_t time) {
 
 bool Gateway::follow_cluster() {
   node_->listen();
-  if (world_.has_real_clock && has_run_dry()) node_->expect_nothing();
+  if (world_.clock.is_real && has_run_dry()) node_->expect_nothing();
   const std::optional<std::int64_t> time = node_->take_tick();
   if (time) run_round(*time, {});
   return time.has_value();
@@ -152,13 +151,13 @@ void Gateway::run_round(std::int64_t time, std::vector<Submission> submissions, 
   row.parcels = std::move(arrivals.parcels);
   row.events = events;
   if (submissions.empty() && row.parcels.empty()) return;
-  last_taken_ = submissions.size() + (node_ ? world_.cluster->take_depth() : 0);
+  last_taken_ = submissions.size() + (node_ ? node_->take_depth() : 0);
   taken_in_round_ = world_.round;
   taken_at_ = time;
 }
 
 void Gateway::wait(std::int64_t most, const Bell* alarm) {
-  if (world_.has_real_clock && !world_.clock.deadlines.empty() && !is_stalled()) {
+  if (world_.clock.is_real && !world_.clock.deadlines.empty() && !is_stalled()) {
     const std::int64_t left = std::max<std::int64_t>(world_.clock.deadlines.earliest().time - now(), 0);
     most = most < 0 ? left : std::min(most, left);
   }

@@ -224,7 +224,7 @@ void PartyBooks::close() {
 void PartyBooks::hand_over(Batch& batch, Output& output) {
   collect_from_links();
   exchange_.may_go_on_ =
-      !world_.next_round.empty() || !world_.clock.deadlines.empty() || accounts_.size() > 1 || world_.cluster;
+      !world_.next_round.empty() || !world_.clock.deadlines.empty() || accounts_.size() > 1 || world_.program.placement;
   if (!has_news()) return;
   batch.party_rows = std::make_shared<PartyRows>(std::exchange(rows_, {}));
   for (const LetterRow& letter : batch.party_rows->letters)

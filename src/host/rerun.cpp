@@ -36,7 +36,7 @@ Progress starting_point(Archive& archive, std::optional<std::uint64_t> messages)
 
 void restore(System& system, Archive& archive, std::uint64_t round) {
   const Snapshot snapshot = archive.snapshot_at(round);
-  archive.decoding([&] { system.load(snapshot.state); });
+  archive.decoding([&] { system.load(snapshot.state, snapshot.format); });
 }
 
 Rerun::Rerun(Archive& archive, const Progress& start, Observer* observer, std::unique_ptr<Program> program)

@@ -36,6 +36,8 @@ Run::Run(const std::filesystem::path& path, Console& console) : console_(console
   check_header(path);
   lock_.emplace(path);
   Archive archive(path);
+  archive.require_whole();
+  is_outdated_ = archive.format() < format_version;
   Rerun rerun(archive, archive.progress().messages);
   rerun.to_end();
   // Or each of many short resumes would store a large state again.
@@ -44,7 +46,8 @@ Run::Run(const std::filesystem::path& path, Console& console) : console_(console
   stage_ = archive.progress().stage;
   encoder_ = std::make_unique<Encoder>(archive.words(), archive.progress().events);
   std::tie(program_, system_) = rerun.hand_over(*this);
-  system_->assume_sides_reported();
+  wants_sides = true;
+  system_->take_up_sides(archive.has_open_sides());
   committed_rounds_ = system_->world().round;
   committed_tally_ = system_->world().recorder.tally;
 }
@@ -85,12 +88,8 @@ void Run::abandon(const Excess* excess, std::string_view running) {
   if (gateway_) close_links();
   // The gateway stays, as an embedder's threads may yet call on its exchange.
   writer_.reset();
-  if (const PartyRows rows = gateway_ ? gateway_->last_words() : PartyRows{}; !rows.empty() && !path_.empty()) {
-    Journal journal(path_);
-    Transaction transaction(journal.database());
-    journal.add(rows);
-    transaction.commit();
-  }
+  if (const PartyRows rows = gateway_ ? gateway_->last_words() : PartyRows{}; !rows.empty() && !path_.empty())
+    Journal(path_).commit(rows);
   links_.clear();
   lock_.reset();
   if (excess != nullptr) overgrowth_ = excess->text(likely_cause(system_->world(), excess->kind, running, unreleased));
@@ -101,8 +100,8 @@ void Run::abandon(const Excess* excess, std::string_view running) {
 
 Stop Run::drive(const RunOptions& options) {
   if (stage_ == Stage::finished && !options.open_links && options.courier == nullptr) {
-    // It may have died after its last commit. Closing a journal makes the run one file again.
-    if (std::filesystem::exists(path_.string() + "-wal")) const Journal closed(path_);
+    // It may have died after its last commit. A journal migrates the run, and leaves it as one file.
+    if (is_outdated_ || std::filesystem::exists(path_.string() + "-wal")) const Journal closed(path_);
     lock_.reset();
     return Stop::finished;
   }

@@ -109,6 +109,7 @@ class Run final : Sink {
   Links links_;
   std::unique_ptr<Writer> writer_;
   std::unique_ptr<Watchdog> watchdog_;
+  bool is_outdated_ = false;
   bool is_abandoned_ = false;
   std::string overgrowth_;
   std::chrono::steady_clock::time_point committed_;

@@ -123,8 +123,8 @@ Suspect population(const World& world) {
                                                      [](const Family& family) { return family.names.size(); });
   const std::string spawned =
       count > declared ? fmt::format(", {} of them spawned", grouped(count - declared)) : std::string();
-  return {count * bytes_an_agent,
-          fmt::format("there are {} agents{}; the newest is {}", grouped(count), spawned, world.agents.back()->label)};
+  return {count * bytes_an_agent, fmt::format("there are {} agents{}; the newest is {}", grouped(count), spawned,
+                                              world.agents[count - 1]->label)};
 }
 
 /// One who keeps the run going.

@@ -118,7 +118,7 @@ struct Step {
 using Input = std::variant<input::Say, input::Leave, input::Join, input::Undelivered, input::Finish, input::Change,
                            input::Result, input::Answer, input::Choice, input::Unprompted, input::Step>;
 
-/// A batch of records between two nodes of a cluster; see dispatch.hpp.
+/// A batch of records between two nodes of a cluster; see parcel_writer.hpp.
 struct Parcel {
   /// The place of the node at the other end.
   std::uint32_t node = 0;

@@ -4,16 +4,13 @@
 
 #include <limits>
 
+#include "base/text.hpp"
 #include "store/ended_sides.hpp"
-#include "store/run_file.hpp"
+#include "store/format_3.hpp"
+#include "store/seal.hpp"
 
 namespace tropism {
 namespace {
-
-Database open_for_reading(const std::filesystem::path& path) {
-  check_header(path);
-  return {path, Database::Access::read, path.string()};
-}
 
 std::uint64_t within_sqlite(std::uint64_t count) {
   return std::min<std::uint64_t>(count, std::numeric_limits<std::int64_t>::max());
@@ -21,39 +18,60 @@ std::uint64_t within_sqlite(std::uint64_t count) {
 
 }  // namespace
 
-Archive::Archive(const std::filesystem::path& path) : path_(path), database_(open_for_reading(path)) {
+Archive::Archive(const std::filesystem::path& path)
+    : guard_(path), database_(guard_.open()), format_(format_of(database_, path)) {
+  const Mark mark = read_mark(database_).value_or(Mark{});
   database_.execute("BEGIN");
-  Statement version(database_, "PRAGMA user_version");
-  version.run();
-  if (version.integer(0) > format_version) {
-    throw InputError(fmt::format("{} is in format {}, from a newer version of Tropism; this one reads up to format {}",
-                                 path.string(), version.integer(0), format_version));
-  }
-  read_program();
-  Statement table(database_, "SELECT 1 FROM sqlite_master WHERE name = ?");
-  takes_inputs_ = table.with("inputs").step();
-  is_node_ = table.with("node").step();
+  // A resume may have migrated it meanwhile.
+  format_ = format_of(database_, path);
+  if (format_ == oldest_format) disguise_format_3(database_);
+  program_ = read_program(database_);
+  takes_inputs_ = database_.has_table("inputs");
+  is_node_ = database_.has_table("node");
   Statement row(database_,
                 "SELECT stage, round, time, events, messages, checksum, pruned_events, pruned_messages FROM progress");
   if (!row.step()) database_.damaged("it does not say how far the run has come");
   progress_ = {static_cast<Stage>(row.integer(0)), row.count(1), row.integer(2), row.count(3), row.count(4)};
   horizon_ = {row.count(6), row.count(7)};
   if (progress_.checksum() != row.count(5)) database_.damaged("its record of progress fails its checksum");
+
+  // Format 3 has no mark. But a run that has its log commits at once, so one that has not has lost that.
+  if (format_ == oldest_format ? guard_.lacks_log() && progress_.stage == Stage::created
+                               : mark.commits > sealed_commits(database_)) {
+    lost(fmt::format("has lost its latest commits, because {}-wal {}; what is left ends at message {}", path.string(),
+                     guard_.lacks_log() ? "is missing or empty" : "is cut short, damaged or out of date",
+                     progress_.messages));
+  }
+  require_whole("progress");
 }
 
-void Archive::read_program() {
-  for (Statement row(database_, "SELECT name, text, shipped FROM sources ORDER BY id"); row.step();) {
-    text_.files.push_back({std::string(row.bytes(0)), std::string(row.bytes(1)), row.integer(2) != 0});
-  }
-  for (Statement row(database_, "SELECT id FROM sources ORDER BY position"); row.step();)
-    text_.order.push_back(static_cast<std::uint32_t>(row.integer(0)));
-  for (Statement row(database_, "SELECT setting FROM settings ORDER BY id"); row.step();)
-    text_.settings.emplace_back(row.bytes(0));
-  for (Statement row(database_, "SELECT word FROM words ORDER BY id"); row.step();) words_.emplace_back(row.bytes(0));
-  Statement row(database_, "SELECT checksum, name_width, performative_width FROM program");
-  if (!row.step() || row.count(0) != checksum_of(text_, words_)) database_.damaged("its program fails its checksum");
-  layout_ = {static_cast<std::uint8_t>(row.integer(1)), static_cast<std::uint8_t>(row.integer(2))};
+Archive::~Archive() try {
+  if (read_mark(database_).value_or(Mark{}).is_at_rest) guard_.note_at_rest();
+} catch (const std::exception&) {
+  return;  // The log stays, which does no harm.
 }
+
+void Archive::lost(std::string_view what) const {
+  throw StoreError(
+      fmt::format("{} {}.\nRestore it from a backup, or go on without that: tropism resume {} --accept-loss",
+                  path().string(), what, shell_word(path().string())));
+}
+
+void Archive::require_whole(std::string_view table) {
+  if (format_ != oldest_format && !is_whole(database_, table))
+    lost(fmt::format("is damaged or cut short: rows of `{}` are missing or changed", table));
+}
+
+void Archive::require_whole() {
+  for (const std::string_view table : sealed_tables) require_whole(table);
+}
+
+void Archive::require_whole_sides(bool only_open) {
+  require_whole("open_sides");
+  if (!only_open) require_whole("ended_sides");
+}
+
+bool Archive::has_open_sides() { return database_.integer("SELECT 1 FROM open_sides") != 0; }
 
 std::vector<Progress> Archive::snapshots() {
   std::vector<Progress> all;
@@ -72,9 +90,11 @@ std::uint64_t Archive::last_snapshot_bytes() {
 }
 
 Snapshot Archive::snapshot_at(std::uint64_t round) {
-  Statement row(database_, "SELECT time, events, messages, checksum, state FROM snapshots WHERE round = ?");
+  Statement row(database_, "SELECT time, events, messages, checksum, state, format FROM snapshots WHERE round = ?");
   if (row.with(round).step()) {
-    Snapshot snapshot{{Stage::running, round, row.integer(0), row.count(1), row.count(2)}, std::string(row.bytes(4))};
+    Snapshot snapshot{{Stage::running, round, row.integer(0), row.count(1), row.count(2)},
+                      std::string(row.bytes(4)),
+                      static_cast<int>(row.integer(5))};
     if (row.count(3) == mix(snapshot.at.checksum(), hash_text(snapshot.state))) return snapshot;
   }
   database_.damaged(fmt::format("the snapshot of round {} fails its checksum", round));
@@ -85,7 +105,7 @@ void Archive::for_each_side(bool only_open, const std::function<void(const Side&
     EndedSideCursor ended(*this);
     while (const Side* side = ended.next()) visit(*side);
   }
-  Decoder decoder(words_);
+  Decoder decoder(words());
   for (Statement row(database_, "SELECT side FROM open_sides ORDER BY agent_number, local_id, thread"); row.step();) {
     visit(decoding([&]() -> const Side& {
       decoder.open(row.bytes(0));

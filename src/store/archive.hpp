@@ -6,21 +6,27 @@
 
 #include "store/decoder.hpp"
 #include "store/encoder.hpp"
-#include "store/sqlite.hpp"
+#include "store/run_file.hpp"
+#include "store/stored_program.hpp"
 
 namespace tropism {
 
 class Archive {
  public:
-  /// Throws InputError if the file is no run of this or an earlier version, and StoreError if it is damaged.
+  /// Throws InputError if the file is no run of this or an earlier version, and StoreError if it is damaged or has
+  /// lost commits.
   explicit Archive(const std::filesystem::path& path);
+  Archive(const Archive&) = delete;
+  Archive& operator=(const Archive&) = delete;
+  ~Archive();
 
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-  [[nodiscard]] const ProgramText& text() const { return text_; }
-  [[nodiscard]] const Words& words() const { return words_; }
+  [[nodiscard]] const std::filesystem::path& path() const { return guard_.path(); }
+  [[nodiscard]] const ProgramText& text() const { return program_.text; }
+  [[nodiscard]] const Words& words() const { return program_.words; }
   [[nodiscard]] const Progress& progress() const { return progress_; }
   [[nodiscard]] const Horizon& horizon() const { return horizon_; }
-  [[nodiscard]] Layout layout() const { return layout_; }
+  [[nodiscard]] Layout layout() const { return program_.layout; }
+  [[nodiscard]] int format() const { return format_; }
   [[nodiscard]] bool takes_inputs() const { return takes_inputs_; }
   /// It is the run of one node of a cluster.
   [[nodiscard]] bool is_node() const { return is_node_; }
@@ -31,6 +37,12 @@ class Archive {
   Snapshot snapshot_at(std::uint64_t round);
   /// 0 if there is none.
   std::uint64_t last_snapshot_bytes();
+
+  /// Reads all of the run, and throws StoreError if any row is not as it was committed.
+  void require_whole();
+  /// The same for what `for_each_side` reads.
+  void require_whole_sides(bool only_open);
+  [[nodiscard]] bool has_open_sides();
 
   /// The ended sides in the order they ended, then the open ones.
   void for_each_side(bool only_open, const std::function<void(const Side&)>& visit);
@@ -46,13 +58,13 @@ class Archive {
   }
 
  private:
-  void read_program();
+  void require_whole(std::string_view table);
+  [[noreturn]] void lost(std::string_view what) const;
 
-  std::filesystem::path path_;
+  ReadingGuard guard_;
   Database database_;
-  ProgramText text_;
-  Words words_;
-  Layout layout_;
+  int format_;
+  StoredProgram program_;
   Progress progress_;
   Horizon horizon_;
   bool takes_inputs_ = false;

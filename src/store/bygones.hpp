@@ -2,18 +2,17 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
-#include <charconv>
 
-#include "engine/runtime/world.hpp"
+#include "engine/runtime/world_view.hpp"
 
 namespace tropism {
 
 /// The conversations that had begun by some moment, and that nobody had any more to do with.
 class Bygones {
  public:
-  explicit Bygones(const World& world) {
+  explicit Bygones(WorldView world) {
     const auto keep = [&](const Conversation& conversation) { current_.insert(conversation.key); };
-    for (const auto& agent : world.agents) {
+    for (const Agent* agent : world.agents()) {
       if (agent->is_remote) remote_.insert(agent->label_hash);
       if (agent->conversation_count > 0) begun_[agent->label_hash] = agent->conversation_count;
       for (const Conversation* conversation : agent->live_conversations()) {
@@ -36,13 +35,10 @@ class Bygones {
 
   /// One that began on another node must be known to have reached this one by then.
   [[nodiscard]] bool has(std::string_view conversation) const {
-    const std::size_t colon = conversation.rfind(':');
-    if (colon == std::string_view::npos) return false;
-    std::uint64_t number = 0;
-    std::from_chars(conversation.begin() + colon + 1, conversation.end(), number);
-    const std::uint64_t initiator = hash_text(conversation.substr(0, colon));
-    return (remote_.contains(initiator) || had_begun(initiator, number)) &&
-           !current_.contains(conversation_key(initiator, number));
+    const std::optional<ConversationId> id = ConversationId::read(conversation);
+    if (!id) return false;
+    const std::uint64_t initiator = hash_text(id->initiator);
+    return (remote_.contains(initiator) || had_begun(initiator, id->number)) && !current_.contains(id->key());
   }
 
  private:

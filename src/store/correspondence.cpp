@@ -3,11 +3,6 @@
 namespace tropism {
 namespace {
 
-/// It is made when it is first needed, which serves the runs of earlier formats too.
-constexpr const char* kept_lines_schema = R"sql(
-CREATE TABLE IF NOT EXISTS kept_lines(number INTEGER PRIMARY KEY, party INTEGER NOT NULL, typed INTEGER NOT NULL,
-                                      line BLOB NOT NULL))sql";
-
 std::vector<LetterRow> letter_rows(Statement& rows, std::size_t most_bytes = SIZE_MAX) {
   std::vector<LetterRow> letters;
   for (std::size_t bytes = 0; bytes < most_bytes && rows.step(); bytes += letters.back().line.size()) {
@@ -47,7 +42,6 @@ void Correspondence::add(const PartyRows& rows) {
   for (const auto& [party, id, seq, conversation] : rows.ids) add_id_.with(party, id, seq, conversation).run();
   for (const auto& [party, number] : rows.acknowledgements) acknowledge_.with(party, number).run();
   if (rows.spent.empty() && rows.kept.empty()) return;
-  database_.execute(kept_lines_schema);
   Statement drop(database_, "DELETE FROM kept_lines WHERE party = ? AND typed = ? AND number <= ?");
   for (const KeptLine& each : rows.spent) drop.with(each.party, each.is_typed, each.number).run();
   Statement keep(database_, "INSERT INTO kept_lines(party, typed, line) VALUES (?, ?, ?)");
@@ -133,7 +127,7 @@ AND json_extract(line, '$.event') IN ('broken', 'timeout') AND json_extract(line
 }
 
 std::vector<Letter> Correspondence::seemingly_open(std::uint32_t party) {
-  if (Statement version(database_, "PRAGMA user_version"); number_of(version) > 3) return {};
+  if (database_.integer("SELECT min(format) FROM programs") > oldest_format) return {};
   Statement rows(database_, R"sql(
 SELECT * FROM (SELECT party, max(number), seq, kind, conversation, line FROM letters
                WHERE party = ? AND json_extract(line, '$.state') IS NOT NULL
@@ -145,7 +139,6 @@ WHERE json_extract(line, '$.status') = 'open' ORDER BY 2)sql");
 
 std::vector<KeptLine> Correspondence::kept() {
   std::vector<KeptLine> lines;
-  if (!Statement(database_, "SELECT 1 FROM sqlite_master WHERE name = 'kept_lines'").step()) return lines;
   for (Statement row(database_, "SELECT party, typed, line, number FROM kept_lines ORDER BY number"); row.step();)
     lines.push_back(
         {static_cast<std::uint32_t>(row.integer(0)), row.integer(1) != 0, std::string(row.bytes(2)), row.count(3)});

@@ -16,14 +16,18 @@ class Rewriter {
   Pruned rewrite(const Snapshot& horizon) {
     Database& database = journal_.database();
     const std::uint64_t events = horizon.at.events;
+    // The rest of the horizon's stretch is written again too, so that the index keeps no name that is dropped.
+    const std::uint64_t stretches = (events / positions_a_stretch) + 1;
     Statement next_block(archive_.database(),
                          "SELECT coalesce(min(first_event), ?) FROM blocks WHERE first_event >= ?");
-    next_block.with(archive_.progress().events, events).run();
+    next_block.with(archive_.progress().events, stretches * positions_a_stretch).run();
     for (const char* sql :
          {"DELETE FROM blocks WHERE first_event < ?", "DELETE FROM block_filters WHERE first_event < ?",
           "DELETE FROM block_events WHERE first_event < ?"}) {
-      Statement(database, sql).with(events).run();
+      Statement(database, sql).with(next_block.count(0)).run();
     }
+    for (const char* sql : {"DELETE FROM mentions WHERE stretch < ?", "DELETE FROM stretches WHERE id < ?"})
+      Statement(database, sql).with(stretches).run();
     rewrite_events(events, next_block.count(0));
     database.execute("DELETE FROM ended_sides");
     rewrite_sides();
@@ -40,9 +44,10 @@ class Rewriter {
  private:
   void flush(Encoder& encoder, std::size_t least_bytes) {
     if (encoder.bytes() < least_bytes) return;
-    const Batch batch = encoder.take();
-    for (const Block& block : batch.blocks) journal_.add(block);
-    for (const std::string& sides : batch.ended_sides) journal_.add_ended_sides(sides);
+    Batch batch = encoder.take();
+    // No events come between them here, and too many would share a part of the index.
+    for (SideBlock& block : batch.ended_sides) block.position = side_position_ += positions_a_part / 4;
+    journal_.add_blocks({&batch, 1});
   }
 
   /// The block that the horizon falls in is split there.
@@ -101,19 +106,20 @@ class Rewriter {
   Journal& journal_;
   const Bygones& bygones_;
   Pruned pruned_;
+  std::uint64_t side_position_ = 0;
 };
 
 Pruned drop_bygones(const std::filesystem::path& path, Journal& journal, const Cut& cut) {
   Archive archive(path);
-  Transaction transaction(journal.database());
-  const Pruned pruned = Rewriter(archive, journal, cut.bygones).rewrite(cut.horizon);
-  if (pruned.conversations == 0) return {};
-  Statement kept(journal.database(), "SELECT 1 FROM snapshots WHERE round = ?");
-  if (!kept.with(cut.horizon.at.round).step())
-    throw StoreError("the minds at that point are too large for one snapshot, so nothing was pruned");
-  kept.run();
-  transaction.commit();
-  return pruned;
+  Pruned pruned;
+  journal.rewrite([&] {
+    pruned = Rewriter(archive, journal, cut.bygones).rewrite(cut.horizon);
+    if (pruned.conversations == 0) return false;
+    if (!Statement(journal.database(), "SELECT 1 FROM snapshots WHERE round = ?").with(cut.horizon.at.round).step())
+      throw StoreError("the minds at that point are too large for one snapshot, so nothing was pruned");
+    return true;
+  });
+  return pruned.conversations == 0 ? Pruned{} : pruned;
 }
 
 }  // namespace

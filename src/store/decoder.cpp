@@ -4,7 +4,7 @@
 #include <boost/json/parser.hpp>
 #include <optional>
 
-#include "language/term/print.hpp"
+#include "record/conversation_id.hpp"
 #include "record/json_arena.hpp"
 
 namespace tropism {
@@ -24,8 +24,8 @@ struct Decoder::Parsed {
   explicit Parsed(const Words& its_words) : words(its_words) {}
 
   std::string_view conversation_of(std::int64_t number, std::string_view first, std::string_view second) {
-    (conversation = number > 0 ? first : second) += ':';
-    print_integer(conversation, number > 0 ? number : -number);
+    conversation.clear();
+    ConversationId{number > 0 ? first : second, static_cast<std::uint64_t>(std::abs(number))}.print(conversation);
     return conversation;
   }
 

@@ -3,21 +3,23 @@
 #include <boost/endian/conversion.hpp>
 #include <utility>
 
+#include "record/conversation_id.hpp"
 #include "record/json_text.hpp"
 
 namespace tropism {
 namespace {
 
-constexpr std::size_t block_bytes = std::size_t{128} << 10U;
+/// A query on one conversation unpacks each block that holds it, at about 25 MB a second.
+constexpr std::size_t block_bytes = std::size_t{32} << 10U;
 constexpr unsigned filter_probes = 4;
 constexpr std::size_t filter_bytes_each = 2;
 
-constexpr std::size_t seal_bytes = 8;
+constexpr std::size_t sum_bytes = 8;
 
-std::string seal_of(std::string_view bits) {
-  std::string seal(seal_bytes, '\0');
-  boost::endian::store_little_u64(reinterpret_cast<unsigned char*>(seal.data()), hash_text(bits));
-  return seal;
+std::string checksum_of_bits(std::string_view bits) {
+  std::string sum(sum_bytes, '\0');
+  boost::endian::store_little_u64(reinterpret_cast<unsigned char*>(sum.data()), hash_text(bits));
+  return sum;
 }
 
 template <class Visit>
@@ -36,9 +38,9 @@ void append_texts(Appender& out, std::initializer_list<std::string_view> texts) 
 /// The initiator's number for a conversation; negative unless the initiator is `first`, the party that a row names
 /// first.
 void append_number_of(Appender& out, std::string_view conversation, std::string_view first) {
-  const std::size_t colon = conversation.rfind(':');
-  if (conversation.substr(0, colon) != first) out << '-';
-  out << conversation.substr(colon + 1);
+  const ConversationId id = ConversationId::read(conversation).value();
+  if (id.initiator != first) out << '-';
+  out.number(id.number);
 }
 
 }  // namespace
@@ -49,10 +51,10 @@ std::uint64_t Block::checksum(std::string_view its_events) const {
 
 bool may_hold(std::string_view filter, std::string_view conversation) {
   // A damaged filter must not hide a conversation.
-  if (filter.size() < seal_bytes ||
-      filter.substr(filter.size() - seal_bytes) != seal_of(filter.substr(0, filter.size() - seal_bytes)))
+  if (filter.size() < sum_bytes ||
+      filter.substr(filter.size() - sum_bytes) != checksum_of_bits(filter.substr(0, filter.size() - sum_bytes)))
     return true;
-  filter.remove_suffix(seal_bytes);
+  filter.remove_suffix(sum_bytes);
   if (filter.empty()) return false;
   bool all = true;
   for_each_bit(hash_text(conversation), filter.size(), [&](std::size_t byte, unsigned char bit) {
@@ -82,11 +84,16 @@ void Encoder::add(const Event& event) {
   block_.last_time = event.time;
   block_.events += block_.events.empty() ? '[' : ',';
   append_event(event);
+  if (event.kind == EventKind::sent) {
+    block_.conversations.add(event.conversation);
+  } else {
+    ++block_.others;
+  }
   if (!event.conversation.empty()) {
     const std::uint64_t hash = hash_text(event.conversation);
     if (conversations_.empty() || conversations_.back() != hash) conversations_.push_back(hash);
   }
-  if (block_.events.size() >= block_bytes) seal_block();
+  if (block_.events.size() >= block_bytes) end_block();
 }
 
 void Encoder::append_event(const Event& event) {
@@ -115,20 +122,23 @@ void Encoder::append_side(std::string& text, const Side& side) const {
 
 void Encoder::add(const Side& side) {
   if (side.status == Status::open || side.known)
-    batch_.open_sides.push_back({side.agent_number, side.local_id, side.thread, {}});
+    batch_.open_sides.push_back({side.agent_number, side.local_id, side.thread, {}, {}});
   if (side.status == Status::open) {
     // Written elsewhere first, so that it does not keep the appender's spare room.
     side_.clear();
     append_side(side_, side);
     batch_.open_sides.back().side = side_;
+    batch_.open_sides.back().conversation = side.conversation;
     return;
   }
-  sides_ += sides_.empty() ? '[' : ',';
-  append_side(sides_, side);
-  if (sides_.size() >= block_bytes) seal_sides();
+  if (sides_.sides.empty()) sides_.position = events_;
+  sides_.sides += sides_.sides.empty() ? '[' : ',';
+  append_side(sides_.sides, side);
+  sides_.conversations.add(side.conversation);
+  if (sides_.sides.size() >= block_bytes) end_sides();
 }
 
-void Encoder::seal_block() {
+void Encoder::end_block() {
   if (block_.events.empty()) return;
   block_.events += ']';
   block_.filter.assign(filter_bytes_each * conversations_.size(), '\0');
@@ -137,25 +147,25 @@ void Encoder::seal_block() {
       block_.filter[byte] = static_cast<char>(static_cast<unsigned char>(block_.filter[byte]) | bit);
     });
   }
-  block_.filter += seal_of(block_.filter);
+  block_.filter += checksum_of_bits(block_.filter);
   conversations_.clear();
-  sealed_bytes_ += block_.events.size();
+  ended_bytes_ += block_.events.size();
   batch_.blocks.push_back(std::exchange(block_, {}));
   block_.events.reserve(batch_.blocks.back().events.size() + 1024);
 }
 
-void Encoder::seal_sides() {
-  if (sides_.empty()) return;
-  sides_ += ']';
-  sealed_bytes_ += sides_.size();
+void Encoder::end_sides() {
+  if (sides_.sides.empty()) return;
+  sides_.sides += ']';
+  ended_bytes_ += sides_.sides.size();
   batch_.ended_sides.push_back(std::exchange(sides_, {}));
-  sides_.reserve(batch_.ended_sides.back().size() + 1024);
+  sides_.sides.reserve(batch_.ended_sides.back().sides.size() + 1024);
 }
 
 Batch Encoder::take() {
-  seal_block();
-  seal_sides();
-  sealed_bytes_ = 0;
+  end_block();
+  end_sides();
+  ended_bytes_ = 0;
   return std::exchange(batch_, {});
 }
 

@@ -1,4 +1,4 @@
-// Events and sides become JSON arrays, a few thousand to a row. A row for each would be ten times slower.
+// Events and sides become JSON arrays, a few hundred to a row. A row for each would be ten times slower.
 #pragma once
 
 #include <memory>
@@ -22,6 +22,9 @@ struct Block {
   std::int64_t last_time = 0;
   std::string filter;
   std::string events;
+  /// The conversations of its messages, and how many of its events are no messages.
+  ConversationNames conversations;
+  std::uint64_t others = 0;
 
   [[nodiscard]] std::uint64_t checksum(std::string_view its_events) const;
 };
@@ -29,18 +32,26 @@ struct Block {
 /// A Bloom filter on a block's conversations, so that finding one conversation reads few blocks.
 bool may_hold(std::string_view filter, std::string_view conversation);
 
+struct SideBlock {
+  /// How many events there had been when it was begun.
+  std::uint64_t position = 0;
+  std::string sides;
+  ConversationNames conversations;
+};
+
 struct OpenSide {
   std::uint32_t agent_number;
   std::uint64_t local_id;
   std::uint32_t thread;
-  /// Empty if it is no longer open.
+  /// These are empty if it is no longer open.
+  std::string conversation;
   std::string side;
 };
 
 /// Whole rounds, to be committed together.
 struct Batch {
   std::vector<Block> blocks;
-  std::vector<std::string> ended_sides;
+  std::vector<SideBlock> ended_sides;
   std::vector<OpenSide> open_sides;
   std::vector<InputRow> inputs;
   /// May be null.
@@ -60,15 +71,15 @@ class Encoder {
 
   [[nodiscard]] std::uint64_t events() const { return events_; }
   /// Added since the last `take`.
-  [[nodiscard]] std::size_t bytes() const { return sealed_bytes_ + block_.events.size() + sides_.size(); }
+  [[nodiscard]] std::size_t bytes() const { return ended_bytes_ + block_.events.size() + sides_.sides.size(); }
   Batch take();
 
  private:
   [[nodiscard]] std::uint32_t position_of(std::string_view word) const;
   void append_event(const Event& event);
   void append_side(std::string& text, const Side& side) const;
-  void seal_block();
-  void seal_sides();
+  void end_block();
+  void end_sides();
 
   Words words_;
   KeyMap<std::uint32_t> positions_;
@@ -76,9 +87,9 @@ class Encoder {
   Batch batch_;
   Block block_;
   std::vector<std::uint64_t> conversations_;
-  std::string sides_;
+  SideBlock sides_;
   std::string side_;
-  std::size_t sealed_bytes_ = 0;
+  std::size_t ended_bytes_ = 0;
 };
 
 }  // namespace tropism

@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "language/compile/program.hpp"
 #include "record/input.hpp"
 
 namespace tropism {
@@ -13,8 +12,11 @@ namespace tropism {
 /// "TROP", in the file's header.
 constexpr std::uint32_t application_id = 0x54524F50;
 constexpr int format_version = 4;
+/// The oldest that was released.
+constexpr int oldest_format = 3;
 
 extern const char* const schema;
+extern const char* const views;
 /// The tables that only a run with inputs has.
 extern const char* const outside_schema;
 
@@ -46,6 +48,29 @@ struct Layout {
 struct Snapshot {
   Progress at;
   std::string state;
+  int format = format_version;
+};
+
+/// The names of the conversations in a block. One may come more than once.
+class ConversationNames {
+ public:
+  void add(std::string_view name) {
+    if (std::string_view(lines_).substr(last_, lines_.size() - last_ - 1) == name) return;
+    last_ = lines_.size();
+    (lines_ += name) += '\n';
+  }
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (std::string_view rest = lines_; !rest.empty();) {
+      const std::string_view name = rest.substr(0, rest.find('\n'));
+      visit(name);
+      rest.remove_prefix(name.size() + 1);
+    }
+  }
+
+ private:
+  std::string lines_;
+  std::size_t last_ = 0;
 };
 
 /// The inputs of one round, as a JSON array.
@@ -63,8 +88,5 @@ struct InputRow {
 
 /// The protocols and performatives of a program. Blocks refer to them by position.
 using Words = std::vector<std::string>;
-
-Words words_of(const Program& program);
-std::uint64_t checksum_of(const ProgramText& text, const Words& words);
 
 }  // namespace tropism

@@ -5,32 +5,15 @@
 #include <algorithm>
 #include <chrono>
 
+#include "language/compile/program.hpp"
+#include "store/format_3.hpp"
+
 namespace tropism {
 namespace {
 
 /// SQLite takes no longer value. Without this snapshot, a resume only starts further back.
 constexpr std::size_t largest_snapshot = 999'000'000;
 constexpr std::size_t page_bytes = 8192;
-
-void describe_program(Database& database, const Program& program, Layout layout) {
-  const ProgramText& text = program.text;
-  const Words words = words_of(program);
-  Statement(database, "INSERT INTO program VALUES (?, ?, ?)")
-      .with(checksum_of(text, words), layout.name, layout.performative)
-      .run();
-  Statement source(database, "INSERT INTO sources VALUES (?, ?, ?, ?, ?)");
-  for (std::size_t position = 0; position < text.order.size(); ++position) {
-    const SourceFile& file = text.files[text.order[position]];
-    source.with(text.order[position], position, file.shipped, file.name, file.text).run();
-  }
-  Statement setting(database, "INSERT INTO settings(setting) VALUES (?)");
-  for (const std::string& each : text.settings) setting.with(each).run();
-  Statement word(database, "INSERT INTO words VALUES (?, ?)");
-  for (std::size_t position = 0; position < words.size(); ++position) word.with(position, words[position]).run();
-  Statement(database, "INSERT INTO progress(stage, round, time, events, messages, checksum) VALUES (0, 0, 0, 0, 0, ?)")
-      .with(Progress{}.checksum())
-      .run();
-}
 
 Database open_for_writing(const std::filesystem::path& path, std::uint32_t log_pages) {
   Database database(path, Database::Access::write, path.string());
@@ -41,6 +24,11 @@ Database open_for_writing(const std::filesystem::path& path, std::uint32_t log_p
                   log_pages, 2 * page_bytes * log_pages)
           .c_str());
   database.use_write_ahead_log();
+  if (format_of(database, path) == oldest_format) {
+    migrate_format_3(database);
+    // The mark needs its place in the file itself.
+    database.attempt("PRAGMA wal_checkpoint");
+  }
   return database;
 }
 
@@ -56,7 +44,9 @@ RunLock Journal::create(Destination& destination, const Program& program, Layout
                                  page_bytes, application_id, format_version)
                          .c_str());
     database.execute(schema);
-    describe_program(database, program, layout);
+    database.execute(views);
+    write_program(database, {whole_text_of(program), words_of(program), layout});
+    Statement(database, "INSERT INTO progress VALUES (0, 0, 0, 0, 0, ?, 0, 0)").with(Progress{}.checksum()).run();
     if (program.takes_inputs()) {
       database.execute(outside_schema);
       start_clock(database);
@@ -65,6 +55,7 @@ RunLock Journal::create(Destination& destination, const Program& program, Layout
       database.execute(node_schema);
       NodeTables(database).write({*node, {}});
     }
+    seal_anew(database);
     database.execute("COMMIT");
   });
 }
@@ -86,47 +77,62 @@ std::optional<std::int64_t> Journal::clock_start(Database& database) {
 
 Journal::Journal(const std::filesystem::path& path, std::uint32_t log_pages)
     : database_(open_for_writing(path, log_pages)),
-      add_block_(database_, "INSERT INTO blocks VALUES (?, ?, ?, ?, ?)"),
+      sealer_(database_),
+      mentions_(database_),
+      add_block_(database_, "INSERT INTO blocks VALUES (?, ?, ?, ?, ?, ?)"),
       add_filter_(database_, "INSERT INTO block_filters VALUES (?, ?)"),
       add_events_(database_, "INSERT INTO block_events VALUES (?, ?)"),
-      add_ended_(database_, "INSERT INTO ended_sides(checksum, sides) VALUES (?, ?)"),
-      add_open_(database_, "INSERT OR REPLACE INTO open_sides VALUES (?, ?, ?, ?)"),
+      next_sides_(database_, "SELECT max(id) + 1 FROM ended_sides"),
+      add_ended_(database_, "INSERT INTO ended_sides VALUES (?, ?, ?)"),
+      add_open_(database_, "INSERT OR REPLACE INTO open_sides VALUES (?, ?, ?, ?, ?)"),
       remove_open_(database_, "DELETE FROM open_sides WHERE agent_number = ? AND local_id = ? AND thread = ?"),
-      add_snapshot_(database_, "INSERT OR REPLACE INTO snapshots VALUES (?, ?, ?, ?, ?, ?)"),
+      add_snapshot_(database_, "INSERT OR REPLACE INTO snapshots VALUES (?, ?, ?, ?, ?, ?, ?)"),
       set_progress_(database_,
                     "UPDATE progress SET stage = ?, round = ?, time = ?, events = ?, messages = ?, checksum = ?") {}
 
 // A run at rest is one file, which can be copied, and read in a read-only folder. While another program has it open
 // the log must stay, but the checkpoint can still bring the file itself up to date.
-Journal::~Journal() {
+Journal::~Journal() try {
   database_.attempt("PRAGMA wal_checkpoint");
-  database_.attempt("PRAGMA journal_mode = DELETE");
+  if (!database_.attempt("PRAGMA journal_mode = DELETE")) sealer_.mark(true);
+} catch (const StoreError&) {
+  return;  // The next reader will only leave the log where it is.
 }
 
-void Journal::add(const Block& block) {
-  add_block_.with(block.first_event, block.first_seq, block.last_seq, block.last_time, block.checksum(block.events))
-      .run();
-  add_filter_.with(block.first_event, Blob{block.filter}).run();
-  add_events_.with(block.first_event, block.events).run();
+void Journal::add_blocks(std::span<const Batch> batches) {
+  for (const Batch& batch : batches) {
+    for (const Block& block : batch.blocks) {
+      add_block_
+          .with(block.first_event, block.first_seq, block.last_seq, block.last_time, block.checksum(block.events),
+                block.others)
+          .run();
+      add_filter_.with(block.first_event, Blob{block.filter}).run();
+      add_events_.with(block.first_event, block.events).run();
+      mentions_.add(block.first_event, block.conversations);
+    }
+    for (const SideBlock& block : batch.ended_sides) {
+      next_sides_.with().run();
+      const std::uint64_t position = std::max(block.position, next_sides_.count(0));
+      next_sides_.reset();
+      add_ended_.with(position, hash_text(block.sides), block.sides).run();
+      mentions_.add(position, block.conversations);
+    }
+  }
+  mentions_.write();
 }
-
-void Journal::add_ended_sides(std::string_view sides) { add_ended_.with(hash_text(sides), sides).run(); }
 
 void Journal::add(const Snapshot& snapshot) {
   if (snapshot.state.size() > largest_snapshot) return;
   const Progress& at = snapshot.at;
   add_snapshot_
-      .with(at.round, at.time, at.events, at.messages, mix(at.checksum(), hash_text(snapshot.state)),
+      .with(at.round, at.time, at.events, at.messages, mix(at.checksum(), hash_text(snapshot.state)), snapshot.format,
             Blob{snapshot.state})
       .run();
 }
 
 void Journal::add_outside(const Batch& batch) {
   for (const InputRow& row : batch.inputs) {
-    if (!add_inputs_) {
-      raise_version();
-      add_inputs_.emplace(database_, "INSERT INTO inputs VALUES (?, ?, ?, ?, ?)");
-    }
+    if (!add_inputs_) add_inputs_.emplace(database_, "INSERT INTO inputs VALUES (?, ?, ?, ?, ?)");
     add_inputs_->with(row.round, row.time, row.settled, row.checksum(), row.inputs).run();
   }
   if (batch.node) {
@@ -138,13 +144,9 @@ void Journal::add_outside(const Batch& batch) {
 }
 
 void Journal::add(const PartyRows& rows) {
-  if (!rows.kept.empty()) raise_version();
   if (!correspondence_) correspondence_.emplace(database_);
   correspondence_->add(rows);
 }
-
-/// The run may be of an earlier format, whose readers would pass over what is about to be written.
-void Journal::raise_version() { database_.execute(fmt::format("PRAGMA user_version = {}", format_version).c_str()); }
 
 void Journal::write_open_sides(std::span<const Batch> batches) {
   // In the table's order, and only the last word on each side.
@@ -160,23 +162,30 @@ void Journal::write_open_sides(std::span<const Batch> batches) {
     if (side.side.empty()) {
       remove_open_.with(side.agent_number, side.local_id, side.thread).run();
     } else {
-      add_open_.with(side.agent_number, side.local_id, side.thread, side.side).run();
+      add_open_.with(side.agent_number, side.local_id, side.thread, side.conversation, side.side).run();
     }
   }
 }
 
 void Journal::commit(std::span<const Batch> batches) {
-  Transaction transaction(database_);
-  for (const Batch& batch : batches) {
-    for (const Block& block : batch.blocks) add(block);
-    for (const std::string& sides : batch.ended_sides) add_ended_sides(sides);
-    add_outside(batch);
-    if (batch.snapshot) add(*batch.snapshot);
-  }
-  write_open_sides(batches);
-  const Progress& at = batches.back().progress;
-  set_progress_.with(static_cast<int>(at.stage), at.round, at.time, at.events, at.messages, at.checksum()).run();
-  transaction.commit();
+  sealer_.commit([&] {
+    add_blocks(batches);
+    for (const Batch& batch : batches) {
+      add_outside(batch);
+      if (batch.snapshot) add(*batch.snapshot);
+    }
+    write_open_sides(batches);
+    const Progress& at = batches.back().progress;
+    set_progress_.with(static_cast<int>(at.stage), at.round, at.time, at.events, at.messages, at.checksum()).run();
+    return true;
+  });
+}
+
+void Journal::commit(const PartyRows& rows) {
+  sealer_.commit([&] {
+    add(rows);
+    return true;
+  });
 }
 
 }  // namespace tropism

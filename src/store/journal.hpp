@@ -4,8 +4,10 @@
 #include <span>
 
 #include "store/encoder.hpp"
+#include "store/mentions.hpp"
 #include "store/run_file.hpp"
-#include "store/sqlite.hpp"
+#include "store/seal.hpp"
+#include "store/stored_program.hpp"
 
 namespace tropism {
 
@@ -24,30 +26,39 @@ class Journal {
 
   static constexpr std::uint32_t usual_log_pages = 4000;
 
-  /// The caller holds the run's lock. The write-ahead log is copied into the file when it has `log_pages`.
+  /// The caller holds the run's lock. A run of an earlier format is migrated. The write-ahead log is copied into the
+  /// file when it has `log_pages`.
   explicit Journal(const std::filesystem::path& path, std::uint32_t log_pages = usual_log_pages);
   Journal(const Journal&) = delete;
   Journal& operator=(const Journal&) = delete;
   ~Journal();
 
   void commit(std::span<const Batch> batches);
+  void commit(const PartyRows& rows);
+  /// For one who rewrites a run: one transaction, which is rolled back if `write` returns false.
+  template <class Write>
+  void rewrite(Write write) {
+    sealer_.commit(write);
+  }
 
-  // The parts of a commit, for one who rewrites a run in a transaction of its own.
+  // The parts of such a transaction.
   Database& database() { return database_; }
-  void add(const Block& block);
-  void add_ended_sides(std::string_view sides);
+  /// Only their blocks, of events and of ended sides.
+  void add_blocks(std::span<const Batch> batches);
   void add(const Snapshot& snapshot);
-  void add(const PartyRows& rows);
 
  private:
-  void raise_version();
+  void add(const PartyRows& rows);
   void add_outside(const Batch& batch);
   void write_open_sides(std::span<const Batch> batches);
 
   Database database_;
+  Sealer sealer_;
+  MentionWriter mentions_;
   Statement add_block_;
   Statement add_filter_;
   Statement add_events_;
+  Statement next_sides_;
   Statement add_ended_;
   Statement add_open_;
   Statement remove_open_;

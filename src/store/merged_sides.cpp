@@ -101,6 +101,9 @@ void for_each_ended_side(NodeRuns& runs, const Visit& visit) {
 
 void for_each_side(NodeRuns& runs, bool only_open, const Visit& visit) {
   const auto is_given = [](const NodeRun& node) { return node.archive != nullptr; };
+  for (const NodeRun& node : runs.nodes()) {
+    if (is_given(node)) node.archive->require_whole_sides(only_open);
+  }
   if (std::ranges::count_if(runs.nodes(), is_given) == 1) return runs.first().for_each_side(only_open, visit);
   if (!only_open) for_each_ended_side(runs, visit);
   for (const NodeRun& node : runs.nodes()) {

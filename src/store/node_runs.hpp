@@ -5,6 +5,7 @@
 #include <span>
 #include <unordered_map>
 
+#include "language/compile/program.hpp"
 #include "store/archive.hpp"
 #include "store/node_state.hpp"
 

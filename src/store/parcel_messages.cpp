@@ -2,13 +2,14 @@
 
 #include "engine/runtime/records.hpp"
 #include "language/term/print.hpp"
+#include "record/conversation_id.hpp"
 
 namespace tropism {
 namespace {
 
 Carried carried(const MailRecord& mail) {
   return {.seq = mail.serial,
-          .conversation = to_string(mail.initiator) + ':' + std::to_string(mail.number),
+          .conversation = ConversationId{to_string(mail.initiator), mail.number}.text(),
           .sender = to_string(mail.sender),
           .receiver = to_string(mail.receiver),
           .protocol = std::string(mail.protocol.text()),
@@ -37,7 +38,7 @@ std::vector<Carried> ParcelReader::messages_in(std::string_view bytes, const Dat
   for (Unpacker in(bytes, terms_); !in.at_end();) {
     const Record record = read_record(in);
     const auto* mail = std::get_if<MailRecord>(&record);
-    if (mail != nullptr && mail->kind == Mail::Kind::message) messages.push_back(carried(*mail));
+    if (mail != nullptr && mail->kind == Header::Kind::message) messages.push_back(carried(*mail));
   }
   return messages;
 } catch (const SnapshotError&) {

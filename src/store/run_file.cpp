@@ -160,7 +160,7 @@ RunLock create_run_file(Destination& destination, const std::function<void(const
   }
 }
 
-void check_header(const fs::path& path) {
+bool check_header(const fs::path& path) {
   // From SQLite's description of its file format.
   constexpr std::string_view magic("SQLite format 3\0", 16);
   constexpr std::size_t header_bytes = 100;
@@ -174,7 +174,7 @@ void check_header(const fs::path& path) {
     throw InputError(fmt::format("cannot read {}: {}", name, std::generic_category().message(errno)));
   if (!fs::is_regular_file(path)) throw InputError(fmt::format("{} is not a Tropism run", name));
   Database database(path, Database::Access::read, name);
-  const std::string header = database.first_bytes(header_bytes);
+  const std::string header = database.read_bytes(0, header_bytes);
   if (!header.starts_with(magic)) throw InputError(fmt::format("{} is not a Tropism run", name));
   if (header.size() < header_bytes) database.damaged("it ends inside its header");
   const auto* bytes = reinterpret_cast<const unsigned char*>(header.data());
@@ -185,6 +185,29 @@ void check_header(const fs::path& path) {
   if (header[mode_offset] == without_log && page_bytes != 0 && fs::file_size(path) % page_bytes != 0)
     database.damaged("it ends inside a page");
   if (fs::exists(fs::canonical(path).string() + "-journal")) database.undo_interrupted_write();
+  return header[mode_offset] != without_log;
+}
+
+ReadingGuard::ReadingGuard(fs::path path) : path_(std::move(path)) {
+  if (!check_header(path_)) return;
+  const fs::path file = fs::canonical(path_);
+  std::error_code error;
+  const std::uintmax_t log_bytes = fs::file_size(file.string() + "-wal", error);
+  lacks_log_ = error || log_bytes == 0;
+  may_write_ = ::access(file.c_str(), W_OK) == 0 && ::access(file.parent_path().c_str(), W_OK) == 0;
+}
+
+Database ReadingGuard::open() const {
+  return {path_, lacks_log_ && !may_write_ ? Database::Access::frozen : Database::Access::read, path_.string()};
+}
+
+// SQLite removes a log when its last connection closes, but only if that one could write.
+ReadingGuard::~ReadingGuard() try {
+  if (!is_at_rest_ && !(lacks_log_ && may_write_)) return;
+  Database(path_, Database::Access::write, {})
+      .attempt(is_at_rest_ ? "PRAGMA journal_mode = DELETE" : "PRAGMA user_version");
+} catch (const std::exception&) {
+  return;  // The files stay, which does no harm.
 }
 
 fs::path newest_run() {

@@ -5,6 +5,8 @@
 #include <functional>
 #include <string_view>
 
+#include "store/sqlite.hpp"
+
 namespace tropism {
 
 /// Held for as long as the run may be written. It must outlive the process's connections to the file, because
@@ -34,8 +36,31 @@ struct Destination {
 RunLock create_run_file(Destination& destination, const std::function<void(const std::filesystem::path&)>& fill);
 
 /// Throws InputError unless the file begins as a stored run does, and StoreError if it is cut short.
-/// It writes only to undo a write that a crash cut in two.
-void check_header(const std::filesystem::path& path);
+/// It writes only to undo a write that a crash cut in two. Returns whether the file is to have a write-ahead log.
+bool check_header(const std::filesystem::path& path);
+
+/// Lets a run be read in any folder, and removes the files that SQLite makes for that. It must outlive the connection.
+/// The log of a run that crashed is left as it is.
+class ReadingGuard {
+ public:
+  explicit ReadingGuard(std::filesystem::path path);
+  ReadingGuard(const ReadingGuard&) = delete;
+  ReadingGuard& operator=(const ReadingGuard&) = delete;
+  ~ReadingGuard();
+
+  [[nodiscard]] Database open() const;
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  /// It is to have a write-ahead log, and has none or an empty one.
+  [[nodiscard]] bool lacks_log() const { return lacks_log_; }
+  /// Its driver has stopped, and left the log only because of a reader.
+  void note_at_rest() { is_at_rest_ = true; }
+
+ private:
+  std::filesystem::path path_;
+  bool lacks_log_ = false;
+  bool may_write_ = false;
+  bool is_at_rest_ = false;
+};
 
 /// The newest in `runs/`. Throws InputError if there is none.
 std::filesystem::path newest_run();

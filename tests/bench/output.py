@@ -1,8 +1,20 @@
 """Starting, loading, printing, and looking into a long stored run."""
+import subprocess
+import time
+
 from tropism import HERE, Tropism, heading, row
 
 REQUEST = HERE / "request.mas"
-DIALOGUES = 3_333_334
+DIALOGUES = 5_000_000
+QUERIES = ["SELECT * FROM messages WHERE conversation = 'client(1):2000000'",
+           "SELECT * FROM conversations WHERE conversation = 'client(1):2000000'",
+           "SELECT * FROM conversations WHERE status = 'open'", "SELECT * FROM events"]
+
+
+def query_seconds(tropism: Tropism, query: str) -> float:
+    began = time.perf_counter()
+    subprocess.run(["sqlite3", str(tropism.database), query], check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - began
 
 
 def report(tropism: Tropism) -> None:
@@ -19,10 +31,14 @@ def report(tropism: Tropism) -> None:
 
     messages = 3 * DIALOGUES
     stored = tropism.run_once(REQUEST, {"dialogues": DIALOGUES}, durable=True)
-    row("storing 10 million messages of `request`", f"{stored.seconds:.1f} s, {stored.megabytes:.0f} MB of memory, "
+    row("storing 15 million messages of `request`", f"{stored.seconds:.1f} s, {stored.megabytes:.0f} MB of memory, "
         f"{tropism.database.stat().st_size / messages:.0f} bytes a message")
     for form in ("text", "jsonl"):
         seconds = best("replay", f"--format={form}")
         row(f"`replay --format {form}`", f"{messages / seconds / 1e6:.1f} million messages/s")
-    for words in (["replay", "client(1):2000000"], ["mind", "client(1)", "--at", "7654321"], ["why", "7654321"]):
+    for words in (["replay", "client(1):2000000"], ["mind", "client(1)", "--at", "7654321"], ["why", "7654321"],
+                  ["resume"]):
         row(f"`{' '.join(words)}`", f"{best(*words):.2f} s")
+    for query in QUERIES:
+        seconds = min(query_seconds(tropism, query) for _ in range(tropism.runs))
+        row(f"`sqlite3`: `{query}`", f"{seconds * 1000:.0f} ms")

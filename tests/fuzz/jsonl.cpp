@@ -19,7 +19,7 @@ Seeds lines_of(const std::string& text) {
 }
 
 void say(std::string_view text) {
-  static Scene scene("tests/fixtures/format-2.mas");
+  static Scene scene("tests/fixtures/format-3-inputs.mas");
   std::vector<input::Say> inputs;
   for (const std::string& line : lines_of(std::string(text))) inputs.push_back(read_message(line));
   if (std::ranges::all_of(inputs, &std::string::empty, &input::Say::performative)) return;

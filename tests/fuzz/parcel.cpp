@@ -1,5 +1,5 @@
 // The first byte picks a node and a moment in a cluster's run, and the rest is a parcel that comes then.
-#include "engine/runtime/cluster.hpp"
+#include "engine/runtime/cluster_site.hpp"
 #include "fuzz/scene.hpp"
 #include "fuzz/targets.hpp"
 #include "store/parcel_messages.hpp"
@@ -22,14 +22,14 @@ struct Moment {
 std::vector<Moment> find_moments() {
   std::array nodes{std::make_unique<Trial>(program_of(0)), std::make_unique<Trial>(program_of(1))};
   for (const auto& node : nodes) {
-    node->system.world().cluster->dispatch.keeps_parcels = true;
+    dynamic_cast<ClusterSite&>(*node->system.world().site).parcels.keeps_parcels = true;
     node->system.start();
   }
   std::vector<Moment> moments;
   for (std::uint32_t turn = 0; turn < 64; ++turn) {
     Trial& sender = *nodes.at(turn % 2);
     sender.run(1);
-    for (Parcel& each : sender.system.world().cluster->dispatch.take()) {
+    for (Parcel& each : dynamic_cast<ClusterSite&>(*sender.system.world().site).parcels.take()) {
       System& receiver = nodes.at(each.node)->system;
       moments.push_back({each.node, receiver.save(), each.bytes});
       each.node = turn % 2;

@@ -7,26 +7,31 @@ namespace {
 
 /// The findings name these by their places, so add new ones at the end.
 std::span<Scene> scenes() {
-  static std::array all{Scene("tests/fuzz/everything.mas"), Scene("tests/fixtures/format-2.mas"),
-                        Scene("tests/fixtures/classes.mas"), Scene("examples/commitment.mas"), node_scene("a")};
+  static std::array all{Scene("tests/fuzz/everything.mas"), Scene("tests/fixtures/format-3-inputs.mas"),
+                        Scene("tests/fixtures/format-3-classes.mas"), Scene("examples/commitment.mas"),
+                        node_scene("a")};
   return all;
 }
 
-void run(std::string_view input) {
-  if (input.empty()) return;
+void run_as(int format, std::string_view input) {
   Program& program = scenes()[static_cast<unsigned char>(input[0]) % scenes().size()].program();
   Trial trial(program);
   try {
-    trial.system.load(input.substr(1));
+    trial.system.load(input.substr(1), format);
   } catch (const SnapshotError&) {
     return;
   }
-  trial.system.assume_sides_reported();
+  trial.system.take_up_sides(true);
   expect(!trial.system.save().empty(), input);
   trial.run(6);
   trial.system.sweep();
   expect(!trial.system.save().empty(), input);
   trial.system.finish();
+}
+
+void run(std::string_view input) {
+  if (input.empty()) return;
+  for (const int format : {3, 4}) run_as(format, input);
 }
 
 Seeds seeds() {

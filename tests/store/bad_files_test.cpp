@@ -97,7 +97,7 @@ TEST_CASE("a changed or missing row is found by the commands that read it", "[st
   };
   for (const char* sql : {"UPDATE sources SET text = text || ' '", "UPDATE settings SET setting = 'n=501'",
                           "DELETE FROM words WHERE id = 0", "UPDATE progress SET round = round - 1",
-                          "DELETE FROM progress", "DROP TABLE program"}) {
+                          "DELETE FROM progress", "DROP TABLE programs"}) {
     check_change(sql, {"resume", "replay", "conversations"});
   }
   check_change("UPDATE block_events SET events = replace(events, 'job', 'mob')", {"resume", "replay"});

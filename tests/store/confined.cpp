@@ -53,4 +53,15 @@ Outcome run_confined(const Arguments& arguments, const std::filesystem::path& fo
   return outcome;
 }
 
+Outcome in_read_only_folder(const std::filesystem::path& folder, const Arguments& arguments) {
+  namespace fs = std::filesystem;
+  constexpr uid_t nobody = 65534;
+  fs::permissions(folder / "main.mas", fs::perms{0444});
+  fs::permissions(folder, fs::perms{0555});
+  Outcome outcome =
+      run_confined(arguments, folder, [] { return geteuid() != 0 || (setgid(nobody) == 0 && setuid(nobody) == 0); });
+  fs::permissions(folder, fs::perms::owner_all);
+  return outcome;
+}
+
 }  // namespace tropism::test

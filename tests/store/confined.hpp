@@ -12,4 +12,7 @@ namespace tropism::test {
 Outcome run_confined(const Arguments& arguments, const std::filesystem::path& folder,
                      const std::function<bool()>& prepare, std::size_t most_read = std::string::npos);
 
+/// Root may write anywhere, so the child becomes nobody.
+Outcome in_read_only_folder(const std::filesystem::path& folder, const Arguments& arguments);
+
 }  // namespace tropism::test

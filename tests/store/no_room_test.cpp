@@ -1,6 +1,5 @@
 // A disk without room, a folder that may not be written, and how much room a run takes.
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include "store/confined.hpp"
 #include "store/disk.hpp"
@@ -16,17 +15,6 @@ namespace fs = std::filesystem;
 Outcome with_file_limit(const Scene& scene, const Arguments& arguments, rlim_t bytes) {
   const rlimit limit{bytes, bytes};
   return run_confined(arguments, scene.folder(), [&] { return setrlimit(RLIMIT_FSIZE, &limit) == 0; });
-}
-
-/// Root may write anywhere, so the child becomes nobody.
-Outcome in_read_only_folder(const Scene& scene, const Arguments& arguments) {
-  constexpr uid_t nobody = 65534;
-  fs::permissions(scene.folder() / "main.mas", fs::perms{0444});
-  fs::permissions(scene.folder(), fs::perms{0555});
-  Outcome outcome = run_confined(arguments, scene.folder(),
-                                 [] { return geteuid() != 0 || (setgid(nobody) == 0 && setuid(nobody) == 0); });
-  fs::permissions(scene.folder(), fs::perms::owner_all);
-  return outcome;
 }
 
 }  // namespace
@@ -64,7 +52,7 @@ TEST_CASE("a read-only folder refuses a new run with status 3", "[store]") {
   const Scene scene(requests);
   for (const auto& [arguments, message] :
        {std::pair{scene.run(), "cannot create a run in "}, {{"run", "main.mas"}, "cannot create the folder runs"}}) {
-    const Outcome outcome = in_read_only_folder(scene, arguments);
+    const Outcome outcome = in_read_only_folder(scene.folder(), arguments);
     CHECK(outcome.status == 3);
     CHECK(outcome.out.empty());
     CHECK_THAT(outcome.err, contains(message));
@@ -79,8 +67,8 @@ TEST_CASE("a run in a read-only folder can be read, but not resumed", "[store]")
   for (const auto& [mode, reason] :
        {std::pair{0444, "Permission denied"}, {0666, "the file or its folder is read-only"}}) {
     fs::permissions(scene.database(), static_cast<fs::perms>(mode));
-    CHECK(in_read_only_folder(scene, {"replay", "run.db", "--format", "jsonl"}).out == printed);
-    const Outcome outcome = in_read_only_folder(scene, Scene::resume());
+    CHECK(in_read_only_folder(scene.folder(), {"replay", "run.db", "--format", "jsonl"}).out == printed);
+    const Outcome outcome = in_read_only_folder(scene.folder(), Scene::resume());
     CHECK(outcome.status == 3);
     CHECK(outcome.out.empty());
     CHECK_THAT(outcome.err, contains(std::string("cannot write run.db: ") + reason));

@@ -1,5 +1,6 @@
 // A snapshot holds all that matters: a system that is rebuilt from one after every round behaves as if it were not.
 #include <random>
+#include <regex>
 
 #include "engine/naive/generator.hpp"
 #include "store/disk.hpp"
@@ -116,6 +117,20 @@ TEST_CASE("every kind of term survives a reload", "[store]") {
     trigger long: findall(N, between(1, 100000, N), List) -> long(List) & again([0 | List]).
   })");
   CHECK_THAT(effect_of_reloading(scene.folder() / "main.mas"), is_empty());
+}
+
+TEST_CASE("a snapshot does not depend on the layout of the source", "[store]") {
+  const auto program = load_program(Scene(GENERATE(auctions, workshop)).folder() / "main.mas", {});
+  ProgramText moved = program->text;
+  for (SourceFile& file : moved.files)
+    file.text = "// A comment.\n" + std::regex_replace(file.text, std::regex("\n"), "\n\t ");
+  Story first(program->text);
+  Story second(moved);
+  for (int round = 0; round < 30 && first.system().has_work(); ++round) {
+    first.system().round();
+    second.system().round();
+    REQUIRE((first.system().save() == second.system().save()));
+  }
 }
 
 TEST_CASE("a snapshot that is cut short or too long is refused", "[store]") {

@@ -1,4 +1,4 @@
-// The `messages` and `conversations` views, as plain SQLite reads them.
+// The views, as plain SQLite reads them.
 #include <csignal>
 
 #include "store/plain_sqlite.hpp"
@@ -67,6 +67,48 @@ TEST_CASE("the views agree with a transcript of many blocks and every kind of ev
   const Scene scene(GENERATE(auctions, workshop), 2'000);
   check_views(scene, scene.tropism(scene.run()));
   CHECK(PlainSqlite(scene.database()).number("SELECT count(*) FROM blocks") > 2);
+}
+
+TEST_CASE("the view of other events has all that a replay shows beside the messages", "[store]") {
+  const Scene scene(R"(
+    agent rude speaks fipa { I(print("hello")). I(agree(mute, x, fipa_request)). I(request(nobody, y, fipa_request)). }
+    agent mute speaks fipa { })");
+  CHECK(scene.tropism(scene.run()).status == 1);
+  CHECK(PlainSqlite(scene.database()).rows("SELECT seq, kind, agent, conversation, performative, state FROM events") ==
+        "0|print|rude|NULL|NULL|NULL\n"
+        "0|violation|rude|rude:1|agree|NULL\n"
+        "1|violation|nobody|rude:2|request|NULL\n"
+        "1|broken|rude|rude:2|NULL|broken\n");
+  CHECK(PlainSqlite(scene.database()).rows("SELECT text FROM events WHERE kind = 'print'") == "hello\n");
+}
+
+TEST_CASE("a query on one conversation, or on the open ones, does not read the whole run", "[store]") {
+  const Scene scene(requests, 30'000);
+  scene.tropism(scene.run({"--quiet", "--max-rounds", "150000"}));
+  PlainSqlite sqlite(scene.database());
+  sqlite.rows(GENERATE("", "ANALYZE"));
+  // In thousands of SQLite's instructions, which do not depend on the machine.
+  std::uint64_t work = 0;
+  sqlite3_progress_handler(
+      sqlite.handle(), 1000, [](void* count) { return ++*static_cast<std::uint64_t*>(count), 0; }, &work);
+  const std::uint64_t messages = sqlite.number("SELECT count(conversation) FROM messages");
+  CHECK(messages > 70'000);
+  CHECK(std::exchange(work, 0) < messages / 10);
+
+  for (const char* name : {"client(1):1", "client(1):10923", "client(1):22222", "client(1):0", "nobody"}) {
+    for (const std::string query : {"SELECT * FROM messages WHERE ", "SELECT * FROM conversations WHERE "}) {
+      CAPTURE(name, query);
+      // An expression hides the column from the index.
+      const std::string expected = sqlite.rows(query + "conversation || '' = '" + name + "'");
+      work = 0;
+      CHECK(sqlite.rows(query + "conversation = '" + name + "'") == expected);
+      CHECK(work < 100);
+    }
+  }
+  work = 0;
+  CHECK(sqlite.number("SELECT count(*) FROM conversations WHERE status = 'open'") > 0);
+  CHECK(sqlite.rows("SELECT * FROM events").empty());
+  CHECK(work < 3);
 }
 
 TEST_CASE("during a run, the views hold all that was printed and agree with each other", "[store]") {

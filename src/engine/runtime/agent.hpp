@@ -7,28 +7,10 @@
 
 namespace tropism {
 
-struct Agent : Mind, Pooled {
-  Agent(const RuleSet& its_rules, Term its_name, Term its_number, std::uint32_t its_index);
-  Agent(const Agent&) = delete;
-  Agent& operator=(const Agent&) = delete;
-  ~Agent();
-
-  [[nodiscard]] Conversation* conversation(std::uint64_t key) const {
-    Conversation* const* found = conversations.find(key);
-    return found == nullptr ? nullptr : *found;
-  }
-  /// In the order of the agent's own numbers for them.
-  [[nodiscard]] std::vector<Conversation*> live_conversations() const;
-  /// Queued and running, oldest first.
-  [[nodiscard]] std::vector<Intention*> intentions() const;
-  /// `visit` differs from that of any earlier walk.
-  void mark(Terms& terms, std::uint64_t visit);
-  /// Without a word to anyone. Their mirrors are left.
-  void discard_intentions_and_conversations();
-
+struct AgentFields {
   /// In order of creation.
-  std::uint32_t index;
-  bool is_external;
+  std::uint32_t index = 0;
+  bool is_external = false;
   bool has_work = false;
   bool stopping = false;
   bool stopped = false;
@@ -54,13 +36,31 @@ struct Agent : Mind, Pooled {
   ThinVector<Lease> expiring;
   /// Its name as text.
   std::string label;
-  std::uint64_t label_hash;
+  std::uint64_t label_hash = 0;
+};
+
+struct Agent : Mind, Pooled, AgentFields {
+  Agent(const RuleSet& its_rules, Term its_name, Term its_number, std::uint32_t its_index);
+  Agent(const Agent&) = delete;
+  Agent& operator=(const Agent&) = delete;
+  ~Agent();
+
+  [[nodiscard]] Conversation* conversation(std::uint64_t key) const {
+    Conversation* const* found = conversations.find(key);
+    return found == nullptr ? nullptr : *found;
+  }
+  /// In the order of the agent's own numbers for them.
+  [[nodiscard]] std::vector<Conversation*> live_conversations() const;
+  /// Queued and running, oldest first.
+  [[nodiscard]] std::vector<Intention*> intentions() const;
+  /// `visit` differs from that of any earlier walk.
+  void mark(Terms& terms, std::uint64_t visit);
+  /// Without a word to anyone. Their mirrors are left.
+  void discard_intentions_and_conversations();
 };
 
 inline std::uint64_t Mail::conversation() const { return conversation_key(initiator->label_hash, number); }
 
-/// Appends `initiator:I`.
-void print_conversation(std::string& out, const Agent& initiator, std::uint64_t number);
 std::string conversation_label(const Conversation& conversation);
 
 }  // namespace tropism

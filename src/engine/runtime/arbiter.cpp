@@ -1,6 +1,7 @@
 #include "engine/runtime/arbiter.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 namespace tropism {
 
@@ -13,19 +14,24 @@ Line** Arbiter::line_of(Term party) const {
   return lines_.find(key_of(party), [&](const Line* line) { return line->party == party; });
 }
 
-Claim& Arbiter::claim(Conversation& conversation) {
+Claim& Arbiter::add(Conversation& conversation) {
+  assert(find(conversation) == nullptr);
   Claim& made = *claims_.insert(conversation.key, new Claim);
   made.conversation = &conversation;
   made.serial = ++serial_;
-  if (is_deputy_) return made;
-  made.seats.reserve(conversation.threads.size() + 1);
+  return made;
+}
+
+void Arbiter::line_up(Claim& claim) {
+  const Conversation& conversation = *claim.conversation;
+  claim.seats.reserve(conversation.threads.size() + 1);
   const auto join = [&](Term party) {
     Line* const* known = line_of(party);
     Line& line = known != nullptr ? **known : *lines_.insert(key_of(party), new Line);
     line.party = party;
-    if (!line.seats.empty()) ++made.waits;
-    Seat& seat = made.seats.emplace_back();
-    seat.claim = &made;
+    if (!line.seats.empty()) ++claim.waits;
+    Seat& seat = claim.seats.emplace_back();
+    seat.claim = &claim;
     seat.line = &line;
     line.seats.push_back(seat);
   };
@@ -33,7 +39,6 @@ Claim& Arbiter::claim(Conversation& conversation) {
   for (const Thread& thread : conversation.threads) {
     if (thread.peer != conversation.initiator->name) join(thread.peer);
   }
-  return made;
 }
 
 std::vector<Claim*> Arbiter::release(Claim& claim) {

@@ -43,8 +43,7 @@ struct Claim : Pooled {
 
 class Arbiter {
  public:
-  /// A deputy keeps the claims of its node, and leaves the lines to the arbiter of the cluster.
-  explicit Arbiter(bool is_deputy = false) : is_deputy_(is_deputy) {}
+  Arbiter() = default;
   Arbiter(const Arbiter&) = delete;
   Arbiter& operator=(const Arbiter&) = delete;
   ~Arbiter();
@@ -54,8 +53,9 @@ class Arbiter {
     Claim* const* found = claims_.find(conversation.key);
     return found == nullptr ? nullptr : *found;
   }
-  /// Joins the tail of each party's line.
-  Claim& claim(Conversation& conversation);
+  Claim& add(Conversation& conversation);
+  /// Joins the tail of each party's line. In a cluster, only one node keeps lines.
+  void line_up(Claim& claim);
   /// Destroys the claim, and gives those that now head all their lines, oldest first.
   std::vector<Claim*> release(Claim& claim);
   /// Oldest first.
@@ -68,7 +68,6 @@ class Arbiter {
  private:
   [[nodiscard]] Line** line_of(Term party) const;
 
-  bool is_deputy_;
   KeyMap<Claim*> claims_;
   KeyMap<Line*> lines_;
   std::uint64_t serial_ = 0;

@@ -1,5 +1,6 @@
 // Pitt's control loop (section 3.2): read_one, trigger_all, execute_one.
 #include "engine/mind/agenda.hpp"
+#include "engine/mind/halt.hpp"
 #include "engine/runtime/interpreter.hpp"
 
 namespace tropism {
@@ -15,11 +16,27 @@ Interpreter::Interpreter(World& world)
       success_(world.terms.symbol("success", 1)),
       failure_(world.terms.symbol("failure", 1)) {}
 
+void Interpreter::step(Agent& agent) try {
+  heed_halt();
+  agent.has_work = false;
+  if (agent.is_suspended) return;
+  if (world_.observer != nullptr) world_.observer->cycle_began(agent);
+  if (cycle(agent) && !agent.stopping) world_.wake(agent);
+  if (world_.observer != nullptr) world_.observer->cycle_ended(agent);
+} catch (Halted& halted) {
+  halted.agent = agent.label;
+  throw;
+}
+
+void Interpreter::serve(Agent& party) {
+  while (cycle(party)) {
+  }
+}
+
 bool Interpreter::cycle(Agent& agent) {
   attend(agent);
   if (agent.roster_seen != 0) [[unlikely]] {
-    // The model checker changes the roster without a word.
-    if (std::exchange(agent.roster_seen, world_.roster_version) != world_.roster_version || world_.is_scheduled)
+    if (std::exchange(agent.roster_seen, world_.agents.version()) != world_.agents.version())
       world_.solver.note_roster();
     settle();
   }
@@ -77,6 +94,11 @@ bool Interpreter::execute_one() {
   return true;
 }
 
+Intention& Interpreter::select() try { return world_.callouts.select(*agent_); } catch (const RuleError& error) {
+  world_.recorder.note(EventKind::error, agent_->label, std::string("in select: ") + error.what());
+  return agent_->queue.front();
+}
+
 bool must_wait(const Agent& agent, const Instance& instance) {
   if (!instance.desire || instance.desire->pursued == 0) return false;
   const Conversation* conversation = instance.conversation == 0 ? nullptr : agent.conversation(instance.conversation);
@@ -91,7 +113,7 @@ bool Interpreter::filter(Instance& instance) {
 }
 
 void Interpreter::read_message(const Mail& message) {
-  if (world_.has_real_clock) {
+  if (world_.clock.is_real) {
     if (const Move late = conversations_.time_out_early(*agent_, message))
       process_message(late, Occasion::received, timeout_, late.from);
   }

@@ -7,6 +7,7 @@
 #include "engine/mind/revision.hpp"
 #include "engine/runtime/context.hpp"
 #include "engine/runtime/timers.hpp"
+#include "record/conversation_id.hpp"
 
 namespace tropism {
 
@@ -49,18 +50,13 @@ struct Listener {
   std::uint64_t intention = 0;
 };
 
-struct Conversation : Counted<Conversation> {
-  static constexpr std::uint32_t no_thread = ~0U;
-
-  /// Provided so that `new` does not clear the whole object first.
-  Conversation(const Protocol& its_protocol, Role its_role) : role(its_role), protocol(&its_protocol) {}
-
-  Role role;
+struct ConversationFields {
+  Role role = Role::initiator;
   bool live = false;
   /// Some thread has ended in success.
   bool succeeded = false;
   std::uint32_t unended = 0;
-  const Protocol* protocol;
+  const Protocol* protocol = nullptr;
   /// Null if all that is known is a name, of a conversation that is not live.
   Agent* initiator = nullptr;
   /// Pitt's pair (I, J): the initiator's number for it, and this agent's.
@@ -83,6 +79,15 @@ struct Conversation : Counted<Conversation> {
   ThinVector<Lease> leases;
   /// Its messages, if the agent's rules ask for them.
   ThinVector<Fact*> history;
+};
+
+struct Conversation : Counted<Conversation>, ConversationFields {
+  static constexpr std::uint32_t no_thread = ~0U;
+
+  Conversation(const Protocol& its_protocol, Role its_role) {
+    role = its_role;
+    protocol = &its_protocol;
+  }
 
   [[nodiscard]] std::uint32_t thread_with(Term peer) const {
     if (threads.size() == 1) return threads[0].peer == peer ? 0 : no_thread;
@@ -105,12 +110,5 @@ struct Conversation : Counted<Conversation> {
     return role == Role::initiator ? thread_number : 0;
   }
 };
-
-inline std::uint64_t conversation_key(std::uint64_t initiator_label_hash, std::uint64_t number) {
-  return combine(initiator_label_hash, number) | (std::uint64_t{1} << 63U);
-}
-
-/// Of a name such as `buyer:1`.
-std::optional<std::uint64_t> conversation_key(std::string_view name);
 
 }  // namespace tropism

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
+#include <cassert>
 
 #include "engine/runtime/sincerity.hpp"
 #include "language/protocol/reply.hpp"
@@ -51,8 +51,8 @@ const Conversation* Conversations::answered(const Intention& opening, Term recei
 Ref<Conversation> Conversations::open(Agent& agent, const Protocol& protocol, Term receivers, Ref<Pursuit> pursuit) {
   Ref<Conversation> conversation(new Conversation(protocol, Role::initiator));
   conversation->initiator = &agent;
-  conversation->number = conversation->local_id = ++agent.conversation_count;
-  if (world_.numbering != nullptr) conversation->number = world_.numbering->take();
+  conversation->local_id = ++agent.conversation_count;
+  conversation->number = world_.site->number_for(agent);
   conversation->pursuit = std::move(pursuit);
   for_each_receiver(receivers, [&](Term receiver) {
     if (conversation->thread_with(receiver) == Conversation::no_thread) conversation->add_thread(receiver);
@@ -62,6 +62,7 @@ Ref<Conversation> Conversations::open(Agent& agent, const Protocol& protocol, Te
 }
 
 void Conversations::enter(Agent& agent, Conversation& conversation) {
+  assert(!conversation.live && conversation.initiator != nullptr);
   conversation.live = true;
   conversation.key = conversation_key(conversation.initiator->label_hash, conversation.number);
   intrusive_ptr_add_ref(agent.conversations.insert(conversation.key, &conversation));
@@ -72,15 +73,6 @@ void Conversations::enter(Agent& agent, Conversation& conversation) {
   if (agent.mirrored.has(Space::state)) {
     for (Thread& thread : conversation.threads) world_.mirrors.show(agent, conversation, thread);
   }
-}
-
-std::optional<std::uint64_t> conversation_key(std::string_view name) {
-  const std::size_t colon = name.rfind(':');
-  std::uint64_t number = 0;
-  if (colon == std::string_view::npos || colon + 1 == name.size() ||
-      std::from_chars(name.begin() + colon + 1, name.end(), number).ptr != name.end())
-    return std::nullopt;
-  return conversation_key(hash_text(name.substr(0, colon)), number);
 }
 
 Ref<Conversation> Conversations::named(Agent& agent, Term name) {
@@ -190,7 +182,7 @@ Move Conversations::send(Agent& agent, const Intention& intention, Term receiver
   world_.recorder.sent(*message, to.term);
   if (world_.observer != nullptr) world_.observer->sent(agent, intention, *message);
   const Mail& posted = *message;
-  world_.post.push(std::move(message));
+  world_.in_transit.push(std::move(message));
 
   ++thread.sent;
   move(agent, conversation, thread, to);
@@ -308,7 +300,7 @@ void Conversations::abort(Agent& agent, Conversation& conversation, Thread& thre
   if (thread.has_ended()) return;
   move(agent, conversation, thread, conversation.protocol->broken());
   if (agent.is_external) world_.recorder.notify_of_break(agent, conversation, thread);
-  post_notice(Mail::Kind::broken, thread.peer, *conversation.initiator, conversation.number, thread.number);
+  send_notice(Mail::Kind::broken, thread.peer, *conversation.initiator, conversation.number, thread.number);
 }
 
 Move Conversations::break_off(Agent& agent, const Mail& notice) {
@@ -322,14 +314,14 @@ Move Conversations::break_off(Agent& agent, const Mail& notice) {
 
 void Conversations::turn_away(EventKind kind, const Mail& message, std::string_view reason) {
   world_.recorder.refused(kind, message, reason);
-  post_notice(Mail::Kind::broken, message.sender->name, *message.initiator, message.number, message.thread);
+  send_notice(Mail::Kind::broken, message.sender->name, *message.initiator, message.number, message.thread);
 }
 
-void Conversations::post_notice(Mail::Kind kind, Term receiver, Agent& initiator, std::uint64_t number,
+void Conversations::send_notice(Mail::Kind kind, Term receiver, Agent& initiator, std::uint64_t number,
                                 std::uint32_t thread, const Protocol* protocol) {
   Agent* known = world_.find(receiver);
   // Another node may have an agent that this one has yet to hear of.
-  if (known == nullptr && world_.is_home_of(receiver)) return;
+  if (known == nullptr && world_.site->is_home_of(receiver)) return;
   auto notice = std::make_unique<Mail>(kind);
   notice->receiver = known;
   if (known == nullptr) notice->receiver_name = receiver;
@@ -337,7 +329,7 @@ void Conversations::post_notice(Mail::Kind kind, Term receiver, Agent& initiator
   notice->number = number;
   notice->thread = thread;
   notice->protocol = protocol;
-  world_.post.push(std::move(notice));
+  world_.in_transit.push(std::move(notice));
 }
 
 void Conversations::withdraw(Agent& agent, Conversation& conversation) {
@@ -369,6 +361,7 @@ bool Conversations::forget_now(Agent& agent) {
 }
 
 void Conversations::forget(Agent& agent, Conversation& conversation) {
+  assert(conversation.live && conversation.unended == 0);
   const Ref<Conversation> last_hold(&conversation, false);
   conversation.live = false;
   agent.conversations.erase(

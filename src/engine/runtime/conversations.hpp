@@ -51,7 +51,7 @@ class Conversations {
 
   /// Whether an act of an exclusive conversation has to wait for it to begin. If so, it is parked until then.
   bool holds_back(Agent& agent, Intention& intention);
-  void post_admission(const Conversation& conversation);
+  void send_admission(const Conversation& conversation);
   void begin_admitted(Agent& agent, const Mail& notice);
 
   /// Gives up the threads of an opening that will not be sent.
@@ -76,9 +76,8 @@ class Conversations {
   Move refuse(EventKind kind, Agent& agent, const Intention& intention, Term receiver, std::string_view reason);
   Move receive_opening(Agent& agent, const Mail& message);
   Move accept(Agent& agent, Conversation& conversation, Thread& thread, const Mail& message, Standing to);
-  void post_notice(Mail::Kind kind, Term receiver, Agent& initiator, std::uint64_t number, std::uint32_t thread,
+  void send_notice(Mail::Kind kind, Term receiver, Agent& initiator, std::uint64_t number, std::uint32_t thread,
                    const Protocol* protocol = nullptr);
-  void admit(Claim& claim);
   /// All the agent's threads of an exclusive conversation have ended.
   void close(Agent& agent, Conversation& conversation);
   bool forget_now(Agent& agent);

@@ -46,7 +46,7 @@ void report_deadlocks(World& world) {
   std::unordered_map<const Agent*, bool> excused;
   std::unordered_map<const Agent*, std::string> hindrances;
   const auto hindrance = [&](const Agent& callee) -> std::string {
-    if (callee.is_remote) return "is on node " + world.placement->nodes[callee.node];
+    if (callee.is_remote) return "is on node " + world.program.placement.value().nodes[callee.node];
     if (callee.rules.of_class == nullptr) return "does not return";
     if (const Agent* next = callee_of(world, callee)) return "waits for " + next->label;
     const std::string_view statement = statement_of(callee);

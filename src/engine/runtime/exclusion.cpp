@@ -1,7 +1,7 @@
 // What the arbiter's decisions mean for conversations and their acts: holding, admitting and closing.
 #include <algorithm>
 
-#include "engine/runtime/cluster.hpp"
+#include "engine/runtime/conversations.hpp"
 
 namespace tropism {
 namespace {
@@ -29,20 +29,9 @@ bool Conversations::holds_back(Agent& agent, Intention& intention) {
   Claim* claim = world_.arbiter.find(conversation);
   if (claim == nullptr) {
     if (!intention.opens) return false;
-    claim = &world_.arbiter.claim(conversation);
-    if (claim->waits == 0 && !may_lag(agent) && world_.opens_at_once && !world_.cluster) {
-      claim->stage = Claim::Stage::ongoing;
-      return false;
-    }
-    if (world_.cluster) {
-      world_.cluster->claim(conversation);
-    } else if (claim->waits == 0) {
-      admit(*claim);
-    } else {
-      const Conversation& ahead = *Arbiter::obstacle(*claim).second->conversation;
-      claim->ahead_initiator = ahead.initiator;
-      claim->ahead_number = ahead.number;
-    }
+    claim = &world_.site->enter(conversation);
+    world_.site->admit(*claim, may_lag(agent));
+    if (claim->stage == Claim::Stage::ongoing) return false;
     for (Thread& thread : conversation.threads) world_.recorder.moved(agent, conversation, thread);
     claim->was_parked = true;
   }
@@ -53,14 +42,9 @@ bool Conversations::holds_back(Agent& agent, Intention& intention) {
   return true;
 }
 
-void Conversations::admit(Claim& claim) {
-  claim.stage = Claim::Stage::admitted;
-  post_admission(*claim.conversation);
-}
-
-/// It goes by post, so that it is read after the close that made way for it.
-void Conversations::post_admission(const Conversation& conversation) {
-  post_notice(Mail::Kind::admitted, conversation.initiator->name, *conversation.initiator, conversation.number, 0);
+/// It goes as mail, so that it is read after the close that made way for it.
+void Conversations::send_admission(const Conversation& conversation) {
+  send_notice(Mail::Kind::admitted, conversation.initiator->name, *conversation.initiator, conversation.number, 0);
 }
 
 // NOLINTNEXTLINE(readability-make-member-function-const): it changes the world
@@ -82,11 +66,10 @@ void Conversations::close(Agent& agent, Conversation& conversation) {
   // A participant whose side the close did not end, after a crossing or a timeout, must not stay in it.
   for (const Thread& thread : conversation.threads) {
     if (!thread.absent)
-      post_notice(Mail::Kind::broken, thread.peer, agent, conversation.number, thread.number, conversation.protocol);
+      send_notice(Mail::Kind::broken, thread.peer, agent, conversation.number, thread.number, conversation.protocol);
   }
   requeue(agent, claim->parked);
-  if (world_.cluster) world_.cluster->release(conversation, claim->stage == Claim::Stage::ongoing);
-  for (Claim* promoted : world_.arbiter.release(*claim)) admit(*promoted);
+  world_.site->release(*claim);
 }
 
 }  // namespace tropism

@@ -24,14 +24,11 @@ struct Pause : Pooled {
   ThinVector<PendingBinding> pending;
 };
 
-/// The agent's lists hold one reference to it, from when it is formed until it is over.
-struct Intention : Hook<Intention>, Counted<Intention> {
+struct IntentionFields {
   /// Snapshots hold these values. A held one waits for its exclusive conversation to begin, among those running.
   enum class Phase : std::uint8_t { queued, running, held, over };
 
-  Intention(ActKind its_kind, Context its_context) : kind(its_kind), context(std::move(its_context)) {}
-
-  ActKind kind;
+  ActKind kind = ActKind::speech;
   Phase phase = Phase::queued;
   bool opens = false;
   /// It opens only because the conversation with an outside party that it reacts to has no protocol, and has ended.
@@ -56,6 +53,14 @@ struct Intention : Hook<Intention>, Counted<Intention> {
   std::unique_ptr<Pause> pause;
   std::unique_ptr<Timer> timer;
   Fact* mirror = nullptr;
+};
+
+/// The agent's lists hold one reference to it, from when it is formed until it is over.
+struct Intention : Hook<Intention>, Counted<Intention>, IntentionFields {
+  Intention(ActKind its_kind, Context its_context) {
+    kind = its_kind;
+    context = std::move(its_context);
+  }
 
   /// The conversation that it belongs to, if any.
   [[nodiscard]] Conversation* home() const { return (conversation ? conversation : context.conversation).get(); }

@@ -2,8 +2,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 
-#include "engine/runtime/cluster.hpp"
+#include "engine/runtime/interpreter.hpp"
 #include "engine/runtime/sincerity.hpp"
 #include "language/term/arithmetic.hpp"
 #include "language/term/print.hpp"
@@ -88,34 +89,19 @@ void Interpreter::address(Intention& intention, const Intent& intent, Term* fram
     intention.conversation = Conversations::named(*agent_, bindings_.build(intent.conversation, frame));
     return;
   }
-  const Term receivers = intention.receivers == allother_ ? audience(intention) : intention.receivers;
+  const Term receivers = intention.receivers == allother_
+                             ? world_.terms.list(world_.agents.audience(*agent_, intention.act, intention.protocol))
+                             : intention.receivers;
   if (intent.target == Intent::Target::implied)
     intention.conversation = Conversations::continued(intention.context, intention.act, receivers, intention.protocol);
   if (intention.conversation) return;
   intention.opens = true;
-  intention.answers = world_.has_real_clock && intent.target == Intent::Target::implied &&
+  intention.answers = world_.clock.is_real && intent.target == Intent::Target::implied &&
                       conversations_.answered(intention, receivers) != nullptr;
   intention.conversation =
       conversations_.open(*agent_, intention.protocol != nullptr ? *intention.protocol : language.no_protocol(),
                           receivers, intention.context.pursuit);
   if (intent.conversation) frame[intent.conversation.slot_index()] = world_.mirrors.name(*intention.conversation);
-}
-
-/// The other agents that are still there, and that could understand the act.
-Term Interpreter::audience(const Intention& intention) {
-  std::vector<Term> names;
-  std::size_t start = 0;
-  for (const std::size_t end : world_.cohort_ends) {
-    const std::span cohort(world_.agents.data() + std::exchange(start, end), world_.agents.data() + end);
-    const Language& language = *cohort.front()->rules.language;
-    if (!language.has_performative(intention.act.text()) ||
-        (intention.protocol != nullptr && language.protocol(intention.protocol->name) == nullptr))
-      continue;
-    for (const auto& other : cohort) {
-      if (other.get() != agent_ && !other->stopped) names.push_back(other->name);
-    }
-  }
-  return world_.terms.list(names);
 }
 
 Term Interpreter::unended_peers(const Conversation& conversation) {
@@ -169,7 +155,7 @@ void Interpreter::act(Intention& intention) {
     intention.timer->wait = &intention;
     return;
   }
-  if (intention.kind == ActKind::spawn) return spawn(intention);
+  if (intention.kind == ActKind::spawn) return spawner_.spawn(*agent_, intention);
   if (intention.kind == ActKind::print) print(intention);
   if (intention.kind == ActKind::stop && !std::exchange(agent_->stopping, true)) world_.stopping.push_back(agent_);
   if (intention.kind != ActKind::declared && intention.kind != ActKind::variable) return conclude(intention, true);
@@ -269,6 +255,7 @@ void Interpreter::abandon(Intention& intention) {
 
 /// Takes it out of the agent's mind.
 void Interpreter::retire(Intention& intention) {
+  assert(intention.phase != Phase::over);
   const Ref<Intention> last_hold(&intention, false);
   if (world_.observer != nullptr)
     world_.observer->changed(*agent_, Space::intention, world_.mirrors.act(intention), false);
@@ -286,7 +273,7 @@ void Interpreter::stop(Agent& agent) {
   attend(agent);
   agent.stopped = true;
   world_.note_roster();
-  if (world_.cluster) world_.cluster->announce(agent);
+  world_.site->announce(agent);
   for (auto* list : {&agent.running, &agent.queue}) {
     while (!list->empty()) abandon(list->front());
   }

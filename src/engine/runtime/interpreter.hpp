@@ -3,9 +3,9 @@
 #pragma once
 
 #include <deque>
-#include <map>
 
 #include "engine/runtime/conversations.hpp"
+#include "engine/runtime/spawner.hpp"
 
 namespace tropism {
 
@@ -18,27 +18,31 @@ class Interpreter {
 
   /// Gives a new agent its initial state.
   void initialise(Agent& agent);
-  /// Returns whether the agent has work left.
-  bool cycle(Agent& agent);
-  /// Drops its intentions, and breaks its threads.
-  void stop(Agent& agent);
-
+  /// One cycle of a round, after which the agent is woken again if it has work left.
+  void step(Agent& agent);
   /// Lets an outside party's stand-in deal with all its mail at once.
   void serve(Agent& party);
-  Receipt take(const input::Say& input);
-  Receipt take(const input::Leave& input);
-  Receipt take(const input::Join& input);
-  Receipt take(const input::Undelivered& input);
-  Receipt take(const input::Change& input);
-  Receipt take(const input::Result& input);
+  /// Drops its intentions, and breaks its threads.
+  void stop(Agent& agent);
+  /// Does something to an agent between its cycles, and lets it go on from there.
+  template <class Work>
+  void interpose(Agent& agent, Work work) {
+    attend(agent);
+    if (world_.observer != nullptr) world_.observer->cycle_began(agent);
+    work();
+    settle();
+    world_.wake(agent);
+    if (world_.observer != nullptr) world_.observer->cycle_ended(agent);
+  }
 
-  /// The name of the agent that it has made, or none.
-  Term spawn_for_another_node(Term wanted, Term plan);
-  void hear_of_spawn(Agent& asker, Term made);
-
-  Conversations& conversations() { return conversations_; }
   /// Adds an intention to the agent's queue, or to those running.
   void enlist(Agent& agent, Ref<Intention> intention);
+  /// Of the agent whose cycle it is.
+  void conclude(Intention& intention, bool succeeded);
+
+  World& world() { return world_; }
+  Conversations& conversations() { return conversations_; }
+  Spawner& spawner() { return spawner_; }
 
  private:
   /// A rule under way.
@@ -76,9 +80,12 @@ class Interpreter {
   }
 
   // control_loop.cpp
+  /// Returns whether the agent has work left.
+  bool cycle(Agent& agent);
   void read_one();
   bool trigger_all();
   bool execute_one();
+  Intention& select();
   bool filter(Instance& instance);
   void read_message(const Mail& message);
   void read_notice(const Mail& notice);
@@ -107,36 +114,15 @@ class Interpreter {
   static bool take_solution(Activation& activation);
   void drop_intentions(const Effect& effect, Term* frame);
 
-  // outside.cpp
-  template <class Work>
-  Receipt as_party(const std::string& label, Work work);
-  Receipt say(Agent& party, const input::Say& input);
-  void read_act(Agent& party, const input::Say& input, Intention& intention);
-  void give_up_delivery(Agent& party, const input::Undelivered& input);
-
-  // embedded.cpp
-  template <class Work>
-  void tell(Agent& agent, const Intention* action, Work work);
-  void revise(input::Change::Kind kind, Term formula);
-  Intention& select();
-
-  // spawn.cpp
-  void spawn(Intention& intention);
-  Term unused_name(Term plan);
-  [[nodiscard]] const RuleSet* rules_to_spawn(Term name, Term plan) const;
-  void create(const RuleSet& rules, Term name);
-
   // intentions.cpp
   void intend(const Intent& intent, Activation& activation);
   void address(Intention& intention, const Intent& intent, Term* frame);
-  Term audience(const Intention& intention);
   Term unended_peers(const Conversation& conversation);
   void speak(Intention& intention);
   void act(Intention& intention);
   void print(const Intention& intention);
   void continue_action(Intention& action, const Rule& rule, Term* frame);
   void resume_actions();
-  void conclude(Intention& intention, bool succeeded);
   void note_done(const Intention& action);
   void abandon(Intention& intention);
   void retire(Intention& intention);
@@ -145,7 +131,7 @@ class Interpreter {
   Bindings& bindings_;
   Revision& revision_;
   Conversations conversations_;
-  std::map<std::string, std::int64_t> least_unused_;
+  Spawner spawner_{*this};
   Agent* agent_ = nullptr;
   bool selects_ = world_.program.embedding.selects;
   bool binds_actions_ = !world_.program.embedding.actions.empty();

@@ -72,7 +72,7 @@ bool Ledger::publish() {
     show_change(change);
     if (const Agent* holder = world_.find(change.commitment.holder())) show_penalties(*holder);
   }
-  const auto newcomers = std::span(world_.agents).subspan(known);
+  const auto newcomers = world_.agents.since(known);
   for (const auto& agent : newcomers) show_penalties(*agent);
   for (const auto& agent : newcomers) {
     if (agent->rules.reads.has(Space::commitment)) add_reader(*agent);

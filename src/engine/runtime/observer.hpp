@@ -8,6 +8,8 @@ namespace tropism {
 class Observer : public MindObserver {
  public:
   void changed(const Mind& /*mind*/, Space /*space*/, Term /*term*/, bool /*added*/) override {}
+  /// The next agent is created for one of another node.
+  virtual void spawning_for(const Agent& /*asker*/) {}
   virtual void created(const Agent& /*agent*/) {}
   virtual void cycle_began(const Agent& /*agent*/) {}
   virtual void cycle_ended(Agent& /*agent*/) {}

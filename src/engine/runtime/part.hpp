@@ -33,8 +33,7 @@ struct Detail {
 void canonicalise(World& world, Agent& agent, std::span<Instance* const> tied, Detail detail);
 
 /// With its claims on exclusive conversations. The atoms and strings in it are added to `texts`.
-std::string save_part(const World& world, const Agent& agent, std::span<Instance* const> tied,
-                      std::vector<Term>& texts);
+std::string save_part(const World& world, Agent& agent, std::span<Instance* const> tied, std::vector<Term>& texts);
 /// Takes out of the agent all that a part has, but for its instances.
 void clear_part(World& world, Agent& agent);
 /// Into a new or cleared agent that has the beliefs already, in a world with no timers or claims.

@@ -20,7 +20,7 @@ std::string_view Recorder::text_of(Term term, std::string& room) {
 
 std::string_view Recorder::label_of(const Agent& initiator, std::uint64_t number) {
   conversation_.clear();
-  print_conversation(conversation_, initiator, number);
+  ConversationId{initiator.label, number}.print(conversation_);
   return conversation_;
 }
 

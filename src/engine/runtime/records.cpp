@@ -11,7 +11,7 @@ void write_fields(Packer& out, const MailRecord& mail) {
   out.term(mail.initiator);
   out.number(mail.number);
   out.number(mail.thread);
-  if (mail.kind != Mail::Kind::message) return;
+  if (mail.kind != Header::Kind::message) return;
   out.number(mail.serial);
   for (const Term part : {mail.sender, mail.protocol, mail.performative, mail.content}) out.term(part);
   out.number(mail.read);
@@ -20,9 +20,11 @@ void write_fields(Packer& out, const MailRecord& mail) {
 }
 
 Record read_mail(Unpacker& in) {
-  MailRecord mail{static_cast<Mail::Kind>(in.below(5)), in.ground(), in.ground(), in.number(), in.below(UINT32_MAX)};
-  Unpacker::require(mail.kind != Mail::Kind::timeout && mail.kind != Mail::Kind::waited);
-  if (mail.kind != Mail::Kind::message) return mail;
+  MailRecord mail{{static_cast<Header::Kind>(in.below(5))}, in.ground(), in.ground()};
+  mail.number = in.number();
+  mail.thread = in.below(UINT32_MAX);
+  Unpacker::require(mail.kind != Header::Kind::timeout && mail.kind != Header::Kind::waited);
+  if (mail.kind != Header::Kind::message) return mail;
   mail.serial = in.number();
   for (Term* part : {&mail.sender, &mail.protocol, &mail.performative, &mail.content}) *part = in.ground();
   Unpacker::require(mail.protocol.kind() == Kind::atom && mail.performative.kind() == Kind::atom);

@@ -4,28 +4,18 @@
 #include <variant>
 #include <vector>
 
-#include "engine/runtime/world.hpp"
+#include "engine/runtime/header.hpp"
 #include "language/term/packing.hpp"
 
 namespace tropism {
 
-struct MailRecord {
-  Mail::Kind kind = Mail::Kind::message;
+/// Its deadline is the time that is left, as each node has a clock of its own.
+struct MailRecord : Header {
   Term receiver;
   Term initiator;
-  std::uint64_t number = 0;
-  std::uint32_t thread = 0;
-  // Only a message has the rest.
-  std::uint64_t serial = 0;
+  // Only a message has these.
   Term sender{};
   Term protocol{};
-  Term performative{};
-  Term content{};
-  std::uint32_t read = 0;
-  bool opens = false;
-  bool overtaken = false;
-  /// Its deadline is the time that is left, as each node has a clock of its own.
-  Postscript postscript{};
 };
 
 /// An agent has been spawned, has stopped, or is back.

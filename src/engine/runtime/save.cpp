@@ -1,324 +1,297 @@
-// Writes a snapshot; load.cpp reads it, part for part in the same order.
-//
-// It holds logical state only. Rules, steps and variables are named by their places in the source, and whatever
-// can be worked out again (indexes, derivations, mirrors, counts) is left out.
+// Writes a snapshot. It holds logical state only: whatever can be worked out again (indexes, derivations, mirrors,
+// counts) is left out.
 #include <algorithm>
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <cassert>
 
 #include "engine/mind/agenda.hpp"
 #include "engine/mind/halt.hpp"
-#include "engine/runtime/cluster.hpp"
 #include "engine/runtime/ledger.hpp"
 #include "engine/runtime/part.hpp"
+#include "engine/runtime/section.hpp"
+#include "engine/runtime/state_walk.hpp"
 #include "engine/runtime/system.hpp"
+#include "language/compile/rule_ids.hpp"
 
 namespace tropism {
 namespace {
 
-class Saver : Packer {
+class Saver {
  public:
-  std::string save(const World& world) {
-    number(world.round);
-    number(static_cast<std::uint64_t>(world.clock.now));
-    number(world.clock.timers_set);
-    each(world.recorder.tally.counts, [&](std::uint64_t count) { number(count); });
-    each(world.agents, [&](const auto& agent) {
-      place(agent->rules.span);
-      term(agent->name);
-      term(agent->number);
-    });
-    for (const auto& agent : world.agents) {
+  explicit Saver(const World& world) : world_(world) {}
+
+  std::string save() {
+    assert(world_.in_transit.empty() && world_.stopping.empty());
+    numbers(world_.round, world_.clock.now, world_.clock.timers_set);
+    each(world_.recorder.tally.counts, [&](std::uint64_t count) { numbers(count); });
+    roster();
+    for (const auto& agent : world_.agents) {
       heed_halt();
       whole(*agent);
     }
     // The snapshots of most programs end here.
-    for (const auto& agent : world.agents) {
-      if (agent->draws == 0) continue;
-      agent_or_none(agent.get());
-      number(agent->draws);
+    for (const auto& agent : world_.agents) {
+      if (agent->draws != 0) numbers(agent->index + 1, agent->draws);
     }
-    if (!world.arbiter.empty()) {
-      section(Section::claims);
-      each(world.arbiter.claims(), [&](const Claim* each) { claim(*each); });
+    if (!world_.arbiter.empty()) {
+      begin_section(out_, Section::claims);
+      claims(world_.arbiter.claims());
     }
-    if (world.mirrors.ledger) {
-      section(Section::commitments);
-      world.mirrors.ledger->save(*this);
+    if (world_.mirrors.ledger) {
+      begin_section(out_, Section::commitments);
+      world_.mirrors.ledger->save(out_);
     }
-    if (world.cluster) {
-      section(Section::cluster);
-      world.cluster->save(*this);
-    }
-    return take();
+    world_.site->save(out_);
+    return out_.take();
   }
 
-  std::string save(const World& world, const Agent& agent, std::span<Instance* const> tied,
-                   std::vector<Term>& found_texts) {
-    is_part_ = true;
+  std::string save(Agent& agent, std::span<Instance* const> tied, std::vector<Term>& texts) {
     tied_ = tied;
-    number(agent.index);
-    number(static_cast<std::uint64_t>(world.clock.now));
+    numbers(agent.index, world_.clock.now);
     whole(agent);
-    std::vector<const Claim*> claims = world.arbiter.claims();
-    std::erase_if(claims, [&](const Claim* each) { return each->conversation->initiator != &agent; });
-    each(claims, [&](const Claim* each) { claim(*each); });
-    found_texts = texts();
-    return take();
+    std::vector<const Claim*> own = world_.arbiter.claims();
+    std::erase_if(own, [&](const Claim* claim) { return claim->conversation->initiator != &agent; });
+    claims(own);
+    texts = out_.texts();
+    return out_.take();
   }
 
- private:
-  template <class Range, class Write>
-  void each(const Range& range, Write write) {
-    number(std::size(range));
-    for (const auto& element : range) write(element);
+  // What `walk` calls.
+  void numbers(auto... values) { (out_.number(static_cast<std::uint64_t>(values)), ...); }
+  void counters(auto... values) { numbers(values...); }
+  void flags(auto... values) { numbers(values...); }
+  void choice(auto value, auto /*last*/) { numbers(value); }
+  void opening(bool opens, bool answers, bool was_feasible) {
+    numbers((answers ? 2 : static_cast<int>(opens)) + (was_feasible ? 3 : 0));
   }
-  void place(Span span) {
-    number(span.file);
-    number(span.begin);
+  void postscript(const Postscript& postscript, bool overtaken) { write_postscript(out_, overtaken, postscript); }
+  static void require(bool /*is_sound*/) {}
+  void ground(Term term) { out_.term(term); }
+  void atom(Term term) { out_.term(term); }
+  static void cached(Term /*term*/) {}
+  void agent(const Agent* agent) { numbers(agent == nullptr ? 0 : agent->index + 1); }
+  void protocol(const Protocol* protocol, const Agent* /*speaker*/ = nullptr) {
+    out_.term(protocol == nullptr ? Term{} : protocol->name);
   }
-  void agent_or_none(const Agent* agent) { number(agent == nullptr ? 0 : agent->index + 1); }
-
-  void section(Section kind) {
-    agent_or_none(nullptr);
-    number(static_cast<std::uint64_t>(kind));
+  void intention(const auto& intention) {
+    numbers(intention && intention->phase != Intention::Phase::over ? intention->id : 0);
   }
-
-  void claim(const Claim& claim) {
-    agent_or_none(claim.conversation->initiator);
-    number(claim.conversation->number);
-    number(static_cast<std::uint64_t>(claim.stage));
-    flag(claim.was_parked);
-    agent_or_none(claim.ahead_initiator);
-    number(claim.ahead_number);
+  void list(auto& records) {
+    each(records, [&](auto& record) { walk(*this, record); });
   }
-
-  void whole(const Agent& agent) {
-    if (!conversations_.empty()) conversations_ = {};
-    number(agent.clock);
-    number(agent.conversation_count);
-    flag(agent.has_work);
-    flag(agent.stopped);
-    beliefs(agent);
-    const std::vector<Conversation*> live = agent.live_conversations();
-    each(live, [&](const Conversation* each) { conversation(each); });
-    desires(agent);
-    for (const Conversation* each : live) while_live(*each);
-    each(agent.expiring, [&](const Lease& each) { lease(each); });
-    each(agent.intentions(), [&](const Intention* each) { intention(*each); });
-    instances(agent);
-    for (const Mail* each = agent.mailbox.first(); each != nullptr; each = each->next) {
-      flag(true);
-      mail(*each);
-    }
-    flag(false);
-  }
-
-  void beliefs(const Agent& agent) {
-    for (const Link* link = is_part_ ? nullptr : agent.facts.all(Space::belief); link != nullptr; link = link->next) {
-      heed_halt();
-      number(link->fact->rank);
-      term(link->fact->term);
-      number(link->fact->detail);
-    }
-    number(0);
-  }
-
-  void desires(const Agent& agent) {
-    agent.for_each_desire([&](const Desire& desire) {
-      number(desire.age);
-      term(desire.formula);
-      conversation(agent.conversation(desire.origin));
-      flag(desire.faulted);
-    });
-    number(0);
-  }
-
-  /// 0 for none; else its number here, followed by its threads if that number is new.
-  void conversation(const Conversation* conversation) {
-    if (conversation == nullptr) return number(0);
-    const auto [known, is_new] = conversations_.try_emplace(conversation, conversations_.size() + 1);
-    number(known->second);
-    if (!is_new) return;
-    term(conversation->protocol->name);
-    flag(conversation->role == Role::participant);
-    agent_or_none(conversation->initiator);
-    if (conversation->initiator == nullptr) return term(conversation->name);
-    number(conversation->number);
-    number(conversation->local_id);
-    each(conversation->threads, [&](const Thread& each) { thread(*conversation->protocol, each); });
-  }
-
-  void thread(const Protocol& protocol, const Thread& thread) {
-    const State* state = thread.standing.state;
-    term(thread.peer);
-    term(thread.standing.term);
-    number(state == protocol.start().state
-               ? 0
-               : (state == protocol.broken().state ? 1 : 2 + static_cast<unsigned>(state->speaker)));
-    for (const std::uint64_t value :
-         {thread.moved, std::uint64_t{thread.sent}, std::uint64_t{thread.read}, std::uint64_t{thread.number}})
-      number(value);
-    flag(thread.overtaken);
-    flag(thread.absent);
-    timer(thread.timer.get());
-  }
-
-  void timer(const Timer* timer) {
-    number(timer == nullptr ? 0 : timer->serial);
-    if (timer == nullptr) return;
-    number(static_cast<std::uint64_t>(timer->deadline));
-    flag(timer->is_linked());
-  }
-
-  void while_live(const Conversation& conversation) {
-    pursuit(conversation.pursuit.get());
-    each(conversation.leases, [&](const Lease& each) { lease(each); });
-    each(conversation.history, [&](const Fact* message) {
-      term(message->term);
-      number(message->rank);
-    });
+  void list(ThinVector<Listener>& listeners) {
     const auto waits = [](const Listener& listener) { return listener.nested.rule != nullptr; };
-    number(static_cast<std::uint64_t>(std::ranges::count_if(conversation.listeners, waits)));
-    for (const Listener& listener : conversation.listeners) {
-      if (!waits(listener)) continue;
-      rule_with_frame(*listener.nested.rule, listener.nested.frame);
-      context(listener.context);
-      number(listener.intention);
+    numbers(std::ranges::count_if(listeners, waits));
+    for (Listener& listener : listeners) {
+      if (waits(listener)) walk(*this, listener);
     }
   }
-
-  void lease(const Lease& lease) {
-    term(lease.belief);
-    number(lease.age);
+  void optional(auto& record) {
+    flags(record != nullptr);
+    if (record) walk(*this, *record);
   }
 
-  void pursuit(const Pursuit* pursuit) {
+  void standing(Standing standing, const Protocol& protocol) {
+    const State* state = standing.state;
+    out_.term(standing.term);
+    numbers(state == protocol.start().state
+                ? 0
+                : (state == protocol.broken().state ? 1 : 2 + static_cast<unsigned>(state->speaker)));
+  }
+
+  void timer(const std::unique_ptr<Timer>& timer) {
+    timer ? numbers(timer->serial, timer->deadline, timer->is_linked()) : numbers(0);
+  }
+
+  void pursuit(const Ref<Pursuit>& first) {
     boost::container::small_vector<std::uint64_t, 4> ages;
-    for (; pursuit != nullptr; pursuit = pursuit->outer.get()) {
-      if (!pursuit->desire->is_dropped()) ages.push_back(pursuit->desire->age);
+    for (const Pursuit* each = first.get(); each != nullptr; each = each->outer.get()) {
+      if (!each->desire->is_dropped()) ages.push_back(each->desire->age);
     }
     std::ranges::sort(ages);
-    for (const std::uint64_t age : ages) number(age);
-    number(0);
+    for (const std::uint64_t age : ages) numbers(age);
+    numbers(0);
   }
 
-  void context(const Context& context) {
-    context.for_each([&](const Conversation& each) { conversation(&each); });
-    conversation(nullptr);
-    pursuit(context.pursuit.get());
-    number(context.began);
+  /// 0 for none; else its number here, followed by its core if that number is new.
+  void conversation(const Ref<Conversation>& conversation) {
+    if (!conversation) return numbers(0);
+    const auto [known, is_new] = conversations_.try_emplace(conversation.get(), conversations_.size() + 1);
+    numbers(known->second);
+    if (is_new) walk(*this, *conversation, Portion::core);
   }
-
-  void binding(const Rule& rule, std::uint32_t slot, Term value) {
-    term(rule.outline->slots[slot].name);
-    number(rule.outline->slots[slot].offset);
-    term(value);
+  void reactions(const Ref<Conversation>& first, const Ref<Reaction>& outer) {
+    if (first) conversation(first);
+    for (const Reaction* each = outer.get(); each != nullptr; each = each->outer.get())
+      conversation(each->conversation);
+    numbers(0);
   }
-
-  void rule_with_frame(const Rule& rule, const ThinVector<Term>& frame) {
-    place(rule.span);
-    for (std::uint32_t slot = 0; slot < frame.size(); ++slot) {
-      if (frame[slot] && rule.outline->slots[slot].name) binding(rule, slot, frame[slot]);
+  void threads(const Conversation& conversation, ThinVector<Thread>& threads) {
+    each(threads, [&](Thread& thread) { walk(*this, thread, *conversation.protocol); });
+  }
+  void history(const Conversation& /*conversation*/, const ThinVector<Fact*>& messages) {
+    each(messages, [&](const Fact* message) {
+      out_.term(message->term);
+      numbers(message->rank);
+    });
+  }
+  void live_conversations(const KeyMap<Conversation*>& /*conversations*/, Portion portion) {
+    if (portion == Portion::core) {
+      live_ = agent_->live_conversations();
+      return each(live_, [&](Conversation* live) { conversation(live); });
     }
-    term({});
+    for (Conversation* live : live_) walk(*this, *live, portion);
   }
 
-  void pause(const Pause& pause) {
-    const Rule& rule = *pause.rule;
-    rule_with_frame(rule, pause.frame);
-    number(rule.effects[pause.next_effect - 1].span.begin);
-    for (const auto& [slot, value] : pause.pending) {
+  void rule(const Rule* rule, const ThinVector<Term>& frame) {
+    id(*rule);
+    for (std::uint32_t slot = 0; slot < frame.size(); ++slot) {
+      if (frame[slot] && rule->outline->slots[slot].name) binding(*rule, slot, frame[slot]);
+    }
+    out_.term({});
+  }
+  void step(const Rule& rule, std::uint32_t next_effect, const ThinVector<PendingBinding>& pending) {
+    numbers(std::ranges::count(std::span(rule.effects).first(next_effect), Effect::Op::intend, &Effect::op));
+    for (const auto& [slot, value] : pending) {
       if (slot >= PendingBinding::end_of_loop) {
-        number(slot == PendingBinding::end_of_loop ? 1 : 2);
+        numbers(slot == PendingBinding::end_of_loop ? 1 : 2);
       } else if (rule.outline->slots[slot].name) {
-        number(3);
+        numbers(3);
         binding(rule, slot, value);
       }
     }
-    number(0);
+    numbers(0);
   }
 
-  void intention(const Intention& intention) {
-    number(static_cast<std::uint64_t>(intention.kind));
-    context(intention.context);
-    number(intention.id);
-    number(static_cast<std::uint64_t>(intention.phase));
-    number(intention.parent == nullptr ? 0 : intention.parent->id);
-    term(intention.act);
-    if (intention.kind == ActKind::speech) {
-      term(intention.receivers);
-      term(intention.content);
-      term(intention.protocol == nullptr ? Term{} : intention.protocol->name);
-      conversation(intention.conversation.get());
-      number((intention.answers ? 2 : static_cast<std::uint64_t>(intention.opens)) + (intention.was_feasible ? 3 : 0));
+  void beliefs(const Facts& facts) {
+    for (const Link* link = tied_ ? nullptr : facts.all(Space::belief); link != nullptr; link = link->next) {
+      heed_halt();
+      numbers(link->fact->rank);
+      out_.term(link->fact->term);
+      numbers(link->fact->detail);
     }
-    each(intention.nested, [&](const Nested& nested) { rule_with_frame(*nested.rule, nested.frame); });
-    timer(intention.timer.get());
-    flag(intention.pause != nullptr);
-    if (intention.pause) pause(*intention.pause);
+    numbers(0);
+  }
+  void desires(const Facts& /*facts*/) {
+    agent_->for_each_desire([&](const Desire& desire) {
+      numbers(desire.age);
+      out_.term(desire.formula);
+      conversation(agent_->conversation(desire.origin));
+      flags(desire.faulted);
+    });
+    numbers(0);
+  }
+  void intentions(const auto& /*running*/, const auto& /*queue*/) {
+    each(agent_->intentions(), [&](Intention* intention) { walk(*this, *intention); });
+  }
+  void mailbox(Mailbox& mailbox) {
+    for (Mail* mail = mailbox.first(); mail != nullptr; mail = mail->next) optional(mail);
+    flags(false);
   }
 
   /// Those that have not fired are simply found again.
-  void instances(const Agent& agent) {
-    if (!agent.agenda) return;
-    for (std::uint32_t trigger = 0; trigger < agent.rules.triggers.size(); ++trigger)
-      flag(agent.agenda->derivation(trigger).faulted);
+  void instances(Agenda* agenda) {
+    const RuleList& triggers = agent_->rules.triggers;
+    for (std::uint32_t trigger = 0; trigger < triggers.size(); ++trigger) {
+      if (agenda->derivation(trigger).faulted) id(*triggers[trigger]);
+    }
+    out_.term({});
+    for (const Instance* instance : fired_instances(agenda)) {
+      const Rule& trigger = *triggers[instance->trigger];
+      id(trigger);
+      for (std::size_t index = 0; index < trigger.named.size(); ++index) {
+        if (instance->values[index]) binding(trigger, trigger.named[index], instance->values[index]);
+      }
+      out_.term({});
+      numbers(instance->desire ? instance->desire->age : 0);
+      conversation(agent_->conversation(instance->conversation));
+      numbers(instance->newest_message, instance->fired_for);
+    }
+    out_.term({});
+  }
+
+ private:
+  void each(auto&& range, auto write) {  // NOLINT(cppcoreguidelines-missing-std-forward): it may be a temporary
+    numbers(std::size(range));
+    for (auto& element : range) write(element);
+  }
+
+  /// An agent's rules are known by its plan if it was spawned, or else by the first agent of its declaration.
+  void roster() {
+    boost::unordered_flat_map<const RuleSet*, std::pair<bool, Term>> origins;
+    for (const auto& [plan, rules] : world_.program.spawnable) origins[rules] = {true, plan};
+    for (const Family& family : world_.program.families) {
+      if (!family.names.empty()) origins[family.rules] = {false, family.names.front()};
+    }
+    each(world_.agents, [&](const auto& agent) {
+      const auto& [is_spawned, origin] = origins.at(&agent->rules);
+      flags(is_spawned);
+      for (const Term term : {origin, agent->name, agent->number}) out_.term(term);
+    });
+  }
+
+  void whole(Agent& agent) {
+    agent_ = &agent;
+    if (!conversations_.empty()) conversations_ = {};
+    walk(*this, agent);
+  }
+
+  void claims(const std::vector<const Claim*>& all) {
+    each(all, [&](const Claim* claim) {
+      numbers(claim->conversation->initiator->index + 1, claim->conversation->number);
+      walk(*this, *world_.arbiter.find(*claim->conversation));
+    });
+  }
+
+  void id(const Rule& rule) {
+    const auto [known, is_new] = ids_.try_emplace({&agent_->rules, &rule});
+    if (is_new) known->second = world_.terms.atom(agent_->rules.ids().id_of(rule));
+    out_.term(known->second);
+    // Its program's number.
+    numbers(0);
+  }
+
+  void binding(const Rule& rule, std::uint32_t slot, Term value) {
+    out_.term(rule.outline->slots[slot].name);
+    numbers(rule.outline->slots[slot].namesakes);
+    out_.term(value);
+  }
+
+  [[nodiscard]] std::vector<const Instance*> fired_instances(Agenda* agenda) const {
     std::vector<const Instance*> fired;
     const auto note = [&](const Instance& instance) {
       if (instance.fired && !(instance.desire && instance.desire->is_dropped()) &&
-          (instance.conversation == 0 || agent.conversation(instance.conversation) != nullptr))
+          (instance.conversation == 0 || agent_->conversation(instance.conversation) != nullptr))
         fired.push_back(&instance);
     };
-    if (is_part_) {
-      for (const Instance* instance : tied_) note(*instance);
+    if (tied_) {
+      for (const Instance* instance : *tied_) note(*instance);
       // The same state must give the same bytes, however it came about.
       std::ranges::sort(fired, {}, [](const Instance* instance) {
         return instance_key(instance->trigger, instance->values, instance->desire.get(), instance->conversation);
       });
-    } else {
-      agent.agenda->for_each_instance(note);
+    } else if (agenda != nullptr) {
+      agenda->for_each_instance(note);
     }
-    for (const Instance* instance : fired) {
-      number(instance->trigger + 1);
-      each(instance->values, [&](Term value) { term(value); });
-      number(instance->desire ? instance->desire->age : 0);
-      conversation(agent.conversation(instance->conversation));
-      number(instance->newest_message);
-      number(instance->fired_for);
-    }
-    number(0);
+    return fired;
   }
 
-  void mail(const Mail& mail) {
-    number(static_cast<std::uint64_t>(mail.kind));
-    number(mail.serial);
-    if (mail.kind == Mail::Kind::waited)
-      return number(mail.wait && mail.wait->phase != Intention::Phase::over ? mail.wait->id : 0);
-    agent_or_none(mail.initiator);
-    number(mail.number);
-    number(mail.thread);
-    if (mail.kind != Mail::Kind::message) return;
-    agent_or_none(mail.sender);
-    term(mail.protocol->name);
-    term(mail.performative);
-    term(mail.content);
-    number(mail.read);
-    flag(mail.opens);
-    write_postscript(*this, mail.overtaken, mail.postscript);
-  }
-
+  const World& world_;
+  Packer out_;
+  Agent* agent_ = nullptr;
+  std::vector<Conversation*> live_;
   boost::unordered_flat_map<const Conversation*, std::uint64_t> conversations_;
-  bool is_part_ = false;
-  std::span<Instance* const> tied_;
+  boost::unordered_flat_map<std::pair<const RuleSet*, const Rule*>, Term> ids_;
+  /// Only for a part.
+  std::optional<std::span<Instance* const>> tied_;
 };
 
 }  // namespace
 
-std::string save_part(const World& world, const Agent& agent, std::span<Instance* const> tied,
-                      std::vector<Term>& texts) {
-  return Saver().save(world, agent, tied, texts);
+std::string save_part(const World& world, Agent& agent, std::span<Instance* const> tied, std::vector<Term>& texts) {
+  return Saver(world).save(agent, tied, texts);
 }
 
-std::string System::save() const { return Saver().save(world_); }
+std::string System::save() const { return Saver(world_).save(); }
 
 }  // namespace tropism

@@ -2,38 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "engine/runtime/conversations.hpp"
-#include "engine/runtime/knowledge.hpp"
 #include "language/term/print.hpp"
 
 namespace tropism {
 namespace {
-
-bool holds_in(World& world, Agent& agent, Term belief) {
-  Solver& solver = world.solver;
-  Mind& asker = solver.mind();
-  solver.enter(agent);
-  try {
-    const bool holds = solver.holds(belief);
-    solver.enter(asker);
-    return holds;
-  } catch (const RuleError&) {
-    solver.enter(asker);
-    throw;
-  }
-}
-
-/// One run can only show that the formula is true now.
-bool knows(World& world, Agent& sender, Term formula) {
-  if (world.judge_knowledge) return world.judge_knowledge(sender, formula);
-  return is_true_of_system(formula, [&](Term name, Term belief) {
-    if (!name) return std::ranges::any_of(world.agents, [&](auto& agent) { return holds_in(world, *agent, belief); });
-    Agent* agent = world.find(name);
-    return agent != nullptr && holds_in(world, *agent, belief);
-  });
-}
 
 bool is_about(World& world, const Head& head, Term* frame, const Intention& intention, Term receiver) {
   Bindings& bindings = world.bindings;
@@ -46,7 +19,7 @@ bool is_about(World& world, const Head& head, Term* frame, const Intention& inte
 std::optional<std::string> test(World& world, Agent& sender, const Precondition& precondition, Term* frame) {
   if (!world.solver.first(precondition.rule->condition, frame)) return precondition.demand;
   for (const Term known : precondition.known) {
-    if (const Term formula = world.bindings.build(known, frame); !knows(world, sender, formula))
+    if (const Term formula = world.bindings.build(known, frame); !world.site->knows(sender, formula))
       return fmt::format("{}, but {} is not so", precondition.demand, brief(formula));
   }
   return std::nullopt;

@@ -3,30 +3,33 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 
 #include "engine/mind/halt.hpp"
-#include "engine/runtime/cluster.hpp"
+#include "engine/runtime/cluster_site.hpp"
 #include "engine/runtime/deadlock.hpp"
 #include "engine/runtime/draws.hpp"
+#include "engine/runtime/inputs.hpp"
 #include "engine/runtime/ledger.hpp"
-#include "language/compile/settings.hpp"
+#include "engine/runtime/scheduled_site.hpp"
 #include "language/term/print.hpp"
 
 namespace tropism {
 
-System::System(Program& program, Sink& sink, Observer* observer)
+std::unique_ptr<Site> usual_site(Interpreter& interpreter) {
+  const Program& program = interpreter.world().program;
+  if (program.placement) return std::make_unique<ClusterSite>(interpreter, *program.placement);
+  if (program.is_scheduled()) return std::make_unique<ScheduledSite>(interpreter);
+  return std::make_unique<LocalSite>(interpreter);
+}
+
+System::System(Program& program, Sink& sink, Observer* observer, const SiteMaker& make_site)
     : world_(program, sink), interpreter_(world_), stored_draws_(StoredDraws::of(program)) {
   program.terms.pin_all();
   world_.solver.chance = stored_draws_.get();
-  world_.solver.seed = seed_of(program.text.settings);
-  world_.solver.is_instance = [this](Term name, Term of) {
-    const Agent* agent = world_.find(name);
-    return agent != nullptr && agent->rules.of_class != nullptr && of.kind() == Kind::atom &&
-           agent->rules.of_class->name == of.text();
-  };
+  world_.site = make_site(interpreter_);
   observe(observer);
   if (program.reads_commitments) world_.mirrors.ledger = std::make_shared<Ledger>(world_);
-  if (program.placement) world_.cluster = std::make_shared<Cluster>(world_, interpreter_);
 }
 
 void System::start() {
@@ -55,39 +58,22 @@ bool System::is_settled_before(std::int64_t time) {
   return world_.next_round.empty() && (deadlines.empty() || deadlines.earliest().time >= time);
 }
 
-/// A note, or the call to finish, has nothing to do at the start of its round.
-template <class Fields>
-Receipt System::take(const Fields& input) {
-  world_.opens_at_once = !world_.is_scheduled;
-  if constexpr (requires { input.at_once; }) world_.opens_at_once |= input.at_once;
-  if constexpr (std::same_as<Fields, input::Step>) follow_schedule(input);
-  if constexpr (requires { interpreter_.take(input); }) return interpreter_.take(input);
-  return {};
-}
-
 std::vector<Receipt> System::round(const Arrivals& arrivals) {
   ++world_.round;
   world_.solver.now = world_.clock.now = std::max(world_.clock.now, arrivals.time);
-  // In a schedule, and on a cluster's virtual clock, the passing of time is a step of its own.
-  const bool ticks_apart = world_.is_scheduled || (world_.cluster && !world_.has_real_clock);
-  if (!ticks_apart || (arrivals.inputs.empty() && arrivals.parcels.empty())) meet_deadlines();
-  for (const Parcel& parcel : arrivals.parcels) unpack(parcel);
+  Site& site = *world_.site;
+  if (!site.ticks_apart() || (arrivals.inputs.empty() && arrivals.parcels.empty())) meet_deadlines();
+  for (const Parcel& parcel : arrivals.parcels) site.unpack(parcel);
   std::vector<Receipt> receipts;
   bool finishes = false;
   for (const Input& input : arrivals.inputs) {
     finishes = finishes || std::holds_alternative<input::Finish>(input);
-    receipts.push_back(std::visit([this](const auto& fields) { return take(fields); }, input));
+    site.heed(input);
+    receipts.push_back(std::visit([this](const auto& fields) { return take(interpreter_, fields); }, input));
   }
-  world_.is_scheduled ? deliver() : run_cycles();
+  site.is_scheduled() ? site.deliver() : run_cycles();
   if (finishes) finish();
   return receipts;
-}
-
-void System::unpack(const Parcel& parcel) try {
-  for (Unpacker in(parcel.bytes, world_.terms); !in.at_end(); deliver()) world_.cluster->read(parcel.node, in);
-} catch (const SnapshotError&) {
-  throw InputError(fmt::format("parcel {} from node {} does not fit this program", parcel.number,
-                               world_.placement->nodes.at(parcel.node)));
 }
 
 /// One that is set meanwhile for this very moment waits for the next round.
@@ -108,25 +94,13 @@ void System::run_cycles() {
     std::sort(this_round_.size() <= few ? this_round_.begin() : woken, this_round_.end());
     if (this_round_.size() > few) std::ranges::inplace_merge(this_round_, woken);
   }
-  for (const std::uint32_t index : this_round_) step(*world_.agents[index]);
+  for (const std::uint32_t index : this_round_) interpreter_.step(*world_.agents[index]);
   cycles_ += this_round_.size();
 
   for (Agent* agent : world_.stopping) interpreter_.stop(*agent);
   world_.stopping.clear();
-  deliver();
+  world_.site->deliver();
   if (world_.terms.wants_sweep()) sweep();
-}
-
-void System::step(Agent& agent) try {
-  heed_halt();
-  agent.has_work = false;
-  if (agent.is_suspended) return;
-  if (world_.observer != nullptr) world_.observer->cycle_began(agent);
-  if (interpreter_.cycle(agent) && !agent.stopping) world_.wake(agent);
-  if (world_.observer != nullptr) world_.observer->cycle_ended(agent);
-} catch (Halted& halted) {
-  halted.agent = agent.label;
-  throw;
 }
 
 void System::advance_clock() {
@@ -148,49 +122,33 @@ void System::advance_clock() {
   world_.clock.deadlines.erase(due);
   while (std::unique_ptr<Mail> notice = notices.pop()) {
     Agent& receiver = *notice->receiver;
-    hand(receiver, std::move(notice));
+    world_.site->hand(receiver, std::move(notice));
   }
-}
-
-/// An outside party's stand-in reads at once, so that its notices are in the order of the transcript. A schedule has
-/// steps for that.
-inline void System::hand(Agent& receiver, std::unique_ptr<Mail> mail) {
-  receiver.mailbox.push(std::move(mail));
-  receiver.is_external && !world_.is_scheduled ? interpreter_.serve(receiver) : world_.wake(receiver);
-}
-
-void System::deliver() {
-  Ledger* ledger = world_.mirrors.ledger.get();
-  Cluster* cluster = world_.cluster.get();
-  while (!world_.post.empty() || (cluster != nullptr && cluster->follow_up())) {
-    std::unique_ptr<Mail> mail = world_.post.pop();
-    if (!mail) continue;
-    if (ledger != nullptr) ledger->note(*mail);
-    if (mail->receiver == nullptr) mail->receiver = world_.find(mail->receiver_name);
-    if (cluster != nullptr && cluster->forward(*mail)) continue;
-    if (Agent* receiver = mail->receiver; receiver != nullptr && (!receiver->stopped || world_.is_scheduled)) {
-      hand(*receiver, std::move(mail));
-    } else if (mail->kind == Mail::Kind::message) {
-      turn_away_lost(*mail);
-    }
-  }
-  if (ledger != nullptr && ledger->publish()) ledger->wake_readers();
-}
-
-void System::turn_away_lost(const Mail& message) {
-  const bool exists = message.receiver != nullptr;
-  interpreter_.conversations().turn_away(exists ? EventKind::late : EventKind::violation, message,
-                                         exists ? "the receiver has stopped" : "there is no such agent");
 }
 
 void System::sweep() {
+  assert(world_.in_transit.empty());
   ++sweeps_;
   for (const auto& agent : world_.agents) agent->mark(world_.terms, sweeps_);
   for (const Term term : world_.program.held) world_.terms.mark(term);
   world_.callouts.mark();
   if (world_.mirrors.ledger) world_.mirrors.ledger->mark();
-  if (world_.cluster) world_.cluster->before_sweep();
+  world_.site->mark();
   world_.terms.sweep();
+}
+
+void System::take_up_sides(bool are_reported) {
+  for (const auto& agent : world_.agents) {
+    agent->conversations.for_each([&](Conversation* conversation) {
+      const Claim* claim = world_.arbiter.find(*conversation);
+      for (Thread& thread : conversation->threads) {
+        thread.reported =
+            thread.standing.state != conversation->protocol->start().state || (claim != nullptr && claim->was_parked);
+        if (!are_reported && thread.reported && !thread.has_ended())
+          world_.recorder.moved(*agent, *conversation, thread);
+      }
+    });
+  }
 }
 
 Tally System::standing_tally() const {
@@ -213,7 +171,7 @@ std::optional<bool> System::meets(Agent& agent, const Rule& expectation) {
       return std::nullopt;
     // Its own node tests it.
     if (agent.is_remote) return true;
-    ask(agent, expectation, [&](const Term* /*frame*/) { return !(holds = true); });
+    view().ask(agent, expectation, [&](const Term* /*frame*/) { return !(holds = true); });
   } catch (const RuleError& error) {
     world_.recorder.rule_error(agent, expectation, error);
   }
@@ -240,7 +198,7 @@ void System::test(const Rule& expectation) {
     test_agent(*agent);
   }
   // In a cluster, the first node speaks for all.
-  if (!any && (world_.placement == nullptr || world_.placement->self == 0))
+  if (!any && (!world_.program.placement || world_.program.placement->self == 0))
     unmet(to_string(expectation.head.agent), "no agent matches");
 }
 

@@ -1,35 +1,34 @@
 // A running system: rounds of cycles. It does no I/O, and is a function of its program and its inputs.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 
 #include "engine/runtime/interpreter.hpp"
+#include "engine/runtime/world_view.hpp"
 #include "language/term/packing.hpp"
 
 namespace tropism {
 
-/// The parts that a snapshot has only if the run uses them. Snapshots hold these values.
-enum class Section : std::uint8_t { claims, commitments, cluster };
+using SiteMaker = std::function<std::unique_ptr<Site>(Interpreter&)>;
+
+/// The one that the program's settings ask for.
+std::unique_ptr<Site> usual_site(Interpreter& interpreter);
 
 class System {
  public:
   /// It has no agents until `start` or `load`.
-  System(Program& program, Sink& sink, Observer* observer = nullptr);
+  System(Program& program, Sink& sink, Observer* observer = nullptr, const SiteMaker& make_site = usual_site);
 
   void start();
   [[nodiscard]] bool has_work() const { return !world_.next_round.empty() || !world_.clock.deadlines.empty(); }
-  /// Runs a cycle of every agent that has work, after moving the clock on if none has. Needs `has_work`.
+  /// Runs a cycle of every agent that has work, after moving the clock on if none has.
   void round();
   /// A round that begins by moving the clock on and taking inputs. Gives a receipt for each.
   std::vector<Receipt> round(const Arrivals& arrivals);
   /// No agent has work, and no deadline comes earlier.
   [[nodiscard]] bool is_settled_before(std::int64_t time);
-  /// In a scheduled world, one cycle in which the agent reads the mail at this place, or none. What it sends is left in
-  /// the post.
-  void step_alone(Agent& agent, std::optional<std::size_t> mail);
-  /// Of a message whose receiver does not exist or has stopped.
-  void turn_away_lost(const Mail& message);
   /// Nothing if the `expect` is about other agents.
   std::optional<bool> meets(Agent& agent, const Rule& expectation);
   /// Tests the `expect`s, at the end of the run.
@@ -39,28 +38,17 @@ class System {
 
   /// The whole logical state, between two rounds.
   [[nodiscard]] std::string save() const;
-  /// Throws SnapshotError.
-  void load(std::string_view snapshot);
-  /// For a resumed run: the sink has heard of every side that is open now.
-  void assume_sides_reported();
+  /// The format is that of the run which stored it. Throws SnapshotError.
+  void load(std::string_view snapshot, int format = 4);
+  /// For a resumed run: the sink has heard of every side that is open now, or else of none, and is to be told.
+  void take_up_sides(bool are_reported);
 
-  /// Calls `visit` with the frame at each solution of a query, while it returns true. Throws RuleError.
-  template <class Visit>
-  void ask(Agent& agent, const Rule& query, Visit visit) {
-    world_.solver.enter(agent);
-    const Bindings::Scope scope(world_.bindings);
-    Term* frame = world_.bindings.frame(query.frame_size);
-    world_.bindings.reset_work();
-    if (!world_.bindings.match(query.head.agent, frame, agent.name)) return;
-    world_.mirrors.extend(agent, query.outline->reads);
-    world_.solver.all(query.condition, frame, [&] { return visit(frame); });
-  }
-
-  /// Frees the terms that nothing holds. Only between rounds.
+  /// Frees the terms that nothing holds.
   void sweep();
 
   void observe(Observer* observer) { world_.revision.observer = world_.observer = observer; }
   Interpreter& interpreter() { return interpreter_; }
+  [[nodiscard]] WorldView view() { return WorldView(world_); }
   World& world() { return world_; }
   [[nodiscard]] const World& world() const { return world_; }
   /// The cycles that this object has run, and a rough count of the words in its state.
@@ -68,16 +56,9 @@ class System {
   [[nodiscard]] std::uint64_t weight() const { return world_.terms.weight() + (8 * world_.agents.size()); }
 
  private:
-  void step(Agent& agent);
   void run_cycles();
   void meet_deadlines();
-  template <class Fields>
-  Receipt take(const Fields& input);
-  void follow_schedule(const input::Step& step);
   void advance_clock();
-  void hand(Agent& receiver, std::unique_ptr<Mail> mail);
-  void unpack(const Parcel& parcel);
-  void deliver();
   void test(const Rule& expectation);
 
   World world_;

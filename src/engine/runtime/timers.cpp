@@ -1,6 +1,7 @@
 #include "engine/runtime/timers.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <functional>
 
 namespace tropism {
@@ -15,6 +16,7 @@ Due** Deadlines::find(std::int64_t time) const {
 }
 
 Due& Deadlines::earliest() {
+  assert(!empty());
   for (;;) {
     if (Due** due = find(times_.front())) return **due;
     std::ranges::pop_heap(times_, std::greater{});

@@ -24,7 +24,6 @@ struct Due : Pooled {
 class Deadlines {
  public:
   [[nodiscard]] bool empty() const { return dues_.empty(); }
-  /// There must be one.
   Due& earliest();
   Due& at(std::int64_t time);
   void erase(Due& due);
@@ -67,6 +66,8 @@ struct Timer : Hook<Timer>, Pooled {
 };
 
 struct Clock {
+  /// Time then moves only by inputs, or to a deadline that has really come.
+  bool is_real = false;
   std::int64_t now = 0;
   std::uint64_t timers_set = 0;
   Deadlines deadlines;

@@ -40,21 +40,10 @@ std::vector<std::string> labels_of(const Routine& routine, const Sources& source
   return labels;
 }
 
-/// One item to a line.
-struct Text {
-  std::string lines;
-  std::vector<Span> origins;
-
-  void add(Span origin, std::string_view line) {
-    lines.append(line) += '\n';
-    origins.push_back(origin);
-  }
-};
-
 class PlanWriter {
  public:
-  PlanWriter(const Class& owner, const Sources& sources, Terms& terms, Text& text)
-      : owner_(owner), terms_(terms), text_(text) {
+  PlanWriter(const Class& owner, const Sources& sources, Terms& terms, std::vector<DerivedLine>& lines)
+      : owner_(owner), terms_(terms), lines_(lines) {
     labels_[&owner.activity] = labels_of(owner.activity, sources);
     for (const Routine& method : owner.methods) labels_[&method] = labels_of(method, sources);
     for (const Statement& statement : owner.activity.statements) queues_.insert(queue_of(statement));
@@ -62,8 +51,8 @@ class PlanWriter {
   }
 
   void write() {
-    text_.add(owner_.span, fmt::format("{} {} speaks rendezvous {{",
-                                       owner_.kind == Class::Kind::initial ? "agent" : "plan", atom(owner_.name)));
+    add(owner_.span, fmt::format("{} {} speaks rendezvous {{", owner_.kind == Class::Kind::initial ? "agent" : "plan",
+                                 atom(owner_.name)));
     const Goals state(owner_.activity, terms_);
     for (const Variable* field : owner_.fields) item(owner_.span, state.holding(*field, first_value(*field)));
     item(owner_.span, enter(owner_.activity));
@@ -73,14 +62,15 @@ class PlanWriter {
     for (const Routine& method : owner_.methods) {
       for (const Statement& statement : method.statements) execute(method, statement);
     }
-    text_.add(owner_.span, "}");
+    add(owner_.span, "}");
   }
 
  private:
   static std::string first_value(const Variable& variable) { return to_string(initial_value(variable.type)); }
   [[nodiscard]] std::string atom(std::string_view name) const { return atom_text(terms_, name); }
 
-  void item(Span span, const std::string& text) { text_.add(span, text + '.'); }
+  void add(Span origin, std::string line) { lines_.push_back({origin, std::move(line)}); }
+  void item(Span span, const std::string& text) { add(span, text + '.'); }
 
   [[nodiscard]] std::string label(const Routine& routine, std::size_t index) const {
     while (routine.statements[index].kind == Sort::claim) index = routine.statements[index].next;
@@ -256,20 +246,20 @@ class PlanWriter {
 
   const Class& owner_;
   Terms& terms_;
-  Text& text_;
+  std::vector<DerivedLine>& lines_;
   std::map<const Routine*, std::vector<std::string>> labels_;
   std::set<std::string> queues_;
 };
 
 }  // namespace
 
-void write_rules(const Model& model, Sources& sources, std::uint32_t file) {
+std::vector<DerivedLine> write_rules(const Model& model, const Sources& sources) {
   Terms terms;
-  Text text;
+  std::vector<DerivedLine> lines;
   for (const Class& each : model.classes) {
-    if (each.kind != Class::Kind::interface) PlanWriter(each, sources, terms, text).write();
+    if (each.kind != Class::Kind::interface) PlanWriter(each, sources, terms, lines).write();
   }
-  sources.derive(file, std::move(text.lines), std::move(text.origins));
+  return lines;
 }
 
 ast::File read_rules(const Sources& sources, std::uint32_t file, Diagnostics& diagnostics) {

@@ -11,9 +11,9 @@
 
 namespace tropism::classes {
 
-/// Writes a plan for each class, and the agent `main`, into an empty file of the sources.
-/// Snapshots name rules by their offsets in it, so its text is part of the format of stored runs.
-void write_rules(const Model& model, Sources& sources, std::uint32_t file);
+/// A plan for each class, and the agent `main`. A stored run keeps these lines, so new runs may be given others. Runs
+/// in format 3 lack them, and rely on getting the same ones again.
+std::vector<DerivedLine> write_rules(const Model& model, const Sources& sources);
 ast::File read_rules(const Sources& sources, std::uint32_t file, Diagnostics& diagnostics);
 
 }  // namespace tropism::classes

@@ -69,7 +69,9 @@ bool compile_classes(const Compilation& compilation, Parsed& parsed, Parameters&
     for (const ast::Plan& plan : file.plans) require_plain_instance(compilation, plan.body, false);
   }
   if (compilation.diagnostics->failed()) return false;
-  classes::write_rules(program.classes, program.sources, program.class_rules());
+  const std::vector<DerivedLine>& stored = program.text.class_rules;
+  program.class_lines = stored.empty() ? classes::write_rules(program.classes, program.sources) : stored;
+  program.sources.derive(program.class_rules(), program.class_lines);
   parsed.files.push_back(classes::read_rules(program.sources, program.class_rules(), *compilation.diagnostics));
   return !compilation.diagnostics->failed();
 }

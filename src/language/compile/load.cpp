@@ -77,6 +77,8 @@ class Loader {
     return finish(settings, std::nullopt);
   }
 
+  void keep(const std::vector<DerivedLine>& class_rules) { program_->text.class_rules = class_rules; }
+
   std::unique_ptr<Program> finish(const std::vector<std::string>& settings, const std::optional<std::string>& query) {
     program_->text.settings = settings;
     program_->sources.add({"the rules of the classes", {}, false});
@@ -150,6 +152,7 @@ std::unique_ptr<Program> compile_program(const ProgramText& text, const std::opt
   Loader loader;
   for (const SourceFile& file : text.files) loader.add(file);
   loader.order() = text.order;
+  loader.keep(text.class_rules);
   return loader.finish(text.settings, query);
 }
 

@@ -140,7 +140,8 @@ Term Patterns::new_slot(std::string_view name, Span span) {
                        fmt::format("this rule has more than {} variables", Term::max_slots), "split it");
     return Term::anonymous();
   }
-  slots_.push_back({name.empty() ? Term{} : terms_.atom(name), span.begin});
+  const Term atom = name.empty() ? Term{} : terms_.atom(name);
+  slots_.push_back({atom, span.begin, atom ? slots_named_[atom.text()]++ : 0});
   return Term::slot(slot_count() - 1, terms_.symbol(name.empty() ? "_" : name, 0));
 }
 

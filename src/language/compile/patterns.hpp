@@ -91,6 +91,7 @@ class Patterns {
   Terms& terms_;
   Parameters& parameters_;
   std::vector<Slot>& slots_;
+  std::map<std::string_view, std::uint32_t> slots_named_;
 };
 
 bool is_arithmetic(const ast::Expr& expr);

@@ -14,6 +14,7 @@
 #include "language/classes/model.hpp"
 #include "language/compile/embedding.hpp"
 #include "language/compile/placement.hpp"
+#include "language/compile/program_text.hpp"
 #include "language/compile/property.hpp"
 #include "language/compile/rule_set.hpp"
 #include "language/compile/settings.hpp"
@@ -24,15 +25,6 @@ namespace tropism {
 
 /// A run can have no more agents than this, declared and spawned together.
 constexpr std::size_t max_agents = 20'000'000;
-
-/// All that a program is made from. A stored run keeps it, and so needs no other file.
-struct ProgramText {
-  /// In the order they were read. Their declarations take effect in `order`: imports before their importers.
-  std::vector<SourceFile> files;
-  std::vector<std::uint32_t> order;
-  /// Each is `name=term`.
-  std::vector<std::string> settings;
-};
 
 /// The agents of one declaration.
 struct Family {
@@ -73,6 +65,7 @@ struct Program {
   bool asks_knowledge = false;
 
   classes::Model classes;
+  std::vector<DerivedLine> class_lines;
   std::vector<Family> families;
   /// The plans that `spawn` may name.
   std::vector<std::pair<Term, const RuleSet*>> spawnable;

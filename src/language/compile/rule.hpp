@@ -159,10 +159,12 @@ struct Head {
   Term outcome;
 };
 
-/// A slot is known by its name and by where that first stands, so a snapshot does not depend on slot numbers.
 struct Slot {
   Term name;  // none for the compiler's temporaries
+  /// Where it first stands in the source.
   std::uint32_t offset = 0;
+  /// How many earlier variables of the rule have the same name. With the name, it is the slot's id in a snapshot.
+  std::uint32_t namesakes = 0;
 };
 
 struct Mention {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "language/compile/rule_ids.hpp"
+
 namespace tropism {
 
 std::string Rule::title() const {
@@ -42,6 +44,11 @@ std::span<const Rule* const> Tropisms::look_up(Term agent, Term subject, Selecti
   std::ranges::sort(found);
   for (const std::uint32_t position : found) room.push_back(all_[position]);
   return {room.data(), room.size()};
+}
+
+const RuleIds& RuleSet::ids() const {
+  if (!ids_) ids_ = std::make_shared<RuleIds>(all);
+  return *ids_;
 }
 
 void RuleSet::add(const Rule& rule) {

@@ -3,6 +3,7 @@
 
 #include <boost/container/small_vector.hpp>
 #include <list>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -52,6 +53,8 @@ struct Initial {
   const Rule* rule = nullptr;
 };
 
+class RuleIds;
+
 class RuleSet {
  public:
   RuleSet(const Language& its_language, Span its_span) : language(&its_language), span(its_span) {}
@@ -71,6 +74,9 @@ class RuleSet {
     const Tropisms* found = find(tropisms_[static_cast<std::size_t>(occasion)], functor->hash);
     return found == nullptr && occasion == Occasion::acted ? on_any_action_ : found;
   }
+
+  /// They are worked out when first asked for.
+  [[nodiscard]] const RuleIds& ids() const;
 
   const Language* language;
   /// Of the agent's or the plan's name.
@@ -113,6 +119,7 @@ class RuleSet {
   std::vector<Tropisms*> action_tables_;
   std::list<Knowledge> lists_;
   std::list<Tropisms> tables_;
+  mutable std::shared_ptr<const RuleIds> ids_;
 };
 
 }  // namespace tropism

@@ -67,11 +67,13 @@ std::string_view Sources::line(Span span) const {
   return all.substr(0, next == starts.end() ? all.size() : *next - 1).substr(next[-1]);
 }
 
-void Sources::derive(std::uint32_t file, std::string text, std::vector<Span> origins) {
+void Sources::derive(std::uint32_t file, const std::vector<DerivedLine>& lines) {
+  std::string text;
+  for (const DerivedLine& line : lines) (text += line.text) += '\n';
   add({files_[file].name, std::move(text)});
   files_[file] = std::move(files_.back());
   indexes_[file] = std::move(indexes_.back());
-  indexes_[file].origins = std::move(origins);
+  for (const DerivedLine& line : lines) indexes_[file].origins.push_back(line.origin);
   files_.pop_back();
   indexes_.pop_back();
 }

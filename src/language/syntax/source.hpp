@@ -22,6 +22,12 @@ struct SourceFile {
   bool shipped = false;
 };
 
+/// A line that the compiler has written, and what it was made from.
+struct DerivedLine {
+  Span origin;
+  std::string text;
+};
+
 /// Both count from 1; a column counts characters, not bytes.
 struct Position {
   std::uint32_t line = 1;
@@ -32,8 +38,8 @@ class Sources {
  public:
   /// Drops a byte order mark and turns CRLF and CR into LF, so that a file means the same however it was saved.
   std::uint32_t add(SourceFile file);
-  /// Fills an empty file with text that the compiler has written. `origins` says what each of its lines was made from.
-  void derive(std::uint32_t file, std::string text, std::vector<Span> origins);
+  /// Fills an empty file with text that the compiler has written.
+  void derive(std::uint32_t file, const std::vector<DerivedLine>& lines);
   [[nodiscard]] bool is_derived(Span span) const { return !indexes_[span.file].origins.empty(); }
   /// What a person wrote: the span itself, unless it is derived.
   [[nodiscard]] Span origin(Span span) const;

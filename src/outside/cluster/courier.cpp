@@ -35,10 +35,10 @@ Courier::Courier(const Program& program, NodeState state, std::vector<Parcel> ou
     : first_state_(std::move(state)),
       secrets_(std::move(secrets)),
       report_(std::move(report)),
-      roster_(program.placement.value(), status_of(program, first_state_), std::move(outbox), report_) {
-  prefix_ = "tropism." + roster_.placement.cluster;
-  stream_ = "tropism-" + roster_.placement.cluster;
-  is_held_back_ = roster_.weigh_backlog(SteadyClock::now());
+      known_nodes_(program.placement.value(), status_of(program, first_state_), std::move(outbox), report_) {
+  prefix_ = "tropism." + known_nodes_.placement.cluster;
+  stream_ = "tropism-" + known_nodes_.placement.cluster;
+  is_held_back_ = known_nodes_.weigh_backlog(SteadyClock::now());
 }
 
 Courier::~Courier() { close(); }
@@ -56,7 +56,8 @@ void Courier::close() {
 
 /// The identity in it keeps two runs of one name apart.
 std::string Courier::subject(std::string_view kind, std::uint32_t node) const {
-  return fmt::format("{}.{}.{}.{:016x}", prefix_, kind, roster_.placement.nodes[node], roster_.identity_of(node));
+  return fmt::format("{}.{}.{}.{:016x}", prefix_, kind, known_nodes_.placement.nodes[node],
+                     known_nodes_.identity_of(node));
 }
 
 void Courier::join(Arrival arrival) {
@@ -86,13 +87,13 @@ void Courier::call(const std::string& name, Arrival arrival) {
   if (!answer) return;
   const std::optional<NodeStatus> other = read_status(*answer);
   const std::scoped_lock lock(mutex_);
-  if (other) return roster_.meet(*other, arrival);
+  if (other) return known_nodes_.meet(*other, arrival);
   if (arrival == Arrival::new_run)
-    throw InputError(fmt::format("another version of Tropism is using cluster {}", roster_.placement.cluster));
+    throw InputError(fmt::format("another version of Tropism is using cluster {}", known_nodes_.placement.cluster));
 }
 
 void Courier::open(Arrival arrival) {
-  const Placement& placement = roster_.placement;
+  const Placement& placement = known_nodes_.placement;
   const std::string& name = placement.nodes[placement.self];
   bus_ = connect(first_state_.server, secrets_, fmt::format("{}.{}", prefix_, name));
   bus_->provide(stream_ + "-post", prefix_ + ".post.>", Bus::Keeping::until_consumed);
@@ -102,20 +103,20 @@ void Courier::open(Arrival arrival) {
   for (const std::string& each : {fmt::format("{}.call.{}", prefix_, name), prefix_ + ".call"}) {
     bus_->subscribe(each, [this](auto /*subject*/, auto /*data*/) {
       const std::scoped_lock lock(mutex_);
-      return to_json(roster_.own);
+      return to_json(known_nodes_.own);
     });
     call(each, arrival);
   }
 
   std::vector<std::string> kept;
   Lock lock(mutex_);
-  roster_.own.session = random_identity();
-  roster_.start_again(SteadyClock::now());
+  known_nodes_.own.session = random_identity();
+  known_nodes_.start_again(SteadyClock::now());
   has_seen_double_ = false;
   const std::string inbox = subject("post", placement.self) + ".>";
-  const std::string consumer = fmt::format("{}-{:016x}", name, roster_.own.identity);
+  const std::string consumer = fmt::format("{}-{:016x}", name, known_nodes_.own.identity);
   for (std::uint32_t node = 0; node < placement.nodes.size(); ++node) {
-    if (node != placement.self && roster_.identity_of(node) != 0) kept.push_back(subject("kept", node));
+    if (node != placement.self && known_nodes_.identity_of(node) != 0) kept.push_back(subject("kept", node));
   }
   lock.unlock();
 
@@ -135,13 +136,13 @@ std::string Courier::hear_status(std::string_view json, bool is_live) {
   const Instant now = SteadyClock::now();
   const std::scoped_lock lock(mutex_);
   // It may be a last word of the process before this one. A call will tell.
-  if (status->identity == roster_.own.identity) {
+  if (status->identity == known_nodes_.own.identity) {
     has_seen_double_ = !status->is_leaving;
     return {};
   }
   try {
     // A node that has just connected should not have to wait for a heartbeat.
-    if (roster_.hear(std::move(*status), is_live ? std::optional(now) : std::nullopt)) is_status_due_ = true;
+    if (known_nodes_.hear(std::move(*status), is_live ? std::optional(now) : std::nullopt)) is_status_due_ = true;
   } catch (const InputError&) {
     refusal_ = std::current_exception();
   }
@@ -154,16 +155,17 @@ std::string Courier::hear_status(std::string_view json, bool is_live) {
 std::string Courier::hear_frame(std::string_view to, std::string_view frame) {
   const std::string_view sender = to.substr(to.rfind('.') + 1);
   const std::scoped_lock lock(mutex_);
-  const std::vector<std::string>& nodes = roster_.placement.nodes;
+  const std::vector<std::string>& nodes = known_nodes_.placement.nodes;
   const auto node = static_cast<std::uint32_t>(std::ranges::find(nodes, sender) - nodes.begin());
-  if (node < nodes.size() && roster_.peers[node].receive(frame, SteadyClock::now()) && wake_) wake_();
+  if (node < nodes.size() && known_nodes_.peers[node].receive(frame, SteadyClock::now()) && wake_) wake_();
   return {};
 }
 
 void Courier::note_news(Instant now) {
-  const std::int64_t waited_for = roster_.own.waits_for;
-  if (const bool is_held = roster_.weigh_backlog(now); is_held_back_.exchange(is_held) != is_held && wake_) wake_();
-  is_status_due_ = is_status_due_ || waited_for != roster_.own.waits_for;
+  const std::int64_t waited_for = known_nodes_.own.waits_for;
+  if (const bool is_held = known_nodes_.weigh_backlog(now); is_held_back_.exchange(is_held) != is_held && wake_)
+    wake_();
+  is_status_due_ = is_status_due_ || waited_for != known_nodes_.own.waits_for;
   has_work_ = true;
   changed_.notify_all();
 }
@@ -175,7 +177,7 @@ void Courier::on_news(std::function<void()> wake) {
 
 void Courier::commit(const NodeStatus& status, std::span<const std::shared_ptr<const Parcel>> sealed) {
   const std::scoped_lock lock(mutex_);
-  roster_.commit(status, sealed);
+  known_nodes_.commit(status, sealed);
   has_committed_ = is_status_due_ = true;
   note_news(SteadyClock::now());
 }
@@ -206,7 +208,7 @@ void Courier::lose(const NetworkError& error) {
 
 /// Returns when the node leaves or is refused.
 void Courier::serve() {
-  const auto nodes = std::ssize(roster_.peers);
+  const auto nodes = std::ssize(known_nodes_.peers);
   const Instant opened = SteadyClock::now();
   Instant told{};
   Instant kept{};
@@ -216,19 +218,19 @@ void Courier::serve() {
     const bool is_last = is_closing_;
     has_work_ = false;
     if (has_seen_double_) throw NetworkError("another process seems to be this node");
-    if (std::ranges::any_of(roster_.peers, [&](Peer& peer) { return peer.is_overdue(now); }))
+    if (std::ranges::any_of(known_nodes_.peers, [&](Peer& peer) { return peer.is_overdue(now); }))
       throw NetworkError("mail for this node does not arrive");
     if (!last_trouble_.empty() && now - opened >= look_interval) {
       report_("NATS is back");
       last_trouble_.clear();
     }
-    roster_.report_changes(now);
+    known_nodes_.report_changes(now);
     send_parcels(lock);
     const Instant latest = told + heartbeat;
     const Instant earliest = std::min<Instant>(told + (status_gap_a_pair * nodes * nodes), latest);
     if (has_committed_ && (is_last || now >= (is_status_due_ ? earliest : latest))) {
       is_kept_stale = std::exchange(is_status_due_, false) || is_kept_stale;
-      const bool keeps = is_last || roster_.own.has_finished || (is_kept_stale && now - kept >= heartbeat);
+      const bool keeps = is_last || known_nodes_.own.has_finished || (is_kept_stale && now - kept >= heartbeat);
       if (keeps) std::tie(kept, is_kept_stale) = std::pair(now, false);
       told = now;
       send_status(lock, keeps);
@@ -245,9 +247,9 @@ void Courier::serve() {
 
 void Courier::send_parcels(Lock& lock) {
   std::vector<std::pair<std::string, std::shared_ptr<const Parcel>>> due;
-  for (std::uint32_t node = 0; has_committed_ && node < roster_.peers.size(); ++node) {
-    for (auto& parcel : roster_.peers[node].take_due())
-      due.emplace_back(fmt::format("{}.{}", subject("post", node), roster_.own.node), std::move(parcel));
+  for (std::uint32_t node = 0; has_committed_ && node < known_nodes_.peers.size(); ++node) {
+    for (auto& parcel : known_nodes_.peers[node].take_due())
+      due.emplace_back(fmt::format("{}.{}", subject("post", node), known_nodes_.own.node), std::move(parcel));
   }
   lock.unlock();
   bus_->check();
@@ -259,10 +261,10 @@ void Courier::send_parcels(Lock& lock) {
 
 /// What the server keeps lets a node that comes back learn where the others stood, even if they have gone.
 void Courier::send_status(Lock& lock, bool is_kept) {
-  roster_.own.is_leaving = is_closing_;
-  const std::string json = to_json(roster_.own);
-  const std::string live = subject("status", roster_.placement.self);
-  const std::string kept = subject("kept", roster_.placement.self);
+  known_nodes_.own.is_leaving = is_closing_;
+  const std::string json = to_json(known_nodes_.own);
+  const std::string live = subject("status", known_nodes_.placement.self);
+  const std::string kept = subject("kept", known_nodes_.placement.self);
   lock.unlock();
   if (is_kept) bus_->store(kept, json);
   bus_->publish(live, json);
@@ -272,10 +274,11 @@ void Courier::send_status(Lock& lock, bool is_kept) {
 void Courier::leave(const std::atomic<bool>* interrupted) {
   Lock lock(mutex_);
   for (const Instant end = SteadyClock::now() + longest_farewell;
-       roster_.own.has_finished && !roster_.unfinished().empty() && !refusal_ && SteadyClock::now() < end &&
+       known_nodes_.own.has_finished && !known_nodes_.unfinished().empty() && !refusal_ && SteadyClock::now() < end &&
        (interrupted == nullptr || !*interrupted);)
     changed_.wait_for(lock, look_interval);
-  if (const std::vector<std::string> nodes = roster_.unfinished(); roster_.own.has_finished && !nodes.empty()) {
+  if (const std::vector<std::string> nodes = known_nodes_.unfinished();
+      known_nodes_.own.has_finished && !nodes.empty()) {
     report_(fmt::format("the run is over, but {} may not know that; if a node keeps waiting, resume this one again",
                         fmt::join(nodes, ", ")));
   }
@@ -288,14 +291,14 @@ std::optional<Statuses> Courier::take_statuses() {
   const std::scoped_lock lock(mutex_);
   if (refusal_) std::rethrow_exception(refusal_);
   Statuses statuses;
-  std::ranges::transform(roster_.peers, std::back_inserter(statuses), &Peer::status);
+  std::ranges::transform(known_nodes_.peers, std::back_inserter(statuses), &Peer::status);
   return statuses;
 }
 
 std::vector<Parcel> Courier::take_parcels(std::size_t most_bytes, std::uint64_t ticks) {
   std::vector<Parcel> parcels;
   const std::scoped_lock lock(mutex_);
-  for (Peer& peer : roster_.peers) {
+  for (Peer& peer : known_nodes_.peers) {
     for (std::size_t bytes = 0; !peer.inbox.empty() && bytes < most_bytes && peer.inbox.front().ticks <= ticks;
          peer.inbox.pop_front())
       bytes += parcels.emplace_back(std::move(peer.inbox.front())).bytes.size();
@@ -305,7 +308,7 @@ std::vector<Parcel> Courier::take_parcels(std::size_t most_bytes, std::uint64_t 
 
 bool Courier::are_all_present() {
   const std::scoped_lock lock(mutex_);
-  return roster_.are_all_present(SteadyClock::now());
+  return known_nodes_.are_all_present(SteadyClock::now());
 }
 
 }  // namespace tropism

@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "outside/cluster/bus.hpp"
-#include "outside/cluster/roster.hpp"
+#include "outside/cluster/known_nodes.hpp"
 
 namespace tropism {
 
@@ -69,7 +69,7 @@ class Courier {
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  Roster roster_;
+  KnownNodes known_nodes_;
   std::function<void()> wake_;
   std::exception_ptr refusal_;
   bool has_committed_ = false;

@@ -4,6 +4,7 @@
 
 #include "language/term/print.hpp"
 #include "outside/wire/undelivered.hpp"
+#include "record/conversation_id.hpp"
 
 namespace tropism::audit {
 namespace {
@@ -251,7 +252,7 @@ bool Auditor::lacks_beginning(const Said& said) {
   if (ended_.may_have_forgotten() && said.performative) {
     // A run names a conversation after its initiator, so nobody else can open it.
     const std::string_view name = said.entry.message.conversation;
-    if (!can_open(said) || (!said.is_foreign() && name.substr(0, name.rfind(':')) == said.receiver)) return true;
+    if (!can_open(said) || (!said.is_foreign() && initiator_of(name) == said.receiver)) return true;
   }
   const bool cites_unknown = !tags_.in_reply_to.empty() && !key_of_cited(said) &&
                              authored_.find(label_key(tags_.in_reply_to, said.receiver, {})) == nullptr;

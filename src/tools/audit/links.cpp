@@ -1,4 +1,5 @@
 #include "tools/audit/links.hpp"
+#include "record/conversation_id.hpp"
 
 #include <algorithm>
 #include <set>
@@ -129,7 +130,7 @@ Beginning LinkAuditor::take(const Event& event, const Origin& origin) {
   if (runs_.nodes()[to].archive != nullptr)
     return beginning(link(origin.node, to).check(event, origin.seq) && is_after_the_cut);
   if (!sender.is_pruned()) return Beginning::here;
-  const bool is_initiator = event.conversation.substr(0, event.conversation.rfind(':')) == event.sender;
+  const bool is_initiator = initiator_of(event.conversation) == event.sender;
   return is_after_the_cut && is_initiator ? Beginning::maybe_here : Beginning::elsewhere;
 }
 

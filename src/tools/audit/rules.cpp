@@ -26,6 +26,7 @@ std::unique_ptr<Program> program_of(const std::vector<std::string>& acls, const 
     return Catalogue::shipped_program(settings);
   }
   ProgramText text = *own;
+  if (!settings.empty()) text.class_rules.clear();
   for (const std::string& setting : settings) {
     std::erase_if(text.settings,
                   [&](const std::string& old) { return old.starts_with(setting.substr(0, setting.find('=') + 1)); });

@@ -12,11 +12,11 @@ namespace {
 /// The run from one snapshot to the next, run again only as far as it is asked about.
 struct Stretch {
   Stretch(Archive& archive, const Progress& start) : rerun(archive, start, &chronicle) {
-    chronicle.world = &rerun.system().world();
+    chronicle.world = rerun.system().view();
   }
 
   [[nodiscard]] std::uint64_t clock_of(std::uint32_t agent) const {
-    return agent < chronicle.world->agents.size() ? chronicle.world->agents[agent]->clock : 0;
+    return agent < chronicle.world->agents().size() ? chronicle.world->agents()[agent]->clock : 0;
   }
 
   Chronicle chronicle;
@@ -47,8 +47,8 @@ class Detective final : Evidence {
         if (entry == nullptr) return cut(Chain::End::pruned, 0);
         add_link(*stamp, *entry);
         // A copy, as looking further back may close the stretch that holds it.
-        const Spark spark = entry->spark;
-        const std::optional<Lead> lead = behind(stamp->first, chain_.links.back().agent, spark);
+        const DirectCause cause = entry->cause;
+        const std::optional<Lead> lead = behind(stamp->first, chain_.links.back().agent, cause);
         if (!lead) return cut(Chain::End::pruned, 0);
         seq = lead->seq;
         stamp = lead->stamp;
@@ -121,12 +121,12 @@ class Detective final : Evidence {
 
   void add_link(Stamp stamp, const Entry& entry) {
     Cause& link = chain_.links.emplace_back();
-    link.agent = open_->chronicle.world->agents[stamp.first]->label;
+    link.agent = open_->chronicle.world->agents()[stamp.first]->label;
     link.space = entry.space;
     link.term = entry.term;
     link.bindings = entry.bindings;
     link.desires = entry.desires;
-    link.occasion = entry.spark.occasion;
+    link.occasion = entry.cause.occasion;
     if (entry.rule == nullptr) return;
     link.rule = entry.rule->title();
     link.place = open_->rerun.program().sources.place(entry.rule->span);
@@ -137,15 +137,15 @@ class Detective final : Evidence {
     return found == nullptr ? nullptr : &found->chronicle;
   }
 
-  std::optional<std::uint64_t> last_of_thread(std::string_view agent, const Spark& spark) override {
+  std::optional<std::uint64_t> last_of_thread(std::string_view agent, const DirectCause& cause) override {
     std::uint32_t sent = 0;
     std::uint32_t read = 0;
-    Merge merge(runs_, {.conversation = spark.conversation});
+    Merge merge(runs_, {.conversation = cause.conversation});
     while (const Event* event = merge.next()) {
-      if (event->kind != EventKind::sent || event->conversation != spark.conversation) continue;
-      if (event->sender == agent && event->receiver == spark.peer) ++sent;
-      if (event->sender == spark.peer && event->receiver == agent) ++read;
-      if (sent >= spark.sent && read >= spark.read) return id_of(merge.origin());
+      if (event->kind != EventKind::sent || event->conversation != cause.conversation) continue;
+      if (event->sender == agent && event->receiver == cause.peer) ++sent;
+      if (event->sender == cause.peer && event->receiver == agent) ++read;
+      if (sent >= cause.sent && read >= cause.read) return id_of(merge.origin());
     }
     return std::nullopt;
   }

@@ -6,7 +6,6 @@
 #include <ranges>
 
 #include "engine/mind/agenda.hpp"
-#include "engine/runtime/cluster.hpp"
 #include "language/term/print.hpp"
 #include "tools/history/message_id.hpp"
 #include "tools/report/describe.hpp"
@@ -14,18 +13,18 @@
 namespace tropism {
 namespace {
 
-Spark spark_of(const Conversation& conversation, const Thread& thread) {
-  Spark spark;
-  spark.conversation = conversation_label(conversation);
-  spark.peer = to_string(thread.peer);
-  spark.sent = thread.sent;
-  spark.read = thread.read;
-  return spark;
+DirectCause cause_of(const Conversation& conversation, const Thread& thread) {
+  DirectCause cause;
+  cause.conversation = conversation_label(conversation);
+  cause.peer = to_string(thread.peer);
+  cause.sent = thread.sent;
+  cause.read = thread.read;
+  return cause;
 }
 
 /// Of the conversations that these facts mirror, the thread that moved last.
-Spark spark_of_state(Agent& agent, const std::vector<const Fact*>& facts) {
-  Spark spark;
+DirectCause cause_of_state(Agent& agent, const std::vector<const Fact*>& facts) {
+  DirectCause cause;
   std::optional<std::uint64_t> latest;
   for (const Fact* fact : facts) {
     const Space space = fact->relation->space;
@@ -36,11 +35,11 @@ Spark spark_of_state(Agent& agent, const std::vector<const Fact*>& facts) {
     const auto thread = std::ranges::max_element(threads, {}, &Thread::moved);
     if (thread == threads.end() || (latest && thread->moved <= *latest)) continue;
     latest = thread->moved;
-    spark = spark_of(*conversation, *thread);
-    spark.occasion =
-        fmt::format("the state {} of {} with {}", brief(thread->standing.term), spark.conversation, spark.peer);
+    cause = cause_of(*conversation, *thread);
+    cause.occasion =
+        fmt::format("the state {} of {} with {}", brief(thread->standing.term), cause.conversation, cause.peer);
   }
-  return spark;
+  return cause;
 }
 
 }  // namespace
@@ -49,18 +48,18 @@ void Chronicle::changed(const Mind& mind, Space space, Term term, bool added) {
   if (!added) return;
   const Rule* rule = rule_ != nullptr && rule_->kind == RuleKind::statement && space == Space::belief ? nullptr : rule_;
   entries[{static_cast<const Agent&>(mind).index, mind.clock}] = &store_.emplace_back(
-      Entry{space, brief(term), rule, rule == nullptr ? "" : bindings_text(*rule, frame_), spark_, {}});
+      Entry{space, brief(term), rule, rule == nullptr ? "" : bindings_text(*rule, frame_), cause_, {}});
 }
 
 void Chronicle::created(const Agent& /*agent*/) {
   rule_ = nullptr;
   on_creation_ = {};
-  if (const Agent* asker = world != nullptr && world->cluster ? world->cluster->spawning_for : nullptr) {
-    on_creation_.occasion = fmt::format("a spawn by {} of node {}", asker->label, world->placement->nodes[asker->node]);
+  if (const Agent* asker = std::exchange(asker_, nullptr)) {
+    on_creation_.occasion = fmt::format("a spawn by {} of node {}", asker->label, world->node_of(*asker));
   } else {
     on_creation_.spawn = executing_;
   }
-  spark_ = on_creation_;
+  cause_ = on_creation_;
 }
 
 const Intention* Chronicle::awaited_spawn(const Agent& agent) {
@@ -97,7 +96,7 @@ void Chronicle::reading(const Agent& agent, const Mail& mail) {
   if (mail.kind == Mail::Kind::message) note_message(agent, id_of(mail));
   if (mail.kind != Mail::Kind::timeout && mail.kind != Mail::Kind::broken) return;
   if (const Conversation* conversation = agent.conversation(mail.conversation())) {
-    on_message_ = spark_of(*conversation, conversation->threads[conversation->local_thread(mail.thread)]);
+    on_message_ = cause_of(*conversation, conversation->threads[conversation->local_thread(mail.thread)]);
     on_message_.occasion = describe(*world, mail);
   }
 }
@@ -106,20 +105,20 @@ void Chronicle::firing(Agent& agent, const Instance& instance) {
   // Solving the condition once more, with its values known, shows the facts that it rests on.
   const Rule& trigger = *agent.rules.triggers[instance.trigger];
   std::vector<const Fact*> facts;
-  const Bindings::Scope scope(world->bindings);
-  Term* frame = world->bindings.frame(trigger.frame_size);
+  const Bindings::Scope scope(world->bindings());
+  Term* frame = world->bindings().frame(trigger.frame_size);
   for (std::size_t index = 0; index < trigger.named.size(); ++index)
     frame[trigger.named[index]] = instance.values[index];
-  world->solver.matched = &facts;
-  world->bindings.reset_work();
+  world->solver().matched = &facts;
+  world->bindings().reset_work();
   try {
-    world->solver.first(trigger.condition, frame);
+    world->solver().first(trigger.condition, frame);
   } catch (const RuleError&) {
     facts.clear();
   }
-  world->solver.matched = nullptr;
+  world->solver().matched = nullptr;
 
-  on_firing_ = instance.conversation == 0 ? spark_of_state(agent, facts) : Spark{};
+  on_firing_ = instance.conversation == 0 ? cause_of_state(agent, facts) : DirectCause{};
   on_firing_.done_message = instance.newest_message;
   on_firing_.desire = instance.desire ? instance.desire->age : 0;
   for (const Fact* fact : facts) {
@@ -137,23 +136,23 @@ void Chronicle::said(const Agent& party, const Intention& intention) {
   const Conversation& conversation = *intention.conversation;
   const std::uint32_t thread = conversation.thread_with(intention.receivers);
   rule_ = nullptr;
-  spark_ = thread == Conversation::no_thread ? Spark{} : spark_of(conversation, conversation.threads[thread]);
-  spark_.occasion = fmt::format("what {} said from outside", party.label);
+  cause_ = thread == Conversation::no_thread ? DirectCause{} : cause_of(conversation, conversation.threads[thread]);
+  cause_.occasion = fmt::format("what {} said from outside", party.label);
 }
 
 void Chronicle::told(const Agent& /*agent*/, const Intention* action) {
   rule_ = nullptr;
-  spark_ = {};
-  spark_.action = action == nullptr ? 0 : action->id;
-  spark_.occasion = action == nullptr ? "a change by the embedding program" : "the result of " + brief(action->act);
+  cause_ = {};
+  cause_.action = action == nullptr ? 0 : action->id;
+  cause_.occasion = action == nullptr ? "a change by the embedding program" : "the result of " + brief(action->act);
 }
 
 void Chronicle::sent(const Agent& agent, const Intention& intention, const Mail& message) {
   intentions[message.serial] = {agent.index, intention.id};
   note_message(agent, message.serial);
-  if (const Claim* claim = message.opens ? world->arbiter.find(*intention.conversation) : nullptr;
+  if (const Claim* claim = message.opens ? world->arbiter().find(*intention.conversation) : nullptr;
       claim != nullptr && claim->ahead_initiator != nullptr)
-    print_conversation(holds[message.serial], *claim->ahead_initiator, claim->ahead_number);
+    holds[message.serial] = ConversationId{claim->ahead_initiator->label, claim->ahead_number}.text();
   if (intention.receivers != message.receiver_name) seq_by_receiver_[key_of(message.receiver_name)] = message.serial;
 }
 
@@ -163,28 +162,28 @@ void Chronicle::concluded(const Agent& /*agent*/, const Intention& intention, bo
   on_action_.action = intention.id;
   on_action_.occasion = (succeeded ? "the success of " : "the failure of ") + brief(intention.act);
   rule_ = nullptr;
-  spark_ = on_action_;
+  cause_ = on_action_;
 }
 
 void Chronicle::running(const Agent& /*agent*/, const Rule& rule, const Term* frame, const Intention* action) {
   rule_ = &rule;
   frame_ = frame;
   if (action != nullptr) {
-    spark_ = {};
-    spark_.action = action->id;
+    cause_ = {};
+    cause_.action = action->id;
   } else if (rule.kind == RuleKind::statement) {
-    spark_ = on_creation_;
+    cause_ = on_creation_;
   } else if (rule.kind == RuleKind::trigger) {
-    spark_ = on_firing_;
+    cause_ = on_firing_;
   } else if (!rule.head.is_message) {
-    spark_ = on_action_;
+    cause_ = on_action_;
   } else {
-    spark_ = on_message_;
+    cause_ = on_message_;
     const Term pattern = rule.head.receiver;
     const Term receiver = pattern.tag() == Term::Tag::slot ? frame[pattern.slot_index()] : pattern;
     if (seq_by_receiver_.empty() || !receiver.is_ground()) return;
     if (const auto seq = seq_by_receiver_.find(key_of(receiver)); seq != seq_by_receiver_.end())
-      spark_.seq = seq->second;
+      cause_.seq = seq->second;
   }
 }
 

@@ -15,7 +15,7 @@ namespace tropism {
 using Stamp = std::pair<std::uint32_t, std::uint64_t>;
 
 /// Each member is 0 or empty unless it played a part.
-struct Spark {
+struct DirectCause {
   /// Here and below, a seq is a MessageId.
   std::uint64_t seq = 0;
   /// Readings of the same agent's clock.
@@ -39,7 +39,7 @@ struct Entry {
   /// Null for a plain fact, and for the DONE of an action. It lives as long as the stretch's program.
   const Rule* rule;
   std::string bindings;
-  Spark spark;
+  DirectCause cause;
   std::vector<std::string> desires;
 };
 
@@ -51,7 +51,7 @@ class Chronicle : public Observer {
   Chronicle& operator=(const Chronicle&) = delete;
   virtual ~Chronicle() = default;
 
-  World* world = nullptr;
+  std::optional<WorldView> world;
   boost::unordered_flat_map<Stamp, Entry*> entries;
   /// Each message's intention.
   boost::unordered_flat_map<std::uint64_t, Stamp> intentions;
@@ -61,6 +61,7 @@ class Chronicle : public Observer {
   std::map<Stamp, std::uint64_t> messages;
 
   void changed(const Mind& mind, Space space, Term term, bool added) override;
+  void spawning_for(const Agent& asker) override { asker_ = &asker; }
   void created(const Agent& agent) override;
   void cycle_began(const Agent& agent) override;
   void cycle_ended(Agent& agent) override;
@@ -83,12 +84,14 @@ class Chronicle : public Observer {
 
   std::deque<Entry> store_;
   const Rule* rule_ = nullptr;
+  /// The agent of another node whose `spawn` is being carried out.
+  const Agent* asker_ = nullptr;
   const Term* frame_ = nullptr;
-  Spark spark_;
-  Spark on_message_;
-  Spark on_action_;
-  Spark on_firing_;
-  Spark on_creation_;
+  DirectCause cause_;
+  DirectCause on_message_;
+  DirectCause on_action_;
+  DirectCause on_firing_;
+  DirectCause on_creation_;
   std::optional<Stamp> executing_;
   std::uint64_t cycle_began_ = 0;
   /// The seqs of an act to several receivers, whose tropisms run only once all are sent.

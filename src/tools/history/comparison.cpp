@@ -38,7 +38,7 @@ class Culprit final : Sink, Observer {
     System system(*program, culprit, &culprit);
     system.start();
     for (Feed feed(archive, 0, is_changed);
-         culprit.seen_ <= position && feed.has_round(system) && system.world().round < most_rounds;)
+         culprit.seen_ <= position && feed.has_round(system) && system.view().round() < most_rounds;)
       feed.round(system);
     const Rule* rule = culprit.found_;
     return rule == nullptr ? "" : with_place(*rule, *program);
@@ -104,9 +104,9 @@ class Comparer final : Sink {
     } else if (progress.stage != Stage::created) {
       system.start();
     }
-    const auto is_wanted = [&] { return !is_settled() && system.world().recorder.tally.messages() <= selection_.to; };
+    const auto is_wanted = [&] { return !is_settled() && system.view().tally().messages() <= selection_.to; };
     Feed feed(archive_, start_.round, is_changed_);
-    while (feed.has_round(system) && system.world().round < most_rounds && is_wanted()) feed.round(system);
+    while (feed.has_round(system) && system.view().round() < most_rounds && is_wanted()) feed.round(system);
     if (!system.has_work()) feed.finish(system);
     if (most_rounds > progress.round && feed.has_round(system) && is_wanted()) result_.cut_off_at = most_rounds;
     for (const Event* stored = nullptr; !is_settled() && (stored = next_stored()) != nullptr;) compare(stored, nullptr);
@@ -212,6 +212,7 @@ Comparison compare_with_itself(Archive& archive, const Selection& selection, Wat
   Comparison result = Comparer(archive, selection, start, false).run(*compile_program(archive.text()), watchdog);
   if (selection.is_everything()) {
     for (const Progress& snapshot : archive.snapshots()) archive.snapshot_at(snapshot.round);
+    archive.require_whole();
     archive.for_each_side(false, [](const Side& /*side*/) {});
   }
   return result;

@@ -11,17 +11,17 @@ namespace {
 using Op = Goal::Op;
 
 /// Throws RuleError.
-bool solve_aside(World& world, const Goal* condition, Term* frame) {
+bool solve_aside(WorldView world, const Goal* condition, Term* frame) {
   // The run goes on from here, and must draw the same random numbers as before.
-  const Setting<std::uint64_t> undrawn(world.solver.mind().draws, world.solver.mind().draws);
-  world.bindings.reset_work();
-  return world.solver.first(condition, frame);
+  const Setting<std::uint64_t> undrawn(world.solver().mind().draws, world.solver().mind().draws);
+  world.bindings().reset_work();
+  return world.solver().first(condition, frame);
 }
 
 /// A copy of a condition's goals, in which any one can be made the finish.
 class Prober {
  public:
-  Prober(World& world, const Rule& rule, const Goal* condition, Term* frame)
+  Prober(WorldView world, const Rule& rule, const Goal* condition, Term* frame)
       : world_(world), rule_(rule), frame_(frame) {
     blocked_.op = Op::negation;
     blocked_.inner = &finish_;
@@ -80,13 +80,13 @@ class Prober {
   }
 
   bool finishes(DeadEnd& end) {
-    const Bindings::Scope scope(world_.bindings);
+    const Bindings::Scope scope(world_.bindings());
     try {
       if (!solve_aside(world_, first_, frame_)) return false;
       std::vector<Term> values;
       values.reserve(rule_.frame_size);
       for (std::uint32_t slot = 0; slot < rule_.frame_size; ++slot)
-        values.push_back(world_.bindings.settled(frame_[slot]));
+        values.push_back(world_.bindings().settled(frame_[slot]));
       end.bindings = bindings_text(rule_, values.data());
       return true;
     } catch (const RuleError& error) {
@@ -95,7 +95,7 @@ class Prober {
     }
   }
 
-  World& world_;
+  WorldView world_;
   const Rule& rule_;
   Term* frame_;
   Goal finish_;
@@ -107,14 +107,14 @@ class Prober {
   std::vector<Goal*> order_;
 };
 
-bool holds(World& world, const Goal* condition, Term* frame) {
-  const Bindings::Scope scope(world.bindings);
+bool holds(WorldView world, const Goal* condition, Term* frame) {
+  const Bindings::Scope scope(world.bindings());
   return take_first_solution(world, condition, frame);
 }
 
 }  // namespace
 
-bool take_first_solution(World& world, const Goal* condition, Term* frame) {
+bool take_first_solution(WorldView world, const Goal* condition, Term* frame) {
   try {
     return solve_aside(world, condition, frame);
   } catch (const RuleError&) {
@@ -122,7 +122,7 @@ bool take_first_solution(World& world, const Goal* condition, Term* frame) {
   }
 }
 
-std::vector<DeadEnd> dead_ends(World& world, const Rule& rule, const Goal* condition, Term* frame) {
+std::vector<DeadEnd> dead_ends(WorldView world, const Rule& rule, const Goal* condition, Term* frame) {
   return holds(world, condition, frame) ? std::vector<DeadEnd>{} : Prober(world, rule, condition, frame).dead_ends();
 }
 

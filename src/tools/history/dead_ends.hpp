@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/runtime/world.hpp"
+#include "engine/runtime/world_view.hpp"
 
 namespace tropism {
 
@@ -18,9 +18,9 @@ struct DeadEnd {
 };
 
 /// Binds the frame to it. False if there is none, or on a rule error.
-bool take_first_solution(World& world, const Goal* condition, Term* frame);
+bool take_first_solution(WorldView world, const Goal* condition, Term* frame);
 
 /// In the mind that the solver has entered. Empty if the condition holds. The frame is left as it is.
-std::vector<DeadEnd> dead_ends(World& world, const Rule& rule, const Goal* condition, Term* frame);
+std::vector<DeadEnd> dead_ends(WorldView world, const Rule& rule, const Goal* condition, Term* frame);
 
 }  // namespace tropism

@@ -1,7 +1,7 @@
 // A message as one number. Each node of a cluster counts its own from 1, so one from another node has that node too.
 #pragma once
 
-#include "engine/runtime/world.hpp"
+#include "engine/runtime/world_view.hpp"
 #include "store/merge.hpp"
 
 namespace tropism {

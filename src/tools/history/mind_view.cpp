@@ -54,16 +54,16 @@ class View {
   std::string text_;
 };
 
-std::string status_of(World& world, const Intention& intention) {
+std::string status_of(WorldView world, const Intention& intention) {
   if (intention.phase == Intention::Phase::queued) return "queued";
-  if (intention.phase == Intention::Phase::held) return hold_text(world.arbiter, *intention.conversation);
+  if (intention.phase == Intention::Phase::held) return hold_text(world.arbiter(), *intention.conversation);
   if (intention.timer) return "waits until " + duration_text(intention.timer->deadline);
-  return intention.step != nullptr ? "waits for its step " + brief(world.mirrors.act(*intention.step))
+  return intention.step != nullptr ? "waits for its step " + brief(world.act_of(*intention.step))
                                    : "waits for its conversation to end";
 }
 
-void add_intention(World& world, const Intention& intention, View& view) {
-  const std::string act = to_string(world.mirrors.act(intention));
+void add_intention(WorldView world, const Intention& intention, View& view) {
+  const std::string act = to_string(world.act_of(intention));
   const std::string status = status_of(world, intention);
   const std::string home = intention.home() == nullptr ? "" : conversation_label(*intention.home());
   view.add(fmt::format("{}{}  ({})", act, home.empty() ? "" : " @ " + home, status),
@@ -106,12 +106,12 @@ void add_thread(const Conversation& conversation, const Thread& thread, const st
 
 }  // namespace
 
-std::string mind_view(World& world, const Agent& agent, std::string_view moment, Format format) {
+std::string mind_view(WorldView world, const Agent& agent, std::string_view moment, Format format) {
   View view(format);
   view.object() = {{"agent", agent.label},
-                   {"seq", world.recorder.tally.messages()},
-                   {"round", world.round},
-                   {"time", world.clock.now},
+                   {"seq", world.tally().messages()},
+                   {"round", world.round()},
+                   {"time", world.now()},
                    {"stopped", agent.stopped}};
 
   view.section("beliefs", "Beliefs");
@@ -121,7 +121,7 @@ std::string mind_view(World& world, const Agent& agent, std::string_view moment,
 
   view.section("rules", "Knowledge rules");
   for (const Rule* rule : agent.rules.all) {
-    if (rule->kind == RuleKind::knowledge) view.add(on_one_line(world.program.sources.text(rule->span)));
+    if (rule->kind == RuleKind::knowledge) view.add(on_one_line(world.program().sources.text(rule->span)));
   }
 
   view.section("desires", "Desires");
@@ -138,26 +138,26 @@ std::string mind_view(World& world, const Agent& agent, std::string_view moment,
   view.section("conversations", "Conversations");
   for (const Conversation* conversation : agent.live_conversations()) {
     for (const Thread& thread : conversation->threads) {
-      if (!thread.absent) add_thread(*conversation, thread, hold_text(world.arbiter, *conversation), view);
+      if (!thread.absent) add_thread(*conversation, thread, hold_text(world.arbiter(), *conversation), view);
     }
   }
   view.end_section();
 
   view.section("mail", "Unread");
   for (const Mail* mail : unread_mail(world, agent)) view.add(describe(world, *mail));
-  return view.finish(fmt::format("{} {} (round {}, at {}){}", agent.label, moment, world.round,
-                                 duration_text(world.clock.now), agent.stopped ? ", stopped" : ""));
+  return view.finish(fmt::format("{} {} (round {}, at {}){}", agent.label, moment, world.round(),
+                                 duration_text(world.now()), agent.stopped ? ", stopped" : ""));
 }
 
-std::string answers(System& system, Agent& agent, const Rule& query, Format format) {
+std::string answers(System& system, const Agent& agent, const Rule& query, Format format) {
   std::string out;
   std::unordered_set<std::string> seen;
-  system.ask(agent, query, [&](const Term* frame) {
+  system.view().ask(agent, query, [&](const Term* frame) {
     json::object object;
     std::string line;
     for (const std::uint32_t slot : query.named) {
       const std::string_view name = query.outline->slots[slot].name.text();
-      const Term value = system.world().bindings.settled(frame[slot]);
+      const Term value = system.view().bindings().settled(frame[slot]);
       if (!value) continue;
       const std::string text = value.is_ground() ? to_string(value) : "(a term with variables)";
       object[name] = text;

@@ -9,9 +9,9 @@
 namespace tropism {
 
 /// `moment` is as `after message 5`.
-std::string mind_view(World& world, const Agent& agent, std::string_view moment, Format format);
+std::string mind_view(WorldView world, const Agent& agent, std::string_view moment, Format format);
 
 /// A line for each distinct solution; as text, `yes` for one with no variables, and `no` for none.
-std::string answers(System& system, Agent& agent, const Rule& query, Format format);
+std::string answers(System& system, const Agent& agent, const Rule& query, Format format);
 
 }  // namespace tropism

@@ -22,13 +22,13 @@ void require_message(const Archive& archive, std::uint64_t seq) {
   }
 }
 
-Agent& find_agent(World& world, const std::string& label) {
+const Agent& find_agent(WorldView world, const std::string& label) {
   constexpr std::size_t most_candidates = 10'000;
   std::vector<std::string> labels;
-  for (const auto& agent : world.agents) {
+  for (const Agent* agent : world.agents()) {
     if (agent->label == label && agent->is_remote) {
-      throw InputError(fmt::format("{} lives on node {}, so its mind is in that node's database", label,
-                                   world.placement->nodes[agent->node]));
+      throw InputError(
+          fmt::format("{} lives on node {}, so its mind is in that node's database", label, world.node_of(*agent)));
     }
     if (agent->label == label) return *agent;
     if (labels.size() < most_candidates) labels.push_back(agent->label);
@@ -38,10 +38,10 @@ Agent& find_agent(World& world, const std::string& label) {
                                meant ? fmt::format("; did you mean {}?", *meant) : ""));
 }
 
-std::vector<const Mail*> unread_mail(const World& world, const Agent& agent) {
+std::vector<const Mail*> unread_mail(WorldView world, const Agent& agent) {
   std::vector<const Mail*> unread;
   for (const Mail* mail = agent.mailbox.first(); mail != nullptr; mail = mail->next) unread.push_back(mail);
-  for (const Mail* mail = world.post.first(); mail != nullptr; mail = mail->next) {
+  for (const Mail* mail = world.in_transit().first(); mail != nullptr; mail = mail->next) {
     if (mail->receiver == &agent || mail->receiver_name == agent.name) unread.push_back(mail);
   }
   return unread;
@@ -70,7 +70,7 @@ void Moment::reach(const std::function<void(System&)>& visit, std::unique_ptr<Pr
 }
 
 void Moment::cycle_ended(Agent& /*agent*/) {
-  if (!seq_ || system->world().recorder.tally.messages() < *seq_) return;
+  if (!seq_ || system->view().tally().messages() < *seq_) return;
   rerun_->check();
   (*visit_)(*std::exchange(system, nullptr));
   throw Reached{};  // NOLINT(*-exception-baseclass): no error

@@ -11,10 +11,10 @@ namespace tropism {
 void require_message(const Archive& archive, std::uint64_t seq);
 
 /// Throws InputError, with a suggestion, if there is no such agent.
-Agent& find_agent(World& world, const std::string& label);
+const Agent& find_agent(WorldView world, const std::string& label);
 
 /// What is in its mailbox, then what was sent to it earlier in this round.
-std::vector<const Mail*> unread_mail(const World& world, const Agent& agent);
+std::vector<const Mail*> unread_mail(WorldView world, const Agent& agent);
 
 /// Runs up to the end of the cycle in which message `seq` was sent, and calls `visit` there.
 /// Seq 0 is the initial state, and no seq is the end of what is stored.

@@ -23,22 +23,22 @@ Progress start_before(Archive& archive, Cutoff cutoff) {
 
 std::uint64_t last_round_before(Archive& archive, Cutoff cutoff) {
   Rerun rerun(archive, start_before(archive, cutoff));
-  const World& world = rerun.system().world();
+  WorldView world = rerun.system().view();
   while (rerun.round()) {
-    if (is_past(archive, cutoff, world.recorder.tally.messages(), world.clock.now)) return world.round - 1;
+    if (is_past(archive, cutoff, world.tally().messages(), world.now())) return world.round() - 1;
   }
-  return world.round;
+  return world.round();
 }
 
 /// Nothing if the cutoff is no later than what has been pruned already.
 std::optional<Cut> find_cut(Archive& archive, Cutoff cutoff) {
   const std::uint64_t round = last_round_before(archive, cutoff);
   Rerun rerun(archive, start_before(archive, cutoff));
-  const World& world = rerun.system().world();
-  while (world.round < round && rerun.round()) {
+  WorldView world = rerun.system().view();
+  while (world.round() < round && rerun.round()) {
   }
   if (rerun.events() == 0 || round <= starting_point(archive, std::nullopt).round) return std::nullopt;
-  const Progress at{Stage::running, world.round, world.clock.now, rerun.events(), world.recorder.tally.messages()};
+  const Progress at{Stage::running, world.round(), world.now(), rerun.events(), world.tally().messages()};
   return Cut{{at, rerun.system().save()}, Bygones(world)};
 }
 
@@ -56,6 +56,7 @@ Pruned prune(const std::filesystem::path& path, Cutoff cutoff) {
       throw InputError(fmt::format("there is no message {0}, as the last is {1}; an age has a unit, as in {0}d",
                                    cutoff.seq.value_or(0), messages));
     }
+    archive.require_whole();
     cut = find_cut(archive, cutoff);
     slack = has_slack(archive);
   }

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/text.hpp"
+#include "record/conversation_id.hpp"
 #include "tools/show/diagram.hpp"
 
 namespace tropism {
@@ -67,9 +68,8 @@ std::string mermaid_id(const std::string& name, std::size_t index) {
 
 /// The colon before the number may stay as it is.
 std::string mermaid_conversation(std::string_view name) {
-  const std::size_t colon = name.rfind(':');
-  if (colon == std::string_view::npos) return mermaid_label(name);
-  return fmt::format("{}:{}", mermaid_label(name.substr(0, colon)), mermaid_label(name.substr(colon + 1)));
+  const std::optional<ConversationId> id = ConversationId::read(name);
+  return id ? ConversationId{mermaid_label(id->initiator), id->number}.text() : mermaid_label(name);
 }
 
 }  // namespace

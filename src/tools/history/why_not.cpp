@@ -28,23 +28,23 @@ void add_dead_ends(const Sources& sources, const std::vector<DeadEnd>& ends, std
   }
 }
 
-std::string holders_of(World& world, const Agent& agent, const Desire& desire) {
+std::string holders_of(WorldView world, const Agent& agent, const Desire& desire) {
   constexpr std::size_t most = 5;
   std::vector<std::string> holders;
   for (const Conversation* conversation : agent.live_conversations()) {
     if (holders.size() >= most || !serves(conversation->pursuit.get(), desire)) continue;
-    const std::string hold = hold_text(world.arbiter, *conversation);
+    const std::string hold = hold_text(world.arbiter(), *conversation);
     holders.push_back("the conversation " + conversation_label(*conversation) +
                       (hold.empty() ? "" : " (" + hold + ")"));
   }
   for (const Intention* intention : agent.intentions()) {
     if (holders.size() < most && serves(intention->context.pursuit.get(), desire))
-      holders.push_back("the intention " + brief(world.mirrors.act(*intention)));
+      holders.push_back("the intention " + brief(world.act_of(*intention)));
   }
   return fmt::to_string(fmt::join(holders, ", "));
 }
 
-Finding judge_instance(World& world, const Agent& agent, const Rule& trigger, const Instance& instance) {
+Finding judge_instance(WorldView world, const Agent& agent, const Rule& trigger, const Instance& instance) {
   std::vector<Term> frame(trigger.frame_size);
   for (std::size_t index = 0; index < trigger.named.size(); ++index)
     frame[trigger.named[index]] = instance.values[index];
@@ -61,14 +61,14 @@ Finding judge_instance(World& world, const Agent& agent, const Rule& trigger, co
           {}};
 }
 
-std::vector<Finding> judge_trigger(World& world, Agent& agent, const Rule& trigger) {
+std::vector<Finding> judge_trigger(WorldView world, const Agent& agent, const Rule& trigger) {
   struct Ignored final : Faults {
     void rule_error(Mind& /*mind*/, const Rule& /*rule*/, const RuleError& /*error*/) override {}
   } faults;
   const auto position =
       static_cast<std::uint32_t>(std::ranges::find(agent.rules.triggers, &trigger) - agent.rules.triggers.begin());
-  world.solver.enter(agent);
-  agent.agenda->derivation(position).mend(world.solver, faults);
+  world.enter(agent);
+  agent.agenda->derivation(position).mend(world.solver(), faults);
   std::vector<const Instance*> holding;
   agent.agenda->for_each_instance([&](const Instance& instance) {
     if (instance.trigger == position && instance.holds()) holding.push_back(&instance);
@@ -84,17 +84,17 @@ std::vector<Finding> judge_trigger(World& world, Agent& agent, const Rule& trigg
   if (holding.size() > most_findings)
     findings.back().text += fmt::format(" ({} more instances hold)", holding.size() - most_findings);
   if (!holding.empty()) return findings;
-  const Bindings::Scope scope(world.bindings);
-  add_dead_ends(world.program.sources,
-                dead_ends(world, trigger, trigger.condition, world.bindings.frame(trigger.frame_size)), findings);
+  const Bindings::Scope scope(world.bindings());
+  add_dead_ends(world.program().sources,
+                dead_ends(world, trigger, trigger.condition, world.bindings().frame(trigger.frame_size)), findings);
   return findings;
 }
 
 /// The dead ends of the branches that a rule begins with, down to the first effect that it carries out.
-std::vector<DeadEnd> branches_passed_over(World& world, const Rule& rule, const Term* frame) {
+std::vector<DeadEnd> branches_passed_over(WorldView world, const Rule& rule, const Term* frame) {
   std::vector<DeadEnd> all;
-  const Bindings::Scope scope(world.bindings);
-  Term* copy = world.bindings.frame(rule.frame_size);
+  const Bindings::Scope scope(world.bindings());
+  Term* copy = world.bindings().frame(rule.frame_size);
   std::copy_n(frame, rule.frame_size, copy);
   for (std::size_t next = 0; next < rule.effects.size() && rule.effects[next].op == Effect::Op::branch;) {
     const Effect& branch = rule.effects[next];
@@ -110,7 +110,7 @@ std::vector<DeadEnd> branches_passed_over(World& world, const Rule& rule, const 
 }
 
 /// The first unread message or queued intention that may yet set the rule off.
-std::optional<Finding> still_to_come(World& world, const Agent& agent, const Rule& rule) {
+std::optional<Finding> still_to_come(WorldView world, const Agent& agent, const Rule& rule) {
   if (rule.kind == RuleKind::action) {
     for (const Intention& intention : agent.queue) {
       if (intention.kind != ActKind::speech && agent.rules.action(intention.act.functor()) == &rule)
@@ -122,10 +122,10 @@ std::optional<Finding> still_to_come(World& world, const Agent& agent, const Rul
     if (mail->kind == Mail::Kind::message && mail->performative == rule.head.act)
       return Finding{Found::due, describe(world, *mail) + ", is still unread", {}};
   }
-  for (const Claim* claim : world.arbiter.claims()) {
+  for (const Claim* claim : world.arbiter().claims()) {
     const Conversation& conversation = *claim->conversation;
     if (conversation.initiator != &agent && conversation.thread_with(agent.name) == Conversation::no_thread) continue;
-    if (const std::string hold = hold_text(world.arbiter, conversation); !hold.empty())
+    if (const std::string hold = hold_text(world.arbiter(), conversation); !hold.empty())
       return Finding{
           Found::held_back, fmt::format("its conversation {} is {}", conversation_label(conversation), hold), {}};
   }
@@ -159,17 +159,17 @@ class Inquiry final : public Moment {
   void pass(bool from_start) {
     for (auto& [offset, sighting] : sightings_) sighting.runs = 0;
     last_read_.clear();
-    reach([&](System& there) { judge(there.world()); }, nullptr, from_start);
+    reach([&](System& there) { judge(there.view()); }, nullptr, from_start);
   }
 
-  void judge(World& world) {
-    Agent& agent = find_agent(world, agent_);
+  void judge(WorldView world) {
+    const Agent& agent = find_agent(world, agent_);
     std::vector<std::string> names;
     verdicts_.clear();
     for (const Rule* rule : agent.rules.all) {
       if (!rule->name.empty()) names.push_back(rule->name);
       if (rule->name != rule_ || rule_.empty()) continue;
-      Verdict& verdict = verdicts_.emplace_back(Verdict{rule->title(), world.program.sources.place(rule->span), {}});
+      Verdict& verdict = verdicts_.emplace_back(Verdict{rule->title(), world.program().sources.place(rule->span), {}});
       if (agent.stopped) verdict.findings.push_back({Found::stopped, "the agent has stopped", {}});
       const std::vector<Finding> findings =
           rule->kind == RuleKind::trigger ? judge_trigger(world, agent, *rule) : judge_sighting(*rule);
@@ -197,7 +197,7 @@ class Inquiry final : public Moment {
 
   void reading(const Agent& agent, const Mail& mail) override {
     if (has_unseen_ && mail.kind == Mail::Kind::message && agent.label == agent_)
-      last_read_[std::string(mail.performative.text())] = describe(system->world(), mail);
+      last_read_[std::string(mail.performative.text())] = describe(system->view(), mail);
   }
 
   void running(const Agent& agent, const Rule& rule, const Term* frame, const Intention* action) override {
@@ -206,10 +206,12 @@ class Inquiry final : public Moment {
       return;
     Sighting& sighting = sightings_[{rule.span.file, rule.span.begin}];
     if (++sighting.runs != sighting.last_run) return;
-    World& world = system->world();
+    WorldView world = system->view();
     sighting.findings = {
-        {Found::ran, fmt::format("it did run, last in round {}{}", world.round, with(bindings_text(rule, frame))), {}}};
-    add_dead_ends(world.program.sources, branches_passed_over(world, rule, frame), sighting.findings);
+        {Found::ran,
+         fmt::format("it did run, last in round {}{}", world.round(), with(bindings_text(rule, frame))),
+         {}}};
+    add_dead_ends(world.program().sources, branches_passed_over(world, rule, frame), sighting.findings);
   }
 
   const std::string& agent_;

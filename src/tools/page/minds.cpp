@@ -34,19 +34,19 @@ class Biographer final : public Chronicle {
   /// Notes the minds as they are, and all changes from now on.
   void begin(Rerun& rerun) {
     rerun_ = &rerun;
-    world = &rerun.system().world();
+    world = rerun.system().view();
     terms_.clear();
     readings.clear();
     logs_.assign(excerpt_.agents.names().size(), {});
     logged_ = 0;
-    for (const auto& agent : world->agents) {
+    for (const Agent* agent : world->agents()) {
       for (const Link* link = agent->facts.all(Space::belief); link != nullptr; link = link->next)
         log(*agent, none, Space::belief, link->fact->term, true);
       agent->for_each_desire([&](const Desire& desire) { log(*agent, none, Space::desire, desire.formula, true); });
       for (const Intention* intention : agent->intentions())
-        log(*agent, none, Space::intention, world->mirrors.act(*intention), true);
+        log(*agent, none, Space::intention, world->act_of(*intention), true);
     }
-    long_log_ = (2 * logged_) + world->agents.size() + 1'000;
+    long_log_ = (2 * logged_) + world->agents().size() + 1'000;
   }
 
   /// The page has no use for the changes before its first event, so it is smaller for beginning again.
@@ -116,7 +116,7 @@ class Biographer final : public Chronicle {
   boost::unordered_flat_map<std::uint64_t, std::pair<std::size_t, std::size_t>> readings;
 
  private:
-  std::int64_t now() { return timeline_.position_of(rerun_->events(), world->clock.now); }
+  std::int64_t now() { return timeline_.position_of(rerun_->events(), world->now()); }
 
   MindLog* log_of(const Agent& agent) {
     const auto number = excerpt_.agents.find(agent.label);
@@ -173,14 +173,14 @@ class CauseGraph final : Evidence {
         links_(minds.links),
         rules_(minds.rules),
         first_link_(links_.size() / numbers_a_link) {
-    const std::uint64_t last = chronicle.world->recorder.tally.messages();
+    const std::uint64_t last = chronicle.world->tally().messages();
     // A thread that matters here may have begun before the rerun.
     for (const auto& [stamp, entry] : chronicle.entries) {
-      const Spark& spark = entry->spark;
-      if (spark.sent + spark.read == 0) continue;
-      const std::string& agent = chronicle.world->agents[stamp.first]->label;
-      said_[{spark.conversation, agent, spark.peer}];
-      said_[{spark.conversation, spark.peer, agent}];
+      const DirectCause& cause = entry->cause;
+      if (cause.sent + cause.read == 0) continue;
+      const std::string& agent = chronicle.world->agents()[stamp.first]->label;
+      said_[{cause.conversation, agent, cause.peer}];
+      said_[{cause.conversation, cause.peer, agent}];
     }
     is_from_start_ = start.stage == Stage::created;
     if (said_.empty()) return;
@@ -217,7 +217,7 @@ class CauseGraph final : Evidence {
   std::int64_t number_of(const Rule* rule) {
     if (rule == nullptr) return none;
     const auto [known, is_new] = rule_numbers_.try_emplace(rule, std::ssize(rules_));
-    const Sources& sources = chronicle_.world->program.sources;
+    const Sources& sources = chronicle_.world->program().sources;
     if (is_new) {
       const Span origin = sources.origin(rule->span);
       rules_.push_back({{"title", rule->title()},
@@ -230,7 +230,7 @@ class CauseGraph final : Evidence {
 
   /// A cluster's message that the page leaves out has no such seq, so it is put into words.
   std::int64_t seq_on_page(MessageId message, std::string& occasion) const {
-    const Placement* placement = chronicle_.world->placement;
+    const Placement* placement = chronicle_.world->placement();
     if (placement == nullptr) return static_cast<std::int64_t>(message);
     if (const Row* row = timeline_.row_of(message)) return row->seq;
     occasion += fmt::format("{}message {} of node {}", occasion.empty() ? "" : ", after ", seq_of(message),
@@ -240,11 +240,11 @@ class CauseGraph final : Evidence {
 
   void write(Stamp stamp) {
     const Entry& entry = *chronicle_.entries.at(stamp);
-    const std::string& agent = chronicle_.world->agents[stamp.first]->label;
-    const std::optional<Lead> next = behind(stamp.first, agent, entry.spark);
+    const std::string& agent = chronicle_.world->agents()[stamp.first]->label;
+    const std::optional<Lead> next = behind(stamp.first, agent, entry.cause);
     std::int64_t next_link = next ? none : out_of_reach;
     if (next && next->stamp) next_link = number_of(*next->stamp);
-    std::string occasion = entry.spark.occasion;
+    std::string occasion = entry.cause.occasion;
     const std::int64_t seq = next && next->seq != 0 ? seq_on_page(next->seq, occasion) : 0;
     links_.insert(links_.end(), {texts_.number(agent), static_cast<int>(entry.space), texts_.number(entry.term),
                                  number_of(entry.rule), texts_.number(entry.bindings),
@@ -262,11 +262,11 @@ class CauseGraph final : Evidence {
     return is_from_start_ || (first != chronicle_.messages.end() && first->first < stamp) ? &chronicle_ : nullptr;
   }
 
-  std::optional<std::uint64_t> last_of_thread(std::string_view agent, const Spark& spark) override {
-    const auto& sent = said_.at({spark.conversation, agent, spark.peer});
-    const auto& read = said_.at({spark.conversation, spark.peer, agent});
-    if (sent.size() < spark.sent || read.size() < spark.read) return std::nullopt;
-    return std::max(spark.sent == 0 ? Said{} : sent[spark.sent - 1], spark.read == 0 ? Said{} : read[spark.read - 1])
+  std::optional<std::uint64_t> last_of_thread(std::string_view agent, const DirectCause& cause) override {
+    const auto& sent = said_.at({cause.conversation, agent, cause.peer});
+    const auto& read = said_.at({cause.conversation, cause.peer, agent});
+    if (sent.size() < cause.sent || read.size() < cause.read) return std::nullopt;
+    return std::max(cause.sent == 0 ? Said{} : sent[cause.sent - 1], cause.read == 0 ? Said{} : read[cause.read - 1])
         .second;
   }
 
@@ -292,30 +292,30 @@ std::int64_t run_through(Draft& draft, Timeline& timeline, Rerun& rerun, Biograp
   const std::vector<Row>& rows = draft.excerpt.rows;
   if (rows.empty()) return 0;
   const std::uint64_t furthest = std::max(longest_stretch, draft.request.most_messages);
-  const World& world = rerun.system().world();
+  WorldView world = rerun.system().view();
   const Reach& reach = timeline.reach();
-  const Tally& tally = world.recorder.tally;
+  const Tally& tally = world.tally();
   const auto first_seq = std::max(reach.first_seq, tally.messages());
   // A node may read the page's first messages before it has an event of its own.
-  const std::uint64_t still_before = reach.first_position + (world.placement == nullptr ? 1 : 0);
+  const std::uint64_t still_before = reach.first_position + (world.placement() == nullptr ? 1 : 0);
   while (rerun.events() <= reach.last_position && !timeline.is_past() && rerun.round()) {
     if (rerun.events() < still_before && biographer.has_long_log()) biographer.begin(rerun);
     if (tally.messages() <= first_seq || tally.messages() - first_seq <= furthest ||
         rerun.events() > reach.last_position)
       continue;
-    const std::int64_t end = timeline.position_of(rerun.events(), world.clock.now);
+    const std::int64_t end = timeline.position_of(rerun.events(), world.now());
     const auto after = std::ranges::lower_bound(rows, end, {}, &Row::position);
     const std::int64_t last_known = after == rows.begin() ? 0 : std::prev(after)->seq;
     draft.notes.push_back(
         fmt::format("Minds and causes are left out after message {0}; --from {0} gives the next ones.",
-                    world.placement == nullptr ? static_cast<std::int64_t>(tally.messages()) : last_known));
+                    world.placement() == nullptr ? static_cast<std::int64_t>(tally.messages()) : last_known));
     return end;
   }
   auto unread = rows.begin();
   const auto is_unread = [&](const Row& row) {
     return row.kind == EventKind::sent && !biographer.readings.contains(timeline.id_of(row)) &&
-           (world.placement == nullptr || draft.runs.home_of(draft.excerpt.agents.names().at(
-                                              static_cast<std::size_t>(row.receiver))) == world.placement->self);
+           (world.placement() == nullptr || draft.runs.home_of(draft.excerpt.agents.names().at(
+                                                static_cast<std::size_t>(row.receiver))) == world.placement()->self);
   };
   for (int round = 0; round < more_rounds; ++round) {
     unread = std::find_if(unread, rows.end(), is_unread);
@@ -342,7 +342,7 @@ void add_rows(const Excerpt& excerpt, const Timeline& timeline, const Biographer
 
 }  // namespace
 
-void add_minds(Draft& draft, const std::function<void(const World&)>& then) {
+void add_minds(Draft& draft, const std::function<void(WorldView)>& then) {
   const Excerpt& excerpt = draft.excerpt;
   Minds minds;
   minds.end = INT64_MAX;
@@ -365,7 +365,7 @@ void add_minds(Draft& draft, const std::function<void(const World&)>& then) {
     CauseGraph graph(*archive, start, biographer, timeline, minds);
     add_rows(excerpt, timeline, biographer, graph, minds);
     biographer.write_logs(minds.logs, minds.texts);
-    then(rerun.system().world());
+    then(rerun.system().view());
   }
   json::object& data = draft.data["minds"].emplace_object();
   data["begin"] = minds.begin;

@@ -123,10 +123,10 @@ Page page_of(NodeRuns& runs, const Request& request, const Excerpt& excerpt) {
   data["agents"] = array_of(excerpt.agents.names());
   data["texts"] = array_of(excerpt.texts.names());
   data["conversations"] = conversations_of(runs, excerpt.conversations);
-  add_minds(draft, [&](const World& world) {
-    data["isCounterExample"] = world.is_scheduled;
+  add_minds(draft, [&](WorldView world) {
+    data["isCounterExample"] = world.program().is_scheduled();
     add_protocols(draft, world);
-    if (!data.contains("commitments")) add_penalties(draft, world.program);
+    if (!data.contains("commitments")) add_penalties(draft, world.program());
   });
   data["notes"] = array_of(draft.notes);
   return {html_around(data), std::move(draft.notes)};

@@ -3,7 +3,7 @@
 
 #include <boost/json/value.hpp>
 
-#include "engine/runtime/world.hpp"
+#include "engine/runtime/world_view.hpp"
 #include "tools/page/excerpt.hpp"
 
 namespace tropism::page {
@@ -19,9 +19,9 @@ struct Draft {
 };
 
 /// Runs the stretch again, and calls `then` with each node's world at its end.
-void add_minds(Draft& draft, const std::function<void(const World&)>& then);
+void add_minds(Draft& draft, const std::function<void(WorldView)>& then);
 /// The first world gives the protocols, and each adds the agents that it knows of.
-void add_protocols(Draft& draft, const World& world);
+void add_protocols(Draft& draft, WorldView world);
 void add_penalties(Draft& draft, const Program& program);
 
 template <class Texts>

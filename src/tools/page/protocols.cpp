@@ -80,12 +80,12 @@ void add_languages(Draft& draft, const Program& program) {
 
 }  // namespace
 
-void add_protocols(Draft& draft, const World& world) {
-  if (!draft.data.contains("speaks")) add_languages(draft, world.program);
+void add_protocols(Draft& draft, WorldView world) {
+  if (!draft.data.contains("speaks")) add_languages(draft, world.program());
   std::map<const Language*, std::size_t> numbers;
-  for (const Language& language : world.program.languages) numbers.emplace(&language, numbers.size());
+  for (const Language& language : world.program().languages) numbers.emplace(&language, numbers.size());
   json::array& speaks = draft.data["speaks"].as_array();
-  for (const auto& agent : world.agents) {
+  for (const Agent* agent : world.agents()) {
     if (const auto number = draft.excerpt.agents.find(agent->label))
       speaks[*number] = numbers.at(agent->rules.language);
   }

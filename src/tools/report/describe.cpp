@@ -6,17 +6,16 @@
 
 namespace tropism {
 
-std::string describe(const World& world, const Mail& mail) {
+std::string describe(WorldView world, const Mail& mail) {
   if (mail.kind == Mail::Kind::waited) {
     return mail.wait && mail.wait->phase != Intention::Phase::over ? "the end of " + brief(mail.wait->act)
                                                                    : "the end of an abandoned wait";
   }
-  std::string conversation;
-  print_conversation(conversation, *mail.initiator, mail.number);
+  const std::string conversation = ConversationId{mail.initiator->label, mail.number}.text();
   if (mail.kind == Mail::Kind::admitted) return "the turn of " + conversation;
   if (mail.kind != Mail::Kind::message)
     return fmt::format("a {} in {}", mail.kind == Mail::Kind::timeout ? "timeout" : "break", conversation);
-  const std::string node = mail.sender->is_remote ? " of node " + world.placement->nodes[mail.sender->node] : "";
+  const std::string node = mail.sender->is_remote ? " of node " + world.node_of(*mail.sender) : "";
   return fmt::format("message {}{}, {} {} from {} in {}", mail.serial, node, mail.performative.text(),
                      brief(mail.content), mail.sender->label, conversation);
 }

@@ -3,12 +3,12 @@
 
 #include <string>
 
-#include "engine/runtime/world.hpp"
+#include "engine/runtime/world_view.hpp"
 
 namespace tropism {
 
 /// As `message 3, request job(1) from client in client:1`.
-std::string describe(const World& world, const Mail& mail);
+std::string describe(WorldView world, const Mail& mail);
 
 /// As `held behind ann:1, which has bob`. Empty unless the conversation waits to begin.
 std::string hold_text(const Arbiter& arbiter, const Conversation& conversation);

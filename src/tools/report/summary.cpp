@@ -31,15 +31,15 @@ class Listing {
 };
 
 /// Whether the peer's own side will be listed as owing the reply.
-bool peer_owes(const World& world, const Conversation& conversation, const Thread& thread) {
+bool peer_owes(WorldView world, const Conversation& conversation, const Thread& thread) {
   const Agent* peer = world.find(thread.peer);
   const Conversation* theirs = peer == nullptr ? nullptr : peer->conversation(conversation.key);
   return theirs != nullptr && theirs->threads[theirs->local_thread(thread.number)].has_turn(theirs->role);
 }
 
-void list_threads(const World& world, const Agent& agent, Listing& listing) {
+void list_threads(WorldView world, const Agent& agent, Listing& listing) {
   for (const Conversation* conversation : agent.live_conversations()) {
-    if (!hold_text(world.arbiter, *conversation).empty()) continue;
+    if (!hold_text(world.arbiter(), *conversation).empty()) continue;
     for (const Thread& thread : conversation->threads) {
       const Role role = conversation->role;
       const auto place = [&] {
@@ -64,25 +64,25 @@ void list_threads(const World& world, const Agent& agent, Listing& listing) {
   }
 }
 
-std::string held(const World& world) {
+std::string held(WorldView world) {
   Listing listing;
-  for (const Claim* claim : world.arbiter.claims()) {
+  for (const Claim* claim : world.arbiter().claims()) {
     if (claim->stage != Claim::Stage::held) continue;
     const Conversation& conversation = *claim->conversation;
     listing.add([&] {
       return fmt::format("{} ({}) is {}", conversation_label(conversation), conversation.protocol->name.text(),
-                         hold_text(world.arbiter, conversation));
+                         hold_text(world.arbiter(), conversation));
     });
   }
   const std::string all = listing.text("held conversation");
   return all.empty() ? all : "Waiting to begin:\n" + all;
 }
 
-std::string hanging(const World& world) {
+std::string hanging(WorldView world) {
   Listing threads;
   Listing desires;
   Listing actions;
-  for (const auto& agent : world.agents) {
+  for (const Agent* agent : world.agents()) {
     if (agent->stopped) continue;
     list_threads(world, *agent, threads);
     agent->for_each_desire([&](const Desire& desire) {
@@ -100,11 +100,12 @@ std::string hanging(const World& world) {
   return all.empty() ? all : "Left hanging:\n" + all;
 }
 
-std::string population(const World& world) {
-  const auto here = std::ranges::count_if(world.agents, [](const auto& agent) { return !agent->is_remote; });
+std::string population(WorldView world) {
+  const auto here = std::ranges::count_if(world.agents(), [](const auto& agent) { return !agent->is_remote; });
   const std::string text = counted(static_cast<std::uint64_t>(here), "agent");
-  return world.placement == nullptr ? text
-                                    : fmt::format("{} on node {}", text, world.placement->nodes[world.placement->self]);
+  return world.placement() == nullptr
+             ? text
+             : fmt::format("{} on node {}", text, world.placement()->nodes[world.placement()->self]);
 }
 
 }  // namespace
@@ -126,12 +127,11 @@ std::string tally_text(const Tally& tally) {
 }
 
 std::string summary(Run& run, Stop stop) {
-  const World& world = run.system().world();
+  WorldView world = run.system().view();
   std::string text = run.overgrowth().empty() ? std::string() : "tropism: " + safe_lines(run.overgrowth());
-  text +=
-      fmt::format("{} after {}{}: {}, {}.\n", stop == Stop::finished ? "Finished" : "Stopped",
-                  counted(world.round, "round"), world.clock.now == 0 ? "" : ", at " + duration_text(world.clock.now),
-                  population(world), tally_text(run.system().standing_tally()));
+  text += fmt::format("{} after {}{}: {}, {}.\n", stop == Stop::finished ? "Finished" : "Stopped",
+                      counted(world.round(), "round"), world.now() == 0 ? "" : ", at " + duration_text(world.now()),
+                      population(world), tally_text(run.system().standing_tally()));
   if (stop == Stop::finished) text += hanging(world);
   text += run.is_abandoned() ? "A round that was under way has been abandoned.\n" : held(world);
   if (run.path().empty())

@@ -29,7 +29,7 @@ class PendingSink final : public spdlog::sinks::base_sink<spdlog::details::null_
 
 }  // namespace
 
-Trace::Trace(World& world, Console& console)
+Trace::Trace(WorldView world, Console& console)
     : world_(world), log_(std::make_shared<spdlog::logger>("trace", std::make_shared<PendingSink>(console))) {
   log_->set_pattern("%v");
   log_->set_level(spdlog::level::trace);
@@ -38,11 +38,11 @@ Trace::Trace(World& world, Console& console)
 void Trace::line(const Mind& mind, std::string_view step, const std::string& text) {
   if (std::exchange(heading_, &mind) != &mind) {
     const std::string name = safe(static_cast<const Agent&>(mind).label);
-    if (world_.round == 0 || (cycling_ != &mind && !static_cast<const Agent&>(mind).stopped)) {
+    if (world_.round() == 0 || (cycling_ != &mind && !static_cast<const Agent&>(mind).stopped)) {
       log_->trace("{} begins", name);
     } else {
-      log_->trace("round {}{}: {}", world_.round,
-                  world_.clock.now == 0 ? "" : ", at " + duration_text(world_.clock.now), name);
+      log_->trace("round {}{}: {}", world_.round(), world_.now() == 0 ? "" : ", at " + duration_text(world_.now()),
+                  name);
     }
   }
   log_->trace("  {:<13}{}", step, safe(text));
@@ -57,13 +57,13 @@ void Trace::cycle_began(const Agent& agent) {
 
 void Trace::reading(const Agent& agent, const Mail& mail) { line(agent, "read_one", describe(world_, mail)); }
 void Trace::executing(const Agent& agent, const Intention& intention) {
-  line(agent, "execute_one", brief(world_.mirrors.act(intention)));
+  line(agent, "execute_one", brief(world_.act_of(intention)));
 }
 
 void Trace::held(const Agent& agent, const Intention& intention, const Claim& /*claim*/) {
   line(agent, "",
        fmt::format("{} is {}", conversation_label(*intention.conversation),
-                   hold_text(world_.arbiter, *intention.conversation)));
+                   hold_text(world_.arbiter(), *intention.conversation)));
 }
 
 void Trace::sent(const Agent& agent, const Intention& intention, const Mail& message) {
@@ -73,7 +73,7 @@ void Trace::sent(const Agent& agent, const Intention& intention, const Mail& mes
 }
 
 void Trace::concluded(const Agent& agent, const Intention& intention, bool succeeded) {
-  if (!succeeded) line(agent, "", brief(world_.mirrors.act(intention)) + " has failed");
+  if (!succeeded) line(agent, "", brief(world_.act_of(intention)) + " has failed");
 }
 
 void Trace::running(const Agent& agent, const Rule& rule, const Term* frame, const Intention* /*action*/) {

@@ -14,7 +14,7 @@ namespace tropism {
 class Trace final : public Observer {
  public:
   /// The lines join the console's diagnostics.
-  Trace(World& world, Console& console);
+  Trace(WorldView world, Console& console);
 
   void created(const Agent& agent) override;
   void cycle_began(const Agent& agent) override;
@@ -29,7 +29,7 @@ class Trace final : public Observer {
  private:
   void line(const Mind& mind, std::string_view step, const std::string& text);
 
-  World& world_;
+  WorldView world_;
   std::shared_ptr<spdlog::logger> log_;
   /// Whose heading was written last, in this cycle.
   const Mind* heading_ = nullptr;

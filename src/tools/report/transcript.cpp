@@ -5,6 +5,7 @@
 #include "base/appender.hpp"
 #include "base/text.hpp"
 #include "language/term/print.hpp"
+#include "record/conversation_id.hpp"
 
 namespace tropism {
 namespace {
@@ -40,7 +41,7 @@ class TextLine {
  private:
   static std::string_view colour_of(std::string_view conversation) {
     constexpr std::array<std::string_view, 4> colours{"\x1b[36m", "\x1b[32m", "\x1b[35m", "\x1b[34m"};
-    return colours.at((hash_text(conversation.substr(0, conversation.rfind(':'))) +
+    return colours.at((hash_text(initiator_of(conversation)) +
                        (conversation.empty() ? 0 : static_cast<unsigned char>(conversation.back()))) %
                       colours.size());
   }

@@ -20,44 +20,42 @@ void make_set(std::vector<T>& values) {
 
 }  // namespace
 
-Bench::Bench(Program& program, Sink& sink, std::function<void(World&)> prepare, Curiosity curiosity,
+Bench::Bench(Program& program, Sink& sink, std::function<void(World&)> prepare, ExtraState extra_state,
              bool keeps_deadlines)
     : program_(program),
       sink_(sink),
       prepare_(std::move(prepare)),
-      curiosity_(curiosity),
+      extra_state_(extra_state),
       naming_(program),
-      memories_(naming_, curiosity.reads_all_beliefs),
+      memories_(naming_, extra_state.reads_all_beliefs),
       on_spelling_([this](Term term) { shown_.reads_names = shown_.reads_names || naming_.has_name(term); }) {
-  curiosity_.reads_names = curiosity_.reads_names || naming_.is_name_written();
-  shown_ = curiosity_;
-  detail_ = {curiosity_.reads_time, curiosity_.reads_names, keeps_deadlines};
+  extra_state_.reads_names = extra_state_.reads_names || naming_.is_name_written();
+  shown_ = extra_state_;
+  detail_ = {extra_state_.reads_time, extra_state_.reads_names, keeps_deadlines};
   spelling_listener = &on_spelling_;
 }
 
 Bench::~Bench() { spelling_listener = nullptr; }
 
-void Bench::note_curiosity() {
+void Bench::note_extra_state() {
   if (!system_) return;
   const Solver& solver = system_->world().solver;
   shown_.reads_time = shown_.reads_time || solver.has_read_time;
   shown_.reads_all_beliefs = shown_.reads_all_beliefs || solver.has_listed_beliefs;
 }
 
-void Bench::check_curiosity() {
-  note_curiosity();
-  if (shown_ != curiosity_) throw Misled{shown_};  // NOLINT(*-exception-baseclass): it is no error
+void Bench::check_extra_state() {
+  note_extra_state();
+  if (shown_ != extra_state_) throw Misled{shown_};  // NOLINT(*-exception-baseclass): it is no error
 }
 
 System& Bench::set_empty() {
-  note_curiosity();
+  note_extra_state();
   system_.reset();
   residents_.clear();
-  system_ = std::make_unique<System>(program_, sink_);
-  World& world = system_->world();
-  world.is_scheduled = true;
-  world.opens_at_once = false;
-  prepare_(world);
+  system_ = std::make_unique<System>(
+      program_, sink_, nullptr, [](Interpreter& interpreter) { return std::make_unique<CheckerSite>(interpreter); });
+  prepare_(system_->world());
   scene_ = none;
   loaded_ = nullptr;
   return *system_;
@@ -117,7 +115,7 @@ Resident& Bench::resident(Agent& agent) {
 }
 
 Agent& Bench::load(Id scene, Id local) {
-  check_curiosity();
+  check_extra_state();
   if (scene != scene_) set(scene);
   World& world = system_->world();
   if (loaded_ != nullptr) clear_part(world, *loaded_);
@@ -134,15 +132,15 @@ Agent& Bench::load(Id scene, Id local) {
 
 std::vector<Name> Bench::names_in(std::span<const Term> terms) {
   std::vector<Name> names;
-  if (curiosity_.reads_names) return names;
+  if (extra_state_.reads_names) return names;
   Packer packer;
   for (const Term term : terms) {
     if (naming_.has_name(term)) packer.term(term);
   }
   for (const Term text : packer.texts()) {
-    const auto name = split_name(text);
+    const auto name = conversation_named(text);
     for (const auto& agent : system_->world().agents) {
-      if (name && agent->label == name->first) names.emplace_back(agent->index, name->second);
+      if (name && agent->label == name->initiator) names.emplace_back(agent->index, name->number);
     }
   }
   return names;
@@ -201,7 +199,7 @@ Id Bench::save(Agent& agent) {
   const auto [id, is_new] = local_ids_.intern(words);
   if (!is_new) return id;
   Local& local = locals_.emplace_back(describe(agent));
-  if (!curiosity_.reads_names) {
+  if (!extra_state_.reads_names) {
     const std::vector<Term> remembered = memories_.named_in(Words(words).subspan(1));
     texts.insert(texts.end(), remembered.begin(), remembered.end());
     std::ranges::copy(names_in(texts), std::back_inserter(local.mentions));
@@ -217,7 +215,7 @@ Id Bench::save(Agent& agent) {
 Id Bench::view(Agent& agent) {
   agent.has_work = false;
   canonicalise(system_->world(), agent, resident(agent).tied(), detail_);
-  if (!curiosity_.reads_names) for_each_known_conversation(agent, [](Conversation& each) { each.number = 0; });
+  if (!extra_state_.reads_names) for_each_known_conversation(agent, [](Conversation& each) { each.number = 0; });
   std::vector<Term> texts;
   return views_(pack(agent, texts));
 }

@@ -6,31 +6,33 @@
 
 #include "engine/runtime/part.hpp"
 #include "engine/runtime/system.hpp"
+#include "tools/verify/checker_site.hpp"
 #include "tools/verify/memories.hpp"
 #include "tools/verify/step.hpp"
 
 namespace tropism::verify {
 
 /// What the rules have been seen to ask, and so what must be kept of a state. At first it is taken to be nothing.
-struct Curiosity {
+struct ExtraState {
   bool reads_time = false;
   /// The order of beliefs with different names then matters too.
   bool reads_all_beliefs = false;
   /// Conversations then have the numbers that a run would give them.
   bool reads_names = false;
 
-  bool operator==(const Curiosity&) const = default;
+  bool operator==(const ExtraState&) const = default;
 };
 
 /// Thrown when a rule has asked for something that was left out. All that was found is void.
 struct Misled {
-  Curiosity curiosity;
+  ExtraState extra_state;
 };
 
 class Bench {
  public:
   /// `prepare` is called on each new world.
-  Bench(Program& program, Sink& sink, std::function<void(World&)> prepare, Curiosity curiosity, bool keeps_deadlines);
+  Bench(Program& program, Sink& sink, std::function<void(World&)> prepare, ExtraState extra_state,
+        bool keeps_deadlines);
   Bench(const Bench&) = delete;
   Bench& operator=(const Bench&) = delete;
   ~Bench();
@@ -47,14 +49,15 @@ class Bench {
   /// The scene as it is now. The next `load` begins afresh.
   Id close_scene();
   /// Throws Misled.
-  void check_curiosity();
+  void check_extra_state();
   /// So that the conversation's number is not used again while the commitment stores speak of it.
   void note_thread(const Mail& message);
 
+  CheckerSite& site() { return static_cast<CheckerSite&>(*system_->world().site); }
   System& system() { return *system_; }
   const Local& operator[](Id local) const { return locals_[local]; }
   [[nodiscard]] const std::deque<Local>& locals() const { return locals_; }
-  [[nodiscard]] const Curiosity& curiosity() const { return curiosity_; }
+  [[nodiscard]] const ExtraState& extra_state() const { return extra_state_; }
   [[nodiscard]] std::vector<Name> names_in(std::span<const Term> terms);
   [[nodiscard]] const std::vector<Name>& mentions(Id scene) const { return scene_mentions_[scene]; }
   /// The names of its agents.
@@ -79,7 +82,7 @@ class Bench {
   using Scene = std::pair<std::vector<Member>, std::string>;
 
   Resident& resident(Agent& agent);
-  void note_curiosity();
+  void note_extra_state();
   [[nodiscard]] Local describe(Agent& agent) const;
   /// Its part, then its memory.
   std::vector<Id> pack(Agent& agent, std::vector<Term>& texts);
@@ -87,8 +90,8 @@ class Bench {
   Program& program_;
   Sink& sink_;
   std::function<void(World&)> prepare_;
-  Curiosity curiosity_;
-  Curiosity shown_;
+  ExtraState extra_state_;
+  ExtraState shown_;
   Detail detail_;
   Naming naming_;
   Memories memories_;

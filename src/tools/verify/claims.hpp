@@ -1,7 +1,7 @@
 // The queue of exclusive conversations, as the model checker keeps it.
 #pragma once
 
-#include "tools/verify/post.hpp"
+#include "tools/verify/inboxes.hpp"
 
 namespace tropism::verify {
 

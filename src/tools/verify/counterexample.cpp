@@ -59,7 +59,7 @@ class Performance final : Sink {
   }
 
   Input input_for(const Turn& turn) {
-    const Agent& agent = *world_.agents.at(turn.actor.agent);
+    const Agent& agent = *world_.agents[turn.actor.agent];
     if (turn.saying) {
       input::Say say = turn.saying->input_for(agent);
       say.at_once = turn.at_once;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/runtime/world.hpp"
-#include "tools/verify/post.hpp"
+#include "tools/verify/inboxes.hpp"
 
 namespace tropism::verify {
 

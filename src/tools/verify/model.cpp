@@ -7,8 +7,8 @@
 
 namespace tropism::verify {
 
-Model::Model(Program& program, bool timeouts_race, Liberties liberties, Curiosity curiosity)
-    : sandbox(program, post, curiosity, curiosity.reads_time || !(timeouts_race || program.has_externals())),
+Model::Model(Program& program, bool timeouts_race, Liberties liberties, ExtraState extra_state)
+    : sandbox(program, inboxes, extra_state, extra_state.reads_time || !(timeouts_race || program.has_externals())),
       timeouts_race_(timeouts_race),
       starts_(sandbox.start()) {
   lists_({});
@@ -18,12 +18,12 @@ Model::Model(Program& program, bool timeouts_race, Liberties liberties, Curiosit
 std::vector<Id> Model::initial(Id start) const {
   const Step& step = sandbox.step(start);
   std::vector<Id> words{step.scene, Claims::empty, none, Zones::no_timers, empty_list};
-  for (const Id local : step.spawned) words.insert(words.end(), {local, Post::empty});
+  for (const Id local : step.spawned) words.insert(words.end(), {local, Inboxes::empty});
   return words;
 }
 
 std::size_t Model::bytes() const {
-  return post.bytes() + sandbox.bytes() + claims_.bytes() + zones_.bytes() + lists_.bytes();
+  return inboxes.bytes() + sandbox.bytes() + claims_.bytes() + zones_.bytes() + lists_.bytes();
 }
 
 Model::Midst Model::midst(StateView state) const {
@@ -102,7 +102,7 @@ Words Model::free_numbers(StateView state, Id agent, Id count) {
   note(sandbox.bench.mentions(state.scene()));
   for (Id other = 0; other < state.agents(); ++other) {
     note(sandbox[state.local(other)].mentions);
-    for (const Id parcel : post.contents(state.inbox(other))) note(post[parcel].mentions);
+    for (const Id item : inboxes.contents(state.inbox(other))) note(inboxes[item].mentions);
   }
   std::ranges::sort(taken_);
   numbers_.clear();
@@ -113,14 +113,14 @@ Words Model::free_numbers(StateView state, Id agent, Id count) {
 }
 
 Id Model::unread(StateView state, Id receiver, Id sender) const {
-  return static_cast<Id>(
-      std::ranges::count(post.contents(state.inbox(receiver)), sender, [&](Id parcel) { return post[parcel].sender; }));
+  return static_cast<Id>(std::ranges::count(inboxes.contents(state.inbox(receiver)), sender,
+                                            [&](Id item) { return inboxes[item].sender; }));
 }
 
 bool Model::may_open_at_once(StateView state, const Step& step, Id place) const {
-  const Words inbox = post.contents(state.inbox(step.agent));
+  const Words inbox = inboxes.contents(state.inbox(step.agent));
   for (Id index = 0; index < inbox.size(); ++index) {
-    if (index != place && post[inbox[index]].is_exclusive) return false;
+    if (index != place && inboxes[inbox[index]].is_exclusive) return false;
   }
   return !claims_.has_rival(state.queue(), step.agent, step.claim);
 }
@@ -140,12 +140,12 @@ void Model::move(StateView state, Id agent, Successors& successors) {
   const Local& local = sandbox[state.local(agent)];
   // Mail may be slow to arrive, so an agent with work need not wait for it.
   if (local.has_work || local.has_notice) move(state, actor_of(agent, Actor::nobody), {}, none, waits, successors);
-  if (local.has_notice || state.inbox(agent) == Post::empty) return;
-  post.find_readable(state.inbox(agent), readable_);
+  if (local.has_notice || state.inbox(agent) == Inboxes::empty) return;
+  inboxes.find_readable(state.inbox(agent), readable_);
   for (const Id place : readable_) {
-    const Id parcel = post.contents(state.inbox(agent))[place];
-    const Id sender = post[parcel].sender;
-    if (has_arrived(state, agent, sender)) move(state, actor_of(agent, sender), {parcel}, place, waits, successors);
+    const Id item = inboxes.contents(state.inbox(agent))[place];
+    const Id sender = inboxes[item].sender;
+    if (has_arrived(state, agent, sender)) move(state, actor_of(agent, sender), {item}, place, waits, successors);
   }
 }
 
@@ -173,7 +173,7 @@ void Model::go_on(Midst midst, Successors& successors) {
   std::vector<Id>& words = successors.words;
   Transition& transition = successors.transitions.back();
   if (!step.spawned.empty() && follows_spawn(midst.moment) && (midst.moment == 0 || !follows_spawn(midst.moment - 1))) {
-    for (const Id local : step.spawned) words.insert(words.end(), {local, Post::empty});
+    for (const Id local : step.spawned) words.insert(words.end(), {local, Inboxes::empty});
     transition.end = words.size();
     words[transition.begin + StateView::scene_at] = step.scene;
   }
@@ -195,11 +195,11 @@ void Model::conclude(const Step& step, Id place, Successors& successors) {
   next[StateView::scene_at] = step.scene;
   next[StateView::local_at(step.agent)] = step.local;
   Id& own_inbox = next[StateView::inbox_at(step.agent)];
-  if (place != none) own_inbox = post.without(own_inbox, place);
+  if (place != none) own_inbox = inboxes.without(own_inbox, place);
   for (const auto& [receiver, sent] : step.sends) {
     Id& inbox = next[StateView::inbox_at(receiver)];
-    post.send(sent, own_inbox, receiver, inbox);
-    transition.longest_inbox = std::max(transition.longest_inbox, post.contents(inbox).size());
+    inboxes.send(sent, own_inbox, receiver, inbox);
+    transition.longest_inbox = std::max(transition.longest_inbox, inboxes.contents(inbox).size());
   }
   for (const Id other : step.woken) next[StateView::local_at(other)] = sandbox.woken(step.scene, view.local(other));
   if (sandbox[step.local].claims != before.claims) arbitrate(next, step);
@@ -221,11 +221,8 @@ void Model::arbitrate(std::span<Id> state, const Step& step) {
   if (!step.claim.empty() && !wanted.empty()) std::erase(admitted, Name(step.agent, wanted.back().front()));
   for (const Name& name : admitted) {
     Id& inbox = state[StateView::inbox_at(name.first)];
-    inbox = post.with(inbox, post.intern({.sender = arbiter,
-                                          .kind = Mail::Kind::admitted,
-                                          .is_exclusive = true,
-                                          .conversation = name,
-                                          .mentions = {name}}));
+    const Header admission{.kind = Mail::Kind::admitted, .number = name.second};
+    inbox = inboxes.with(inbox, inboxes.intern({admission, arbiter, name.first, true, nullptr, {name}}));
   }
 }
 
@@ -238,9 +235,9 @@ void Model::find_duties(StateView state, std::vector<Actor>& duties) {
     const Local& local = sandbox[state.local(agent)];
     if (local.has_work || local.has_notice) duties.push_back(actor_of(agent, Actor::nobody));
     if (local.timers > 0 && has_free_time()) duties.push_back(actor_of(agent, Actor::timer));
-    post.find_readable(state.inbox(agent), readable_);
+    inboxes.find_readable(state.inbox(agent), readable_);
     for (const Id place : readable_)
-      duties.push_back(actor_of(agent, post[post.contents(state.inbox(agent))[place]].sender));
+      duties.push_back(actor_of(agent, inboxes[inboxes.contents(state.inbox(agent))[place]].sender));
   }
 }
 

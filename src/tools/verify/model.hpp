@@ -43,7 +43,7 @@ class Model {
   };
 
   /// Unless timeouts race, time passes only when no agent can move.
-  Model(Program& program, bool timeouts_race, Liberties liberties, Curiosity curiosity);
+  Model(Program& program, bool timeouts_race, Liberties liberties, ExtraState extra_state);
 
   /// The steps that make the initial states.
   [[nodiscard]] Steps starts() const { return starts_; }
@@ -62,7 +62,7 @@ class Model {
   /// Whether agents can move at any time between two deadlines.
   [[nodiscard]] bool has_free_time() const { return timeouts_race_ || outsiders; }
   /// Zones cannot say what the time is, so they are not used if a rule reads it.
-  [[nodiscard]] bool has_zones() const { return has_free_time() && !sandbox.bench.curiosity().reads_time; }
+  [[nodiscard]] bool has_zones() const { return has_free_time() && !sandbox.bench.extra_state().reads_time; }
   /// Some zone has left open which timers run out next.
   [[nodiscard]] bool has_split_zone() const { return has_split_zone_; }
   [[nodiscard]] Words expired(Way time) const { return lists_[time.step]; }
@@ -70,7 +70,7 @@ class Model {
   [[nodiscard]] Id timers_before(StateView state, Id agent) const;
   [[nodiscard]] std::size_t bytes() const;
 
-  Post post;
+  Inboxes inboxes;
   Sandbox sandbox;
   std::optional<Outsiders> outsiders;
 

@@ -11,7 +11,7 @@ std::size_t Model::conversations_opened_by(StateView state, Id party) const {
   for (Id agent = 0; agent < state.agents(); ++agent) {
     const std::vector<Name>& records = sandbox[state.local(agent)].records;
     names.insert(records.begin(), records.end());
-    for (const Id parcel : post.contents(state.inbox(agent))) names.insert(post[parcel].conversation);
+    for (const Id item : inboxes.contents(state.inbox(agent))) names.insert(inboxes[item].conversation());
   }
   return static_cast<std::size_t>(std::ranges::count(names, party, &Name::first));
 }

@@ -7,7 +7,7 @@ namespace tropism::verify {
 bool Model::has_unpublished(StateView state, Id sender) const {
   const Words mail = lists_[state[StateView::unpublished_at]];
   for (std::size_t at = 1; at < mail.size(); at += 2) {
-    if (post[mail[at]].sender == sender) return true;
+    if (inboxes[mail[at]].sender == sender) return true;
   }
   return false;
 }
@@ -17,7 +17,7 @@ bool Model::has_arrived(StateView state, Id agent, Id sender) const {
   const Words mail = lists_[state[StateView::unpublished_at]];
   Id on_the_way = 0;
   for (std::size_t at = 0; at < mail.size(); at += 2)
-    on_the_way += mail[at] == agent && post[mail[at + 1]].sender == sender ? 1 : 0;
+    on_the_way += mail[at] == agent && inboxes[mail[at + 1]].sender == sender ? 1 : 0;
   return sender != arbiter && unread(state, agent, sender) > on_the_way;
 }
 

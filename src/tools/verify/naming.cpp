@@ -1,21 +1,12 @@
 #include "tools/verify/naming.hpp"
 
-#include <charconv>
-
 #include "language/compile/walk.hpp"
 #include "language/term/print.hpp"
 
 namespace tropism::verify {
 
-std::optional<std::pair<std::string_view, std::uint32_t>> split_name(Term term) {
-  if (!term.has_node() || term.kind() != Kind::atom) return std::nullopt;
-  const std::string_view text = term.text();
-  const std::size_t colon = text.rfind(':');
-  std::uint32_t number = 0;
-  if (colon == std::string_view::npos || colon + 1 == text.size() ||
-      std::from_chars(text.begin() + colon + 1, text.end(), number).ptr != text.end())
-    return std::nullopt;
-  return std::pair(text.substr(0, colon), number);
+std::optional<ConversationId> conversation_named(Term term) {
+  return term.has_node() && term.kind() == Kind::atom ? ConversationId::read(term.text()) : std::nullopt;
 }
 
 Naming::Naming(const Program& program) : program_(program) {
@@ -25,8 +16,8 @@ Naming::Naming(const Program& program) : program_(program) {
 }
 
 bool Naming::is_name(Term term) const {
-  const auto name = split_name(term);
-  return name && (!program_.spawnable.empty() || labels_.contains(name->first));
+  const auto name = conversation_named(term);
+  return name && (!program_.spawnable.empty() || labels_.contains(name->initiator));
 }
 
 bool Naming::has_name(Term term) {

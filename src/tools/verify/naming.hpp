@@ -7,11 +7,12 @@
 
 #include "engine/logic/formula.hpp"
 #include "language/compile/program.hpp"
+#include "record/conversation_id.hpp"
 
 namespace tropism::verify {
 
 /// The initiator's label and the number, if the term is an atom of that form.
-std::optional<std::pair<std::string_view, std::uint32_t>> split_name(Term term);
+std::optional<ConversationId> conversation_named(Term term);
 
 class Naming {
  public:

@@ -10,7 +10,7 @@ namespace {
 void append_answers(System& system, Agent& agent, const MindTest& test, std::vector<Id>& facts) try {
   World& world = system.world();
   TermSet seen;
-  system.ask(agent, *test.query, [&](const Term* frame) {
+  system.view().ask(agent, *test.query, [&](const Term* frame) {
     std::vector<Term> args{agent.name};
     for (const Id slot : test.query->named) {
       const Term value = world.bindings.settled(frame[slot]);

@@ -17,8 +17,8 @@ bool Reduction::suits(const Model& model) {
 }
 
 bool Reduction::has_mail(StateView state, Id receiver, Id sender) const {
-  return std::ranges::any_of(model_.post.contents(state.inbox(receiver)),
-                             [&](Id parcel) { return model_.post[parcel].sender == sender; });
+  return std::ranges::any_of(model_.inboxes.contents(state.inbox(receiver)),
+                             [&](Id item) { return model_.inboxes[item].sender == sender; });
 }
 
 bool Reduction::is_engaged(StateView state, Id party, Id peer) const {
@@ -31,7 +31,7 @@ void Reduction::learn(StateView state, const Transition& transition) {
     if (!is_engaged(state, agent, receiver) && writers_[receiver].insert(agent).second)
       misled_ = misled_ || has_reduced_;
   };
-  for (const auto& [receiver, parcel] : transition.step->sends) note(receiver);
+  for (const auto& [receiver, item] : transition.step->sends) note(receiver);
   for (const Id peer : model_.sandbox[transition.step->local].peers) note(peer);
 }
 

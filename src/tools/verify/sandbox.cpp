@@ -4,6 +4,7 @@
 
 #include "base/setting.hpp"
 #include "engine/logic/formula.hpp"
+#include "engine/runtime/inputs.hpp"
 #include "engine/runtime/knowledge.hpp"
 #include "engine/runtime/ledger.hpp"
 
@@ -34,22 +35,19 @@ bool has_new_claim(const Local& before, const Local& after) {
 
 }  // namespace
 
-Sandbox::Sandbox(Program& program, Post& post, Curiosity curiosity, bool keeps_deadlines)
+Sandbox::Sandbox(Program& program, Inboxes& inboxes, ExtraState extra_state, bool keeps_deadlines)
     : bench(
-          program, *this, [this](World& world) { prepare(world); }, curiosity, keeps_deadlines),
+          program, *this, [this](World& world) { prepare(world); }, extra_state, keeps_deadlines),
       dice(program.terms, seed_of(program.text.settings)),
       program_(program),
-      post_(post) {
+      inboxes_(inboxes) {
   wants_messages = false;
 }
 
 void Sandbox::prepare(World& world) {
   world.solver.chance = &dice;
   if (!program_.state_formulas.empty()) world.observer = this;
-  world.judge_knowledge = [this](Agent& /*sender*/, Term formula) {
-    note_need(formula);
-    return true;
-  };
+  bench.site().note_need = [this](Term formula) { note_need(formula); };
 }
 
 std::size_t Sandbox::bytes() const {
@@ -135,66 +133,55 @@ Steps Sandbox::start() {
   return {first, static_cast<Id>(steps_.size())};
 }
 
-std::unique_ptr<Mail> Sandbox::mail_of(Id parcel, Id receiver) {
+std::unique_ptr<Mail> Sandbox::mail_of(Id item, Id receiver) {
   const World& world = bench.system().world();
-  const Parcel& given = post_[parcel];
-  auto mail = std::make_unique<Mail>(given.kind);
-  mail->opens = given.opens;
-  mail->overtaken = given.overtaken;
-  mail->thread = given.thread;
+  const InboxItem& given = inboxes_[item];
+  auto mail = std::make_unique<Mail>(given);
   mail->sender = given.sender == arbiter ? nullptr : world.agents[given.sender].get();
   mail->receiver = world.agents[receiver].get();
-  mail->initiator = world.agents[given.conversation.first].get();
-  mail->number = given.conversation.second;
+  mail->initiator = world.agents[given.initiator].get();
   mail->protocol = given.protocol;
-  mail->performative = given.performative;
-  mail->content = given.content;
   return mail;
 }
 
-void Sandbox::collect_post(const Agent& sender) {
+void Sandbox::collect_sent(const Agent& sender) {
   World& world = bench.system().world();
-  while (const std::unique_ptr<Mail> mail = world.post.pop()) {
+  while (const std::unique_ptr<Mail> mail = world.in_transit.pop()) {
     // This arbiter sees only one agent's claims. The model has the whole queue.
     if (mail->kind == Mail::Kind::admitted) continue;
     const Agent* receiver = mail->receiver != nullptr ? mail->receiver : world.find(mail->receiver_name);
     if (receiver == nullptr) {
-      bench.system().turn_away_lost(*mail);
+      bench.site().turn_away_lost(*mail);
       continue;
     }
-    Parcel parcel{.sender = sender.index,
-                  .kind = mail->kind,
-                  .opens = mail->opens,
-                  .overtaken = mail->overtaken,
-                  .is_exclusive = mail->initiator == &sender && mail->protocol != nullptr && mail->protocol->exclusive,
-                  .conversation = {mail->initiator->index, mail->number},
-                  .thread = mail->thread};
+    InboxItem item{*mail, sender.index, mail->initiator->index};
+    // Crossings are the checker's to find.
+    item.serial = item.read = 0;
+    item.postscript = {};
+    item.is_exclusive = mail->initiator == &sender && mail->protocol != nullptr && mail->protocol->exclusive;
     if (mail->kind == Mail::Kind::message) {
-      parcel.protocol = mail->protocol;
-      parcel.performative = mail->performative;
-      parcel.content = mail->content;
-      parcel.mentions = bench.names_in(std::array{mail->content});
+      item.protocol = mail->protocol;
+      item.mentions = bench.names_in(std::array{mail->content});
     }
-    parcel.mentions.push_back(parcel.conversation);
-    if (parcel.is_exclusive && parcel.opens && world.opens_at_once) step_.claim.push_back(receiver->index);
-    step_.sends.emplace_back(receiver->index, post_.intern(std::move(parcel)));
+    item.mentions.push_back(item.conversation());
+    if (item.is_exclusive && item.opens && bench.site().opens_at_once) step_.claim.push_back(receiver->index);
+    step_.sends.emplace_back(receiver->index, inboxes_.intern(std::move(item)));
   }
 }
 
 void Sandbox::collect_woken(const Agent* waker) {
-  for (const auto& other : std::span(bench.system().world().agents).first(agents_before_)) {
+  for (const auto& other : bench.system().world().agents.since(0).first(agents_before_)) {
     if (other.get() != waker && std::exchange(other->has_work, false)) step_.woken.push_back(other->index);
   }
 }
 
 void Sandbox::act(Agent& agent, Cue cue) {
-  System& system = bench.system();
   if (cue.saying != nullptr) {
-    system.interpreter().take(cue.saying->input_for(agent));
+    take(bench.system().interpreter(), cue.saying->input_for(agent));
     return;
   }
-  if (cue.parcel != none) agent.mailbox.push(mail_of(cue.parcel, agent.index));
-  system.step_alone(agent, agent.mailbox.empty() ? std::nullopt : std::optional<std::size_t>(0));
+  if (cue.item != none) agent.mailbox.push(mail_of(cue.item, agent.index));
+  bench.site().step(agent, agent.mailbox.empty() ? std::nullopt : std::optional<std::size_t>(0));
 }
 
 Step Sandbox::run(Id scene, Id local, Cue cue, Words numbers, bool at_once) {
@@ -209,12 +196,12 @@ Step Sandbox::run(Id scene, Id local, Cue cue, Words numbers, bool at_once) {
   const std::uint64_t began = agent.clock;
   const std::vector<std::uint64_t> timers = serials_of(agent);
   {
-    const Setting<Numbering*> numbered(world.numbering, bench.curiosity().reads_names ? nullptr : &numbering);
+    const Setting<Numbering*> numbered(bench.site().numbering, bench.extra_state().reads_names ? nullptr : &numbering);
     const Setting<const Agent*> watched(stepping_, &agent);
-    world.opens_at_once = at_once;
+    bench.site().opens_at_once = at_once;
     act(agent, cue);
   }
-  collect_post(agent);
+  collect_sent(agent);
   collect_woken(&agent);
   if (!step_.moments.empty() && look_at(agent) == last_seen_) step_.moments.pop_back();
   for (const OpenDebt& open : debts_of(agent, world)) {
@@ -227,8 +214,7 @@ Step Sandbox::run(Id scene, Id local, Cue cue, Words numbers, bool at_once) {
   if (world.agents.size() != agents_before_ || agent.stopped != was_stopped || !step_.fault.empty())
     step_.scene = bench.close_scene();
   step_.local = bench.save(agent);
-  for (const auto& spawned : std::span(world.agents).subspan(agents_before_))
-    step_.spawned.push_back(bench.save(*spawned));
+  for (const auto& spawned : world.agents.since(agents_before_)) step_.spawned.push_back(bench.save(*spawned));
   return std::move(step_);
 }
 
@@ -265,7 +251,7 @@ Steps Sandbox::steps_of(Id scene, Id local, Cue cue, Words numbers) {
 }
 
 Steps Sandbox::steps(Id scene, Id local, Cue cue, Words numbers) {
-  key_.assign({scene, local, cue.parcel, cue.saying == nullptr ? none : cue.saying->id});
+  key_.assign({scene, local, cue.item, cue.saying == nullptr ? none : cue.saying->id});
   key_.insert(key_.end(), numbers.begin(), numbers.end());
   const auto [id, is_new] = cues_.intern(key_);
   if (!is_new) return outcomes_[id];
@@ -312,7 +298,7 @@ Id Sandbox::woken(Id scene, Id local) {
 }
 
 Id Sandbox::after_time(Id scene, Id local, std::int64_t time) {
-  if (!bench.curiosity().reads_time && bench[local].timers == 0) return local;
+  if (!bench.extra_state().reads_time && bench[local].timers == 0) return local;
   key_.assign({of_time, scene, local});
   append_wide(key_, time);
   return remembered([&] {

@@ -11,19 +11,19 @@ namespace tropism::verify {
 
 /// What sets a step off. With neither, the agent reads its own notice, if it has one.
 struct Cue {
-  Id parcel = none;
+  Id item = none;
   const Saying* saying = nullptr;
 };
 
 class Sandbox final : Sink, Observer {
  public:
-  Sandbox(Program& program, Post& post, Curiosity curiosity, bool keeps_deadlines);
+  Sandbox(Program& program, Inboxes& inboxes, ExtraState extra_state, bool keeps_deadlines);
 
   /// One for each initial state. All agents count as spawned by it.
   Steps start();
   /// New conversations get the `numbers`, as far as they go.
   Steps steps(Id scene, Id local, Cue cue, Words numbers);
-  /// Brings the commitment stores up to date with these receivers and parcels.
+  /// Brings the commitment stores up to date with these receivers and items.
   Id publish(Id scene, Words mail);
   Id woken(Id scene, Id local);
   Id after_time(Id scene, Id local, std::int64_t time);
@@ -53,8 +53,8 @@ class Sandbox final : Sink, Observer {
   void note_need(Term formula);
   Id find_outlook(Id scene, Id local);
   Id look_at(Agent& agent);
-  std::unique_ptr<Mail> mail_of(Id parcel, Id receiver);
-  void collect_post(const Agent& sender);
+  std::unique_ptr<Mail> mail_of(Id item, Id receiver);
+  void collect_sent(const Agent& sender);
   void collect_woken(const Agent* waker);
   void act(Agent& agent, Cue cue);
   Step run(Id scene, Id local, Cue cue, Words numbers, bool at_once);
@@ -66,7 +66,7 @@ class Sandbox final : Sink, Observer {
   Id remembered(Work work);
 
   Program& program_;
-  Post& post_;
+  Inboxes& inboxes_;
   /// The one being made, and who makes it.
   Step step_;
   const Agent* stepping_ = nullptr;

@@ -74,7 +74,7 @@ Turn turn_of(const Transition& transition) {
   if (step == nullptr) return turn;
   turn.at_once = !step->claim.empty();
   if (step->saying != nullptr) turn.saying = *step->saying;
-  for (const auto& [receiver, parcel] : step->sends) turn.receivers.push_back(receiver);
+  for (const auto& [receiver, item] : step->sends) turn.receivers.push_back(receiver);
   return turn;
 }
 

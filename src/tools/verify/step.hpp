@@ -55,7 +55,7 @@ struct Step {
   Id agent = 0;
   Id local = 0;
   Id scene = 0;
-  /// Receivers and parcels.
+  /// Receivers and items.
   std::vector<std::pair<Id, Id>> sends{};
   std::vector<Id> spawned{};
   /// The other agents that it gives work with no mail.

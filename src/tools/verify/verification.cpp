@@ -13,10 +13,10 @@ namespace {
 
 class Verifier {
  public:
-  Verifier(Program& program, const Question& question, Curiosity curiosity)
+  Verifier(Program& program, const Question& question, ExtraState extra_state)
       : program_(program),
         question_(question),
-        model_(program, question.timeouts_race, question.liberties, curiosity),
+        model_(program, question.timeouts_race, question.liberties, extra_state),
         valuation_(model_) {
     for (const Property& property : program.properties) {
       const bool is_vacuous = question.vacuous.contains(&property);
@@ -35,7 +35,7 @@ class Verifier {
     if (refutation_)
       result_.counterexample = {refutation_->kind, refutation_->reason, schedule_of(model_, refutation_->path),
                                 is_shortest_};
-    model_.sandbox.bench.check_curiosity();
+    model_.sandbox.bench.check_extra_state();
 
     result_.verdict = std::accumulate(result_.properties.begin(), result_.properties.end(), result_.conduct,
                                       [](Verdict left, Verdict right) { return std::max(left, right); });
@@ -216,11 +216,11 @@ void require_checkable(const Program& program) {
 }
 
 Verification verify(Program& program, const Question& question) {
-  for (Curiosity curiosity;;) {
+  for (ExtraState extra_state;;) {
     try {
-      return Verifier(program, question, curiosity).run();
+      return Verifier(program, question, extra_state).run();
     } catch (const Misled& misled) {
-      curiosity = misled.curiosity;
+      extra_state = misled.extra_state;
     }
   }
 }

@@ -8,9 +8,11 @@
 namespace tropism::test {
 namespace {
 
-StoredRun fixture() { return StoredRun::copy_of(source_root() / "tests/fixtures/format-1.db"); }
+StoredRun fixture() { return StoredRun::copy_of(source_root() / "tests/fixtures/format-3-rules.db"); }
 
-std::vector<Event> transcript() { return parse_events(read_file(source_root() / "tests/fixtures/format-1.jsonl")); }
+std::vector<Event> transcript() {
+  return parse_events(read_file(source_root() / "tests/fixtures/format-3-rules.jsonl"));
+}
 
 constexpr std::ptrdiff_t stored_events = 13;
 
@@ -26,7 +28,7 @@ struct Format3 {
 
 }  // namespace
 
-TEST_CASE("a format-1 run replays and verifies", "[history]") {
+TEST_CASE("a format-3 run replays and verifies", "[history]") {
   const StoredRun run = fixture();
   const std::vector<Event> all = transcript();
   CHECK(run.json("replay") == std::vector(all.begin(), all.begin() + stored_events));
@@ -35,7 +37,7 @@ TEST_CASE("a format-1 run replays and verifies", "[history]") {
   CHECK(field(run.json("replay", {"--verify"}).at(0), "agreed") == std::to_string(stored_events));
 }
 
-TEST_CASE("a format-1 snapshot gives the minds that running from the beginning gives", "[history]") {
+TEST_CASE("a format-3 snapshot gives the minds that running from the beginning gives", "[history]") {
   const StoredRun run = fixture();
   const StoredRun from_beginning = fixture();
   from_beginning.execute("DELETE FROM snapshots");
@@ -49,7 +51,7 @@ TEST_CASE("a format-1 snapshot gives the minds that running from the beginning g
   CHECK(column(run.json("why", {"--not", "buyer", "delegate"}), "finding") == Texts{"held_back", "already_fired"});
 }
 
-TEST_CASE("a format-1 run resumes to its end", "[history]") {
+TEST_CASE("a format-3 run resumes to its end", "[history]") {
   const StoredRun run = fixture();
   const std::vector<Event> all = transcript();
   CHECK(run.json("resume") == std::vector(all.begin() + stored_events, all.end()));
@@ -57,9 +59,74 @@ TEST_CASE("a format-1 run resumes to its end", "[history]") {
   CHECK(run.ask("replay", {"--verify"}).status == 0);
 }
 
-TEST_CASE("a format-2 run replays from its inputs, and resumes with the ids that it has seen", "[history]") {
-  const StoredRun run = StoredRun::copy_of(source_root() / "tests/fixtures/format-2.db");
-  CHECK(run.json("replay") == parse_events(read_file(source_root() / "tests/fixtures/format-2.jsonl")));
+TEST_CASE("reading leaves a format-3 run as it is, and a resume migrates it with all its rows", "[history]") {
+  const std::string name = GENERATE("rules", "inputs", "classes", "parties", "pruned", "minds", "commitments");
+  CAPTURE(name);
+  const StoredRun run = StoredRun::copy_of(source_root() / ("tests/fixtures/format-3-" + name + ".db"));
+  const auto story = [&] {
+    PlainSqlite sqlite(run.path());
+    return sqlite.rows("SELECT * FROM messages; SELECT * FROM conversations") + run.ask("replay").out +
+           run.ask("conversations").out + run.ask("replay", {"--verify"}).out;
+  };
+  const std::string bytes = read_file(run.path());
+  const std::string before = story();
+  CHECK((read_file(run.path()) == bytes));
+
+  CHECK(run.ask("resume", {"--max-rounds=0"}).status <= 1);
+  CHECK(PlainSqlite(run.path()).rows("PRAGMA user_version; PRAGMA integrity_check") == "4\nok\n");
+  CHECK(story() == before);
+  run.execute("DELETE FROM open_sides; DELETE FROM ended_sides");
+  CHECK(run.ask("replay", {"--verify"}).status == 3);
+}
+
+TEST_CASE("a format-3 run that crashed resumes from its log, and is refused without it", "[history]") {
+  const std::filesystem::path crashed = source_root() / "tests/fixtures/format-3-crashed.db";
+  const StoredRun run = StoredRun::copy_of(crashed);
+  CHECK_THAT(run.ask("replay", {"--verify"}).err, contains("run.db-wal is missing"));
+  CHECK(run.ask("resume").status == 3);
+
+  run.folder().write("run.db-wal", read_file(crashed.string() + "-wal"));
+  CHECK(run.json("replay").size() >= 14);
+  CHECK(run.ask("replay", {"--verify"}).status == 0);
+  CHECK(run.ask("resume").status == 0);
+  CHECK(run.json("replay") == parse_events(read_file(source_root() / "tests/fixtures/format-3-jobs.jsonl")));
+  CHECK(run.ask("replay", {"--verify"}).status == 0);
+}
+
+TEST_CASE("a pruned format-3 run goes on from the snapshot that is all it has of its past", "[history]") {
+  const StoredRun run = StoredRun::copy_of(source_root() / "tests/fixtures/format-3-pruned.db");
+  const auto all = parse_events(read_file(source_root() / "tests/fixtures/format-3-jobs.jsonl"));
+  CHECK(run.json("resume") == std::vector(all.end() - 2, all.end()));
+  CHECK(run.ask("replay", {"--verify"}).status == 0);
+  CHECK(run.ask("prune", {"--before=15"}).status == 0);
+  CHECK(run.ask("replay", {"--verify"}).status == 0);
+  CHECK(PlainSqlite(run.path()).rows("SELECT seq FROM messages WHERE conversation = 'client:6'") == "16\n17\n18\n");
+}
+
+TEST_CASE("a run of a format that was never released is refused", "[history]") {
+  const StoredRun run = fixture();
+  run.execute("PRAGMA user_version = 2");
+  const Outcome outcome = run.ask(GENERATE("replay", "resume"));
+  CHECK(outcome.status == 2);
+  CHECK_THAT(outcome.err, contains("run.db is in format 2, from before the first release"));
+}
+
+TEST_CASE("a run of classes goes on with the rules that it was stored with", "[history]") {
+  const StoredRun run(R"(main { print("written") })", Arguments{"--max-rounds", "0"});
+  {
+    Database database(run.path(), Database::Access::write, "run.db");
+    StoredProgram program = read_program(database);
+    for (auto& [origin, line] : program.text.class_rules) {
+      if (const auto at = line.rfind("I(print("); at != std::string::npos) line.insert(at + 8, R"("as ", )");
+    }
+    write_program(database, program);
+  }
+  CHECK(column(run.json("resume"), "text") == Texts{"as written"});
+}
+
+TEST_CASE("a format-3 run replays from its inputs, and resumes with the ids that it has seen", "[history]") {
+  const StoredRun run = StoredRun::copy_of(source_root() / "tests/fixtures/format-3-inputs.db");
+  CHECK(run.json("replay") == parse_events(read_file(source_root() / "tests/fixtures/format-3-inputs.jsonl")));
   CHECK(field(run.json("replay", {"--verify"}).at(0), "agreed") == "3");
   CHECK_THAT(field(run.mind("visitor(1)"), "beliefs"), contains("stamped(1)"));
 
@@ -125,12 +192,12 @@ TEST_CASE_METHOD(Format3, "format-3 nodes replay alone, and resume together with
 }
 
 TEST_CASE("a run of classes resumes from a snapshot in the middle of a call", "[history]") {
-  const StoredRun run = StoredRun::copy_of(source_root() / "tests/fixtures/classes.db");
+  const StoredRun run = StoredRun::copy_of(source_root() / "tests/fixtures/format-3-classes.db");
   REQUIRE(Archive(run.path()).snapshots().size() == 1);
   CHECK_THAT(field(run.mind("tally"), "beliefs"), contains("control(serving('main:2'), main)"));
   CHECK_THAT(field(run.mind("tally"), "beliefs"), contains("pending(count, 'idler(1):1', idler(1), count(3))"));
   REQUIRE(run.ask("resume").status == 0);
-  CHECK(run.json("replay") == parse_events(read_file(source_root() / "tests/fixtures/classes.jsonl")));
+  CHECK(run.json("replay") == parse_events(read_file(source_root() / "tests/fixtures/format-3-classes.jsonl")));
 }
 
 }  // namespace tropism::test

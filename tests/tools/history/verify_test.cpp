@@ -8,15 +8,12 @@ namespace {
 
 /// Edits the stored source, and makes its checksum right.
 void forge_program(const StoredRun& run, const std::string& from, const std::string& to) {
-  ProgramText text = Archive(run.path()).text();
-  const Words words = Archive(run.path()).words();
   Database database(run.path(), Database::Access::write, "run.db");
-  for (SourceFile& file : text.files) {
-    if (file.name != "main.mas") continue;
-    file.text.replace(file.text.find(from), from.size(), to);
-    Statement(database, "UPDATE sources SET text = ? WHERE name = 'main.mas'").with(file.text).run();
+  StoredProgram program = read_program(database);
+  for (SourceFile& file : program.text.files) {
+    if (file.name == "main.mas") file.text.replace(file.text.find(from), from.size(), to);
   }
-  Statement(database, "UPDATE program SET checksum = ?").with(checksum_of(text, words)).run();
+  write_program(database, program);
 }
 
 /// Writes the events again, each as often and in what form `edit` adds it, with all checksums right.
@@ -31,8 +28,12 @@ void forge_events(const StoredRun& run, const std::function<void(tropism::Event,
     batch.progress = archive.progress();
     batch.progress.events = encoder.events();
   }
-  run.execute("DELETE FROM blocks; DELETE FROM block_filters; DELETE FROM block_events");
-  Journal(run.path()).commit({&batch, 1});
+  Journal journal(run.path());
+  journal.rewrite([&] {
+    journal.database().execute("DELETE FROM blocks; DELETE FROM block_filters; DELETE FROM block_events");
+    return true;
+  });
+  journal.commit(std::span(&batch, 1));
 }
 
 void forge_message(const StoredRun& run, std::uint64_t seq) {
