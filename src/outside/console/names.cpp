@@ -4,6 +4,7 @@
 
 #include "language/compile/program.hpp"
 #include "language/term/print.hpp"
+#include "record/conversation_id.hpp"
 
 namespace tropism {
 namespace {
@@ -32,8 +33,8 @@ std::string agent_label(const std::string& typed) {
 std::string conversation_name(std::string typed) {
   // As the content of a message, it is printed in quotes.
   if (typed.size() > 2 && typed.front() == '\'' && typed.back() == '\'') typed = typed.substr(1, typed.size() - 2);
-  const std::size_t colon = typed.rfind(':');
-  return colon == std::string::npos ? typed : agent_label(typed.substr(0, colon)) + typed.substr(colon);
+  const std::optional<ConversationId> id = ConversationId::read(typed);
+  return id ? ConversationId{agent_label(std::string(id->initiator)), id->number}.text() : typed;
 }
 
 std::optional<std::uint64_t> whole_number(const std::string& typed) {

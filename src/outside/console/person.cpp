@@ -203,7 +203,7 @@ class Person final : public PartyLink {
 
   bool reply(std::string word, std::string_view rest) {
     input::Say input;
-    // At a terminal it goes where the prompt letter. A script sees no prompt, and works through the oldest first.
+    // At a terminal it goes where the prompt said. A script sees no prompt, and works through the oldest first.
     const Turn* turn = current(isatty(STDIN_FILENO) != 0 ? std::string() : word);
     if (word.find(':') != std::string::npos) {
       input.conversation = conversation_name(std::exchange(word, take_word(rest)));

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "record/conversation_id.hpp"
+
 namespace tropism {
 
 bool is_errand(const LetterRow& letter) {
@@ -23,7 +25,7 @@ Resending::Resending(Exchange& exchange, std::uint32_t party)
 }
 
 bool Resending::is_its_own(const LetterRow& letter) const {
-  return std::string_view(letter.conversation).substr(0, letter.conversation.rfind(':')) == party_.name;
+  return initiator_of(letter.conversation) == party_.name;
 }
 
 bool Resending::stands_alone(const LetterRow& letter) const {
