@@ -149,7 +149,7 @@ Exit replay(const ReplayOptions& options) {
   Archive archive(database_of(options.database));
   const Style style{options.view == "jsonl" ? Format::jsonl : Format::text, archive.layout(),
                     takes_colour(STDOUT_FILENO)};
-  write_diagnostics(pruning_note(archive));
+  write_diagnostics(gaps_note(archive));
   if (options.verify || !options.file.empty()) {
     Terminal terminal(style.format, false, false);
     Watchdog watchdog(terminal.allowance(options.max_memory, {}), nullptr);

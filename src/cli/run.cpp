@@ -120,7 +120,8 @@ std::unique_ptr<Run> take_up(const ResumeOptions& options, Terminal& terminal) {
   Watchdog watchdog(terminal.allowance(options.drive.max_memory, options.drive.max_disk), &interrupted);
   const std::filesystem::path path = database_of(options.database);
   try {
-    return watchdog.guard([&] { return std::make_unique<Run>(path, terminal); });
+    return watchdog.guard(
+        [&] { return std::make_unique<Run>(path, terminal, options.accepts_loss ? Loss::overlook : Loss::refuse); });
   } catch (const Halted&) {
     if (const Excess* excess = watchdog.excess()) throw Outgrown(excess->text({}));
     write_diagnostics(
@@ -158,21 +159,23 @@ Exit resume(const ResumeOptions& options) {
   catch_signals();
   Terminal terminal = options.drive.terminal();
   std::unique_ptr<Courier> courier;
-  if (options.accepts_loss) write_diagnostics(accept_loss(database_of(options.database)));
   std::unique_ptr<Run> run = take_up(options, terminal);
   if (!run) return all_well;
   const World& world = run->system().world();
-  courier = courier_of(world.program, options.cluster, run->path(), terminal);
   // A run with outside parties ends only for want of input, so it can take more.
   const OutsideOptions& outside = options.drive.outside;
   const bool wants_more =
       !outside.attachments.empty() || outside.listen.address || (options.cluster.nats && world.clock.is_real);
   RunOptions how;
-  if (run->stage() == Stage::finished && !wants_more) {
+  const bool is_over = run->stage() == Stage::finished && !wants_more;
+  if (!is_over) how.open_links = plan_links(world.program, outside);
+  // Only now is it known that the run can go on.
+  if (options.accepts_loss) write_diagnostics(accept_loss(run->path()));
+  courier = courier_of(world.program, options.cluster, run->path(), terminal);
+  if (is_over) {
     write_diagnostics("This run had already finished.\n");
     if (courier) repeat_end(world, *courier, &interrupted);
   } else {
-    how.open_links = plan_links(world.program, outside);
     how.courier = courier.get();
     if (courier) courier->join(Arrival::resumed);
   }

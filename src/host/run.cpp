@@ -32,10 +32,10 @@ Run::Run(std::unique_ptr<Program> program, std::optional<Destination> destinatio
   encoder_ = std::make_unique<Encoder>(words_of(*program_), 0);
 }
 
-Run::Run(const std::filesystem::path& path, Console& console) : console_(console), path_(path) {
+Run::Run(const std::filesystem::path& path, Console& console, Loss loss) : console_(console), path_(path) {
   check_header(path);
   lock_.emplace(path);
-  Archive archive(path);
+  Archive archive(path, loss);
   archive.require_whole();
   is_outdated_ = archive.format() < format_version;
   Rerun rerun(archive, archive.progress().messages);

@@ -8,6 +8,7 @@
 #include "host/gateway.hpp"
 #include "host/watchdog.hpp"
 #include "host/writer.hpp"
+#include "store/archive.hpp"
 
 namespace tropism {
 
@@ -44,7 +45,8 @@ class Run final : Sink {
   Run(std::unique_ptr<Program> program, std::optional<Destination> destination, Layout layout, Console& console,
       const NodeState* node = nullptr);
   /// Takes up a stored run where its last commit left it.
-  Run(const std::filesystem::path& path, Console& console);
+  /// With a loss overlooked, `accept_loss` must come before it is driven.
+  Run(const std::filesystem::path& path, Console& console, Loss loss = Loss::refuse);
   Run(const Run&) = delete;
   Run& operator=(const Run&) = delete;
   ~Run();

@@ -18,8 +18,8 @@ std::uint64_t within_sqlite(std::uint64_t count) {
 
 }  // namespace
 
-Archive::Archive(const std::filesystem::path& path)
-    : guard_(path), database_(guard_.open()), format_(format_of(database_, path)) {
+Archive::Archive(const std::filesystem::path& path, Loss loss)
+    : guard_(path), database_(guard_.open()), loss_(loss), format_(format_of(database_, path)) {
   const Mark mark = read_mark(database_).value_or(Mark{});
   database_.execute("BEGIN");
   // A resume may have migrated it meanwhile.
@@ -27,6 +27,8 @@ Archive::Archive(const std::filesystem::path& path)
   if (format_ == oldest_format) disguise_format_3(database_);
   program_ = read_program(database_);
   takes_inputs_ = database_.has_table("inputs");
+  if (takes_inputs_ && database_.integer("SELECT count(*) FROM clock") != 1)
+    database_.damaged("it does not say when its clock began");
   is_node_ = database_.has_table("node");
   Statement row(database_,
                 "SELECT stage, round, time, events, messages, checksum, pruned_events, pruned_messages FROM progress");
@@ -52,8 +54,9 @@ Archive::~Archive() try {
 }
 
 void Archive::lost(std::string_view what) const {
+  if (loss_ == Loss::overlook) return;
   throw StoreError(
-      fmt::format("{} {}.\nRestore it from a backup, or go on without that: tropism resume {} --accept-loss",
+      fmt::format("{} {}.\nRestore it from a backup, or try to go on without that: tropism resume {} --accept-loss",
                   path().string(), what, shell_word(path().string())));
 }
 
@@ -71,7 +74,18 @@ void Archive::require_whole_sides(bool only_open) {
   if (!only_open) require_whole("ended_sides");
 }
 
-bool Archive::has_open_sides() { return database_.integer("SELECT 1 FROM open_sides") != 0; }
+bool Archive::has_open_sides() {
+  return database_.integer("SELECT 1 FROM open_sides") != 0 &&
+         (loss_ == Loss::refuse || format_ == oldest_format || is_whole(database_, "open_sides"));
+}
+
+std::vector<std::string> Archive::accepted_losses() {
+  std::vector<std::string> losses;
+  if (format_ == oldest_format) return losses;
+  require_whole("losses");
+  for (Statement row(database_, "SELECT what FROM losses ORDER BY id"); row.step();) losses.emplace_back(row.bytes(0));
+  return losses;
+}
 
 std::vector<Progress> Archive::snapshots() {
   std::vector<Progress> all;

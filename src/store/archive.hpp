@@ -11,11 +11,14 @@
 
 namespace tropism {
 
+/// What to do about a run that has lost commits or rows.
+enum class Loss : std::uint8_t { refuse, overlook };
+
 class Archive {
  public:
   /// Throws InputError if the file is no run of this or an earlier version, and StoreError if it is damaged or has
   /// lost commits.
-  explicit Archive(const std::filesystem::path& path);
+  explicit Archive(const std::filesystem::path& path, Loss loss = Loss::refuse);
   Archive(const Archive&) = delete;
   Archive& operator=(const Archive&) = delete;
   ~Archive();
@@ -42,7 +45,10 @@ class Archive {
   void require_whole();
   /// The same for what `for_each_side` reads.
   void require_whole_sides(bool only_open);
+  /// False too if they are not those that were committed.
   [[nodiscard]] bool has_open_sides();
+  /// What it has lost and gone on without, oldest first.
+  std::vector<std::string> accepted_losses();
 
   /// The ended sides in the order they ended, then the open ones.
   void for_each_side(bool only_open, const std::function<void(const Side&)>& visit);
@@ -59,10 +65,11 @@ class Archive {
 
  private:
   void require_whole(std::string_view table);
-  [[noreturn]] void lost(std::string_view what) const;
+  void lost(std::string_view what) const;
 
   ReadingGuard guard_;
   Database database_;
+  Loss loss_;
   int format_;
   StoredProgram program_;
   Progress progress_;

@@ -24,11 +24,8 @@ Database open_for_writing(const std::filesystem::path& path, std::uint32_t log_p
                   log_pages, 2 * page_bytes * log_pages)
           .c_str());
   database.use_write_ahead_log();
-  if (format_of(database, path) == oldest_format) {
-    migrate_format_3(database);
-    // The mark needs its place in the file itself.
-    database.attempt("PRAGMA wal_checkpoint");
-  }
+  if (format_of(database, path) == oldest_format) migrate_format_3(database);
+  prepare_mark(database);
   return database;
 }
 
@@ -57,6 +54,7 @@ RunLock Journal::create(Destination& destination, const Program& program, Layout
     }
     seal_anew(database);
     database.execute("COMMIT");
+    prepare_mark(database);
   });
 }
 

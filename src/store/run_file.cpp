@@ -189,7 +189,8 @@ bool check_header(const fs::path& path) {
 }
 
 ReadingGuard::ReadingGuard(fs::path path) : path_(std::move(path)) {
-  if (!check_header(path_)) return;
+  uses_log_ = check_header(path_);
+  if (!uses_log_) return;
   const fs::path file = fs::canonical(path_);
   std::error_code error;
   const std::uintmax_t log_bytes = fs::file_size(file.string() + "-wal", error);
@@ -197,8 +198,12 @@ ReadingGuard::ReadingGuard(fs::path path) : path_(std::move(path)) {
   may_write_ = ::access(file.c_str(), W_OK) == 0 && ::access(file.parent_path().c_str(), W_OK) == 0;
 }
 
+// One who may not write would fail to make the log's files, or make them such that the owner could not use them.
 Database ReadingGuard::open() const {
-  return {path_, lacks_log_ && !may_write_ ? Database::Access::frozen : Database::Access::read, path_.string()};
+  using enum Database::Access;
+  if (!uses_log_ || may_write_) return {path_, read, path_.string()};
+  const bool has_index = fs::exists(fs::canonical(path_).string() + "-shm");
+  return {path_, lacks_log_ ? frozen : (has_index ? read : alone), path_.string()};
 }
 
 // SQLite removes a log when its last connection closes, but only if that one could write.

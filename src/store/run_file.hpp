@@ -53,10 +53,11 @@ class ReadingGuard {
   /// It is to have a write-ahead log, and has none or an empty one.
   [[nodiscard]] bool lacks_log() const { return lacks_log_; }
   /// Its driver has stopped, and left the log only because of a reader.
-  void note_at_rest() { is_at_rest_ = true; }
+  void note_at_rest() { is_at_rest_ = uses_log_ && may_write_; }
 
  private:
   std::filesystem::path path_;
+  bool uses_log_ = false;
   bool lacks_log_ = false;
   bool may_write_ = false;
   bool is_at_rest_ = false;

@@ -1,8 +1,8 @@
 // How a loss is noticed. One row has a sum over the rows of each table, and counts the commits.
 //
 // To SQLite, a write-ahead log that is lost or cut short looks like an earlier crash. So once a commit is on disk, its
-// number is also written past the log, over the last bytes of that row in the file itself. That is the *mark*. A file
-// whose mark is ahead of its row has lost commits.
+// number is also written past the log, into a row of the file itself. That is the *mark*. No commit touches that row,
+// so no checkpoint overwrites it. A file whose mark is ahead of its seal has lost commits.
 #pragma once
 
 #include <array>
@@ -15,7 +15,7 @@ namespace tropism {
 /// The tables that are summed. The program has a checksum of its own, and the rest can be done without.
 constexpr auto sealed_tables = std::to_array<std::string_view>(
     {"progress", "blocks", "block_events", "ended_sides", "open_sides", "stretches", "mentions", "inputs", "letters",
-     "used_ids", "acknowledgements", "kept_lines", "node", "channels", "outbox", "inbox"});
+     "used_ids", "acknowledgements", "kept_lines", "node", "channels", "outbox", "inbox", "outcomes", "losses"});
 
 struct Mark {
   std::uint64_t commits = 0;
@@ -23,8 +23,11 @@ struct Mark {
   bool is_at_rest = false;
 };
 
-/// Nothing if the file itself has none. Ask before a transaction begins, or a later commit may be taken for a lost one.
+/// Nothing if the file has none of its own. Ask before a transaction begins, or a later commit may be taken for a lost
+/// one.
 std::optional<Mark> read_mark(Database& database);
+/// Gives the mark its place in the file itself, if it has none.
+void prepare_mark(Database& database);
 std::uint64_t sealed_commits(Database& database);
 /// Whether the table has just the rows that were committed. It reads them all.
 bool is_whole(Database& database, std::string_view table);

@@ -83,10 +83,14 @@ Database::Database(const std::filesystem::path& path, Access access, std::string
   sqlite3* opened = nullptr;
   const int flags =
       SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI | (access <= Access::frozen ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE);
-  const int status = sqlite3_open_v2(address_of(path, access).c_str(), &opened, flags, nullptr);
+  const int status = sqlite3_open_v2(address_of(path, access).c_str(), &opened, flags,
+                                     access == Access::alone ? "unix-none" : nullptr);
   handle_.reset(opened);
   if (status != SQLITE_OK) fail();
   sqlite3_busy_timeout(opened, patience_ms);
+  if (access != Access::alone) return;
+  sqlite3_db_config(opened, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);  // NOLINT(*-vararg)
+  execute("PRAGMA locking_mode = EXCLUSIVE");
 }
 
 void Database::execute(const char* sql) {

@@ -40,8 +40,9 @@ class Statement;
 
 class Database {
  public:
-  /// A `frozen` file is read with no locks and no log, so nothing is made beside it.
-  enum class Access : std::uint8_t { read, frozen, write, memory };
+  /// A `frozen` file is read with no locks and no log, and one that is read `alone` with no locks and its log
+  /// indexed in memory. So nothing is made beside either.
+  enum class Access : std::uint8_t { read, alone, frozen, write, memory };
 
   /// `shown` is the name that errors give it.
   Database(const std::filesystem::path& path, Access access, std::string shown);

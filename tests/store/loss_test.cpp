@@ -36,7 +36,9 @@ void check_accepted(const Scene& scene, const std::string& loss) {
   const Outcome outcome = scene.tropism(Scene::resume({"--accept-loss", "--max-rounds", "5"}));
   CHECK(outcome.status == 0);
   CHECK_THAT(outcome.err, contains("goes on without what it had lost: " + loss));
-  CHECK(scene.tropism({"replay", "run.db", "--verify"}).status == 0);
+  const Outcome verified = scene.tropism({"replay", "run.db", "--verify"});
+  CHECK(verified.status == 0);
+  CHECK_THAT(verified.err, contains("has gone on without what it had lost") && contains(loss));
 }
 
 const Arguments verify{"replay", "run.db", "--verify"};
@@ -60,6 +62,9 @@ TEST_CASE("a crashed run whose log is lost or cut short is refused, until the lo
   check_refused(scene, is_lost ? "run.db-wal is missing" : "run.db-wal is cut short",
                 {verify, resume, {"replay", "run.db"}, {"conversations", "run.db"}, {"audit", "run.db"}});
   if (is_lost) CHECK(names_in(scene.folder()) == "main.mas run.db");
+  // It copies what there is of the log into the file.
+  PlainSqlite(scene.database()).rows("SELECT count(*) FROM messages");
+  check_refused(scene, "has lost its latest commits", {verify});
   check_accepted(scene, "all after message");
 }
 
@@ -84,16 +89,65 @@ TEST_CASE("a deleted, changed or added row is refused, until the loss is accepte
       {"ended_sides", "UPDATE ended_sides SET sides = replace(sides, 'done', 'gone')"},
       {"open_sides", "DELETE FROM open_sides"},
       {"open_sides", "UPDATE open_sides SET side = replace(side, 'server', 'sewer')"},
+      {"outcomes", "DELETE FROM outcomes"},
       {"mentions", "DELETE FROM mentions WHERE conversation = 'client(1):2'"},
   }));
   CAPTURE(change);
   PlainSqlite(scene.database()).rows(change);
   check_refused(scene, "rows of `" + table + "`", {verify, resume, {"prune", "run.db", "--before", "5"}});
-  if (table != "mentions") check_refused(scene, table, {{"conversations", "run.db"}});
+  if (table.ends_with("sides")) check_refused(scene, table, {{"conversations", "run.db"}});
   check_accepted(scene, "rows of `" + table + "`");
   if (table != "ended_sides")
     CHECK_THAT(difference(scene.uninterrupted(36), stored_result(scene.database())), is_empty());
   CHECK(PlainSqlite(scene.database()).number("SELECT count(*) FROM messages WHERE conversation = 'client(1):2'") == 3);
+}
+
+TEST_CASE("a loss that the run cannot go on from is not accepted", "[store]") {
+  const Scene scene(requests, 50);
+  scene.tropism(scene.run({"--max-rounds", "31"}));
+  PlainSqlite(scene.database()).rows("DELETE FROM snapshots; DELETE FROM blocks");
+  const std::string bytes = read_file(scene.database());
+  const Outcome outcome = scene.tropism(Scene::resume({"--accept-loss"}));
+  CHECK(outcome.status == 3);
+  CHECK_THAT(outcome.err, !contains("goes on"));
+  CHECK((read_file(scene.database()) == bytes));
+}
+
+TEST_CASE("a backup is whole, however many commits come while it is made", "[store]") {
+  const Scene scene(requests, endless);
+  // The second is a backup of a run that was itself restored from one.
+  scene.tropism(scene.run({"--max-rounds", "5"}));
+  for (int generation = 0; generation < 2; ++generation) {
+    {
+      Process driver(Scene::resume({"--trace"}), scene.folder());
+      REQUIRE(driver.wait_until([&] { return !driver.out().empty(); }));
+      PlainSqlite source(scene.database());
+      source.rows("BEGIN; SELECT * FROM progress");
+      const std::size_t printed = driver.out().size();
+      REQUIRE(driver.wait_until([&] { return driver.out().size() > printed + 5'000; }));
+      const PlainSqlite copy(scene.folder() / "copy.db");
+      sqlite3_backup* backup = sqlite3_backup_init(copy.handle(), "main", source.handle(), "main");
+      CHECK(sqlite3_backup_step(backup, -1) == SQLITE_DONE);
+      sqlite3_backup_finish(backup);
+      source.rows("COMMIT; VACUUM INTO '" + (scene.folder() / "vacuumed.db").string() + "'");
+      driver.signal(SIGTERM);
+      driver.wait();
+    }
+    for (const char* name : {"copy.db", "vacuumed.db"}) CHECK(scene.tropism({"replay", name, "--verify"}).status == 0);
+    scene.remove_run();
+    fs::remove(scene.folder() / "vacuumed.db");
+    fs::rename(scene.folder() / "copy.db", scene.database());
+  }
+}
+
+TEST_CASE("a crashed run that is copied with its log reads in a read-only folder", "[store]") {
+  const Scene scene(requests, endless);
+  const std::string printed = crash(scene, 2'000);
+  fs::remove(scene.database() += "-shm");
+  const Outcome outcome = in_read_only_folder(scene.folder(), {"replay", "run.db", "--format", "jsonl"});
+  CHECK(outcome.err.empty());
+  CHECK(outcome.out.starts_with(printed));
+  CHECK(names_in(scene.folder()) == "main.mas run.db run.db-wal");
 }
 
 TEST_CASE("a run that ended while it was being read is one file afterwards, and reads anywhere", "[store]") {

@@ -21,17 +21,16 @@ bool may_belong(const Mail& mail) {
 
 }  // namespace
 
-void ClusterSite::route(std::unique_ptr<Mail> posted) {
-  const Mail& mail = *posted;
-  const Agent* receiver = mail.receiver;
+void ClusterSite::route(std::unique_ptr<Mail> mail) {
+  const Agent* receiver = mail->receiver;
   const std::uint32_t node =
-      receiver != nullptr ? receiver->node : placement_.home_of(world_.bindings, mail.receiver_name);
-  if (node == placement_.self) return LocalSite::route(std::move(posted));
-  MailRecord record{mail, receiver != nullptr ? receiver->name : mail.receiver_name, mail.initiator->name};
-  if (mail.kind == Mail::Kind::message) {
-    record.sender = mail.sender->name;
-    record.protocol = mail.protocol->name;
-    record.postscript = mail.postscript.shifted(-world_.clock.now);
+      receiver != nullptr ? receiver->node : placement_.home_of(world_.bindings, mail->receiver_name);
+  if (node == placement_.self) return LocalSite::route(std::move(mail));
+  MailRecord record{*mail, receiver != nullptr ? receiver->name : mail->receiver_name, mail->initiator->name};
+  if (mail->kind == Mail::Kind::message) {
+    record.sender = mail->sender->name;
+    record.protocol = mail->protocol->name;
+    record.postscript = mail->postscript.shifted(-world_.clock.now);
   }
   parcels.write(node, record);
 }

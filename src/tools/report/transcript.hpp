@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "language/compile/program.hpp"
 #include "record/json_lines.hpp"
 #include "store/format.hpp"
 
