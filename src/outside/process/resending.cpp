@@ -24,9 +24,7 @@ Resending::Resending(Exchange& exchange, std::uint32_t party)
   if (behind <= 0) start_ = party_.read_up_to;
 }
 
-bool Resending::is_its_own(const LetterRow& letter) const {
-  return initiator_of(letter.conversation) == party_.name;
-}
+bool Resending::is_its_own(const LetterRow& letter) const { return initiator_of(letter.conversation) == party_.name; }
 
 bool Resending::stands_alone(const LetterRow& letter) const {
   return is_errand(letter) && !is_its_own(letter) && Letter(letter).protocol == "no_protocol";
