@@ -36,8 +36,7 @@ class Appender {
     return *this;
   }
 
- private:
-  [[nodiscard]] std::size_t used() const { return static_cast<std::size_t>(next_ - out_.data()); }
+  /// Room that the caller fills, or gives back.
   char* take(std::size_t count) {
     if (count > static_cast<std::size_t>(end_ - next_)) [[unlikely]] {
       grow(used(), count);
@@ -45,6 +44,10 @@ class Appender {
     next_ += count;
     return next_ - count;
   }
+  void give_back(std::size_t count) { next_ -= count; }
+
+ private:
+  [[nodiscard]] std::size_t used() const { return static_cast<std::size_t>(next_ - out_.data()); }
   [[gnu::noinline]] void grow(std::size_t kept, std::size_t count) {
     constexpr std::size_t usual_line = 224;
     out_.resize(kept + count + usual_line);

@@ -16,6 +16,12 @@ Writer::~Writer() {
 
 void Writer::submit(Batch batch, Output output) {
   std::unique_lock lock(mutex_);
+  if (!batches_.empty()) {
+    // The writer is behind, so take some of its work.
+    lock.unlock();
+    batch.gather_mentions();
+    lock.lock();
+  }
   changed_.wait(lock, [&] { return failure_ || batches_.size() < most_waiting_; });
   if (failure_) std::rethrow_exception(failure_);
   batches_.push_back(std::move(batch));
@@ -39,7 +45,7 @@ void Writer::work() {
   while (!failure_) {
     changed_.wait(lock, [&] { return closing_ || !batches_.empty(); });
     if (batches_.empty()) return;
-    const std::vector<Batch> batches = std::exchange(batches_, {});
+    std::vector<Batch> batches = std::exchange(batches_, {});
     const std::vector<Output> outputs = std::exchange(outputs_, {});
     busy_ = true;
     changed_.notify_all();

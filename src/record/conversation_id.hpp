@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "base/hash.hpp"
 #include "language/term/print.hpp"
@@ -24,11 +25,16 @@ struct ConversationId {
 
   /// Nothing if the text is no such name. The result points into it.
   static std::optional<ConversationId> read(std::string_view text) {
+    const auto [initiator, digits] = split(text);
+    ConversationId id{initiator};
+    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), id.number);
+    return error == std::errc{} && end == digits.end() ? std::optional(id) : std::nullopt;
+  }
+  /// The initiator and the number, unchecked. Both are empty if there is no colon.
+  static std::pair<std::string_view, std::string_view> split(std::string_view text) {
     const std::size_t colon = text.rfind(':');
-    if (colon == std::string_view::npos) return std::nullopt;
-    ConversationId id{text.substr(0, colon)};
-    const auto [end, error] = std::from_chars(text.begin() + colon + 1, text.end(), id.number);
-    return error == std::errc{} && end == text.end() ? std::optional(id) : std::nullopt;
+    if (colon == std::string_view::npos) return {};
+    return {text.substr(0, colon), text.substr(colon + 1)};
   }
 
   void print(std::string& out) const {

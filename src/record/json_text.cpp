@@ -22,10 +22,14 @@ std::string json_string(std::string_view text) {
 }
 
 void append_json_string(Appender& out, std::string_view text) {
-  for (const char character : text) {
-    if (needs_escape[static_cast<unsigned char>(character)] != 0) return append_escaped(out, text);
-  }
-  out << '"' << text << '"';
+  char* next = out.take(text.size() + 2);
+  unsigned escapes = 0;
+  *next++ = '"';
+  for (const char character : text) escapes |= needs_escape[static_cast<unsigned char>(*next++ = character)];
+  *next = '"';
+  if (escapes == 0) return;
+  out.give_back(text.size() + 2);
+  append_escaped(out, text);
 }
 
 }  // namespace tropism

@@ -38,9 +38,9 @@ void append_texts(Appender& out, std::initializer_list<std::string_view> texts) 
 /// The initiator's number for a conversation; negative unless the initiator is `first`, the party that a row names
 /// first.
 void append_number_of(Appender& out, std::string_view conversation, std::string_view first) {
-  const ConversationId id = ConversationId::read(conversation).value();
-  if (id.initiator != first) out << '-';
-  out.number(id.number);
+  const auto [initiator, number] = ConversationId::split(conversation);
+  if (initiator != first) out << '-';
+  out << number;
 }
 
 }  // namespace
@@ -61,6 +61,15 @@ bool may_hold(std::string_view filter, std::string_view conversation) {
     all = all && (static_cast<unsigned char>(filter[byte]) & bit) != 0;
   });
   return all;
+}
+
+Mentions& Batch::gather_mentions() {
+  if (mentions) return *mentions;
+  Mentions& gathered = mentions.emplace();
+  for (const Block& block : blocks) gathered.add(block.first_event, block.conversations);
+  for (const SideBlock& block : ended_sides) gathered.add(block.position, block.conversations);
+  gathered.sort();
+  return gathered;
 }
 
 Encoder::Encoder(Words words, std::uint64_t events) : words_(std::move(words)), events_(events) {

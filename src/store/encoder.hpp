@@ -10,6 +10,7 @@
 #include "record/event.hpp"
 #include "store/correspondence.hpp"
 #include "store/format.hpp"
+#include "store/mentions.hpp"
 #include "store/node_state.hpp"
 
 namespace tropism {
@@ -59,6 +60,10 @@ struct Batch {
   std::optional<NodeChange> node;
   std::optional<Snapshot> snapshot;
   Progress progress;
+  /// Of its blocks, once they have been gathered.
+  std::optional<Mentions> mentions;
+
+  Mentions& gather_mentions();
 };
 
 class Encoder {

@@ -97,8 +97,9 @@ Journal::~Journal() try {
   return;  // The next reader will only leave the log where it is.
 }
 
-void Journal::add_blocks(std::span<const Batch> batches) {
-  for (const Batch& batch : batches) {
+void Journal::add_blocks(std::span<Batch> batches) {
+  Mentions mentions;
+  for (Batch& batch : batches) {
     for (const Block& block : batch.blocks) {
       add_block_
           .with(block.first_event, block.first_seq, block.last_seq, block.last_time, block.checksum(block.events),
@@ -106,17 +107,18 @@ void Journal::add_blocks(std::span<const Batch> batches) {
           .run();
       add_filter_.with(block.first_event, Blob{block.filter}).run();
       add_events_.with(block.first_event, block.events).run();
-      mentions_.add(block.first_event, block.conversations);
     }
-    for (const SideBlock& block : batch.ended_sides) {
+    for (SideBlock& block : batch.ended_sides) {
       next_sides_.with().run();
       const std::uint64_t position = std::max(block.position, next_sides_.count(0));
       next_sides_.reset();
       add_ended_.with(position, hash_text(block.sides), block.sides).run();
-      mentions_.add(position, block.conversations);
+      if (std::exchange(block.position, position) / positions_a_part != position / positions_a_part)
+        batch.mentions.reset();
     }
+    mentions.merge(std::move(batch.gather_mentions()));
   }
-  mentions_.write();
+  mentions_.write(mentions);
 }
 
 void Journal::add(const Snapshot& snapshot) {
@@ -165,7 +167,7 @@ void Journal::write_open_sides(std::span<const Batch> batches) {
   }
 }
 
-void Journal::commit(std::span<const Batch> batches) {
+void Journal::commit(std::span<Batch> batches) {
   sealer_.commit([&] {
     add_blocks(batches);
     for (const Batch& batch : batches) {

@@ -33,7 +33,7 @@ class Journal {
   Journal& operator=(const Journal&) = delete;
   ~Journal();
 
-  void commit(std::span<const Batch> batches);
+  void commit(std::span<Batch> batches);
   void commit(const PartyRows& rows);
   /// For one who rewrites a run: one transaction, which is rolled back if `write` returns false.
   template <class Write>
@@ -44,7 +44,7 @@ class Journal {
   // The parts of such a transaction.
   Database& database() { return database_; }
   /// Only their blocks, of events and of ended sides.
-  void add_blocks(std::span<const Batch> batches);
+  void add_blocks(std::span<Batch> batches);
   void add(const Snapshot& snapshot);
 
  private:

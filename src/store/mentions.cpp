@@ -21,15 +21,8 @@ std::string insertion_of_many() {
 
 }  // namespace
 
-MentionWriter::MentionWriter(Database& database)
-    : database_(database),
-      add_stretch_(database, "INSERT OR IGNORE INTO stretches VALUES (?)"),
-      add_one_(database,
-               "INSERT INTO mentions VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET parts = parts | excluded.parts"),
-      add_many_(database, insertion_of_many().c_str()) {}
-
-void MentionWriter::add(std::uint64_t position, const ConversationNames& conversations) {
-  Stretch& stretch = waiting_[position / positions_a_stretch];
+void Mentions::add(std::uint64_t position, const ConversationNames& conversations) {
+  Stretch& stretch = stretches_[position / positions_a_stretch];
   const std::uint64_t part = std::uint64_t{1} << (position / positions_a_part % 64);
   conversations.for_each([&](std::string_view name) {
     const std::uint64_t hash = hash_text(name);
@@ -46,24 +39,52 @@ void MentionWriter::add(std::uint64_t position, const ConversationNames& convers
   });
 }
 
-void MentionWriter::write() {
-  const auto key = [](const Mention& each) { return std::tie(each.high, each.low, each.conversation); };
-  for (auto& [number, stretch] : std::exchange(waiting_, {})) {
-    boost::sort::pdqsort_branchless(stretch.mentions.begin(), stretch.mentions.end(),
-                                    [&](const Mention& left, const Mention& right) { return key(left) < key(right); });
+void Mentions::sort() {
+  for (auto& [number, stretch] : stretches_) {
+    boost::sort::pdqsort_branchless(stretch.mentions.begin(), stretch.mentions.end());
+    stretch.places.clear();
+  }
+}
+
+void Mentions::merge(Mentions later) {
+  stretches_.merge(later.stretches_);
+  for (const auto& [number, stretch] : later.stretches_) {
+    std::vector<Mention>& own = stretches_[number].mentions;
+    std::vector<Mention> both;
+    both.reserve(own.size() + stretch.mentions.size());
+    auto next = own.begin();
+    for (const Mention& each : stretch.mentions) {
+      for (; next != own.end() && *next < each; ++next) both.push_back(*next);
+      both.push_back(each);
+      if (next != own.end() && !(each < *next)) both.back().parts |= next++->parts;
+    }
+    both.insert(both.end(), next, own.end());
+    own = std::move(both);
+  }
+}
+
+MentionWriter::MentionWriter(Database& database)
+    : database_(database),
+      add_stretch_(database, "INSERT OR IGNORE INTO stretches VALUES (?)"),
+      add_one_(database,
+               "INSERT INTO mentions VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET parts = parts | excluded.parts"),
+      add_many_(database, insertion_of_many().c_str()) {}
+
+void MentionWriter::write(const Mentions& sorted) {
+  for (const auto& [number, stretch] : sorted.stretches_) {
     add_stretch_.with(number).run();
-    std::span<const Mention> rest = stretch.mentions;
+    std::span rest = stretch.mentions;
     const bool is_new = database_.changes() > 0;
     for (; is_new && rest.size() >= many_rows; rest = rest.subspan(many_rows)) add_new(number, rest.first(many_rows));
-    for (const Mention& each : rest) add_one_.with(number, each.conversation, each.parts).run();
+    for (const auto& each : rest) add_one_.with(number, each.conversation, each.parts).run();
   }
 }
 
 /// It is much cheaper to sum new rows here than to watch them go in.
-void MentionWriter::add_new(std::uint64_t stretch, std::span<const Mention> mentions) {
+void MentionWriter::add_new(std::uint64_t stretch, std::span<const Mentions::Mention> mentions) {
   std::uint64_t sum = 0;
   add_many_.with(stretch);
-  for (int bound = 1; const Mention& each : mentions) {
+  for (int bound = 1; const auto& each : mentions) {
     add_many_.bind_after(std::exchange(bound, bound + 2), each.conversation, each.parts);
     sum += row_hash({stretch, each.hash, each.parts});
   }
@@ -72,7 +93,7 @@ void MentionWriter::add_new(std::uint64_t stretch, std::span<const Mention> ment
 
 void index_anew(Database& database, const Words& words) {
   database.execute("DELETE FROM mentions; DELETE FROM stretches");
-  MentionWriter mentions(database);
+  MentionWriter writer(database);
   Decoder decoder(words);
   Statement count_others(database, "UPDATE blocks SET others = ? WHERE first_event = ?");
   Statement blocks(database,
@@ -94,8 +115,10 @@ void index_anew(Database& database, const Words& words) {
       continue;  // Whoever reads the block reports the damage.
     }
     if (others > 0) count_others.with(others, blocks.count(0)).run();
+    Mentions mentions;
     mentions.add(blocks.count(0), names);
-    mentions.write();
+    mentions.sort();
+    writer.write(mentions);
   }
 }
 

@@ -20,15 +20,19 @@ namespace tropism {
 constexpr std::uint64_t positions_a_part = 512;
 constexpr std::uint64_t positions_a_stretch = 64 * positions_a_part;
 
-class MentionWriter {
+/// The rows of the index for some blocks. Their text must outlast it.
+class Mentions {
  public:
-  explicit MentionWriter(Database& database);
-
-  /// The block at this position holds these conversations. The text must last until `write`.
+  /// The block at this position holds these conversations.
   void add(std::uint64_t position, const ConversationNames& conversations);
-  void write();
+  /// After the last `add`.
+  void sort();
+  /// Both are sorted.
+  void merge(Mentions later);
 
  private:
+  friend class MentionWriter;
+
   struct Mention {
     /// The name's first 16 bytes, as numbers that sort as it does.
     std::uint64_t high;
@@ -36,19 +40,33 @@ class MentionWriter {
     std::string_view conversation;
     std::uint64_t hash;
     std::uint64_t parts;
+
+    bool operator<(const Mention& other) const {
+      if (high != other.high) return high < other.high;
+      return low != other.low ? low < other.low : conversation < other.conversation;
+    }
   };
   struct Stretch {
     std::vector<Mention> mentions;
     KeyMap<std::uint32_t> places;
   };
 
-  void add_new(std::uint64_t stretch, std::span<const Mention> mentions);
+  std::map<std::uint64_t, Stretch> stretches_;
+};
+
+class MentionWriter {
+ public:
+  explicit MentionWriter(Database& database);
+
+  void write(const Mentions& sorted);
+
+ private:
+  void add_new(std::uint64_t stretch, std::span<const Mentions::Mention> mentions);
 
   Database& database_;
   Statement add_stretch_;
   Statement add_one_;
   Statement add_many_;
-  std::map<std::uint64_t, Stretch> waiting_;
 };
 
 /// Builds the index again from the blocks.

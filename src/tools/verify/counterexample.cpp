@@ -116,7 +116,10 @@ void run_counterexample(ProgramText text, const Counterexample& found, Destinati
   }
   require(found.kind != Refutation::Kind::fault || performance.has_faults());
   if (found.kind == Refutation::Kind::bad_end) performance.finish();
-  if (destination != nullptr) Journal(destination->path).commit(std::array{performance.take()});
+  if (destination != nullptr) {
+    Batch batch = performance.take();
+    Journal(destination->path).commit({&batch, 1});
+  }
 }
 
 }  // namespace tropism::verify
