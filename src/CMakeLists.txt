@@ -77,6 +77,8 @@ foreach(layer term protocol mind runtime)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     target_compile_options(tropism_${layer} PRIVATE --param=max-inline-insns-auto=120 --param=max-inline-insns-single=400
                            --param=inline-unit-growth=200)
+    # A precompiled header would bring back the options that it was made with.
+    set_target_properties(tropism_${layer} PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
   endif()
   if(TROPISM_HAS_IPO)
     set_target_properties(tropism_${layer} PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
