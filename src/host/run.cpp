@@ -130,7 +130,7 @@ void Run::prepare(const RunOptions& options) {
   assert(!writer_ && !gateway_ && !is_abandoned_);
   wants_sides = encoder_ != nullptr;
   wants_messages = wants_sides || console_.wants_messages;
-  if (encoder_) writer_ = std::make_unique<Writer>(path_, console_, options.most_waiting_commits, options.log_pages);
+  if (encoder_) writer_ = std::make_unique<Writer>(path_, console_, options.most_waiting_commits, options.log_bytes);
   system_->observe(options.observer);
   if (std::exchange(stage_, Stage::running) == Stage::created) system_->start();
 

@@ -23,7 +23,7 @@ struct RunOptions {
   /// A commit is due after this much, or after a tenth of a second.
   std::size_t commit_bytes = std::size_t{2} << 20U;
   std::size_t most_waiting_commits = 8;
-  std::uint32_t log_pages = Journal::usual_log_pages;
+  std::uint32_t log_bytes = Journal::usual_log_bytes;
   /// Snapshots are at least this many cycles apart, and further when the state is large.
   std::uint64_t snapshot_cycles = 1'000'000;
   /// One with every commit, whatever it costs. A short run would otherwise have none.

@@ -2,8 +2,8 @@
 
 namespace tropism {
 
-Writer::Writer(const std::filesystem::path& path, Console& console, std::size_t most_waiting, std::uint32_t log_pages)
-    : journal_(path, log_pages), console_(console), most_waiting_(most_waiting), thread_([this] { work(); }) {}
+Writer::Writer(const std::filesystem::path& path, Console& console, std::size_t most_waiting, std::uint32_t log_bytes)
+    : journal_(path, log_bytes), console_(console), most_waiting_(most_waiting), thread_([this] { work(); }) {}
 
 Writer::~Writer() {
   {

@@ -17,7 +17,7 @@ namespace tropism {
 class Writer {
  public:
   /// `most_waiting` bounds the queue, and so the memory that a slow disk or reader can cost.
-  Writer(const std::filesystem::path& path, Console& console, std::size_t most_waiting, std::uint32_t log_pages);
+  Writer(const std::filesystem::path& path, Console& console, std::size_t most_waiting, std::uint32_t log_bytes);
   Writer(const Writer&) = delete;
   Writer& operator=(const Writer&) = delete;
   ~Writer();

@@ -37,8 +37,11 @@ Correspondence::Correspondence(Database& database)
       find_id_(database, "SELECT seq, conversation FROM used_ids WHERE party = ? AND id = ?") {}
 
 void Correspondence::add(const PartyRows& rows) {
-  for (const auto& [party, number, seq, kind, conversation, line] : rows.letters)
-    add_letter_.with(party, number, seq, static_cast<int>(kind), conversation, line).run();
+  for (const auto& [party, number, seq, kind, conversation, line] : rows.letters) {
+    const auto code = static_cast<std::uint64_t>(kind);
+    database_.add_unwatched("letters", row_hash({party, number, seq, code, hash_text(conversation), hash_text(line)}),
+                            add_letter_.with(party, number, seq, code, conversation, line));
+  }
   for (const auto& [party, id, seq, conversation] : rows.ids) add_id_.with(party, id, seq, conversation).run();
   for (const auto& [party, number] : rows.acknowledgements) acknowledge_.with(party, number).run();
   if (rows.spent.empty() && rows.kept.empty()) return;

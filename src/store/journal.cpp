@@ -13,15 +13,17 @@ namespace {
 
 /// SQLite takes no longer value. Without this snapshot, a resume only starts further back.
 constexpr std::size_t largest_snapshot = 999'000'000;
-constexpr std::size_t page_bytes = 8192;
 
-Database open_for_writing(const std::filesystem::path& path, std::uint32_t log_pages) {
+/// A run with inputs makes many small commits, each of which writes some pages whole. Any other writes in bulk.
+int page_bytes_for(const Program& program) { return program.takes_inputs() ? 8192 : 16384; }
+
+Database open_for_writing(const std::filesystem::path& path, std::uint32_t log_bytes) {
   Database database(path, Database::Access::write, path.string());
   // EXTRA is FULL, and also syncs the removal of the rollback journal that a change of mode needs.
   // The size limit takes back the room that the log has grown to behind a slow reader.
   database.execute(
       fmt::format("PRAGMA synchronous = EXTRA; PRAGMA wal_autocheckpoint = {}; PRAGMA journal_size_limit = {}",
-                  log_pages, 2 * page_bytes * log_pages)
+                  log_bytes / database.integer("PRAGMA page_size"), 2 * log_bytes)
           .c_str());
   database.use_write_ahead_log();
   if (format_of(database, path) == oldest_format) migrate_format_3(database);
@@ -38,7 +40,7 @@ RunLock Journal::create(Destination& destination, const Program& program, Layout
                       destination.path.empty() ? "a new run" : destination.path.string());
     database.execute(fmt::format("PRAGMA page_size = {}; PRAGMA journal_mode = MEMORY; BEGIN; "
                                  "PRAGMA application_id = {}; PRAGMA user_version = {};",
-                                 page_bytes, application_id, format_version)
+                                 page_bytes_for(program), application_id, format_version)
                          .c_str());
     database.execute(schema);
     database.execute(views);
@@ -73,8 +75,8 @@ std::optional<std::int64_t> Journal::clock_start(Database& database) {
   return epoch;
 }
 
-Journal::Journal(const std::filesystem::path& path, std::uint32_t log_pages)
-    : database_(open_for_writing(path, log_pages)),
+Journal::Journal(const std::filesystem::path& path, std::uint32_t log_bytes)
+    : database_(open_for_writing(path, log_bytes)),
       sealer_(database_),
       mentions_(database_),
       add_block_(database_, "INSERT INTO blocks VALUES (?, ?, ?, ?, ?, ?)"),

@@ -24,11 +24,11 @@ class Journal {
   /// The wall clock at that moment, if it has come.
   static std::optional<std::int64_t> clock_start(Database& database);
 
-  static constexpr std::uint32_t usual_log_pages = 4000;
+  static constexpr std::uint32_t usual_log_bytes = 32U << 20U;
 
   /// The caller holds the run's lock. A run of an earlier format is migrated. The write-ahead log is copied into the
-  /// file when it has `log_pages`.
-  explicit Journal(const std::filesystem::path& path, std::uint32_t log_pages = usual_log_pages);
+  /// file when it has `log_bytes`.
+  explicit Journal(const std::filesystem::path& path, std::uint32_t log_bytes = usual_log_bytes);
   Journal(const Journal&) = delete;
   Journal& operator=(const Journal&) = delete;
   ~Journal();

@@ -12,6 +12,8 @@
 namespace tropism::test {
 namespace {
 
+constexpr std::size_t page_bytes = 16384;
+
 void replace_run(const Scene& scene, const std::string& bytes) {
   scene.remove_run();
   std::ofstream(scene.database(), std::ios::binary) << bytes;
@@ -75,7 +77,7 @@ TEST_CASE("a truncated run is refused with status 3", "[store]") {
   const Scene scene(requests, 500);
   store_part(scene);
   const std::string whole = read_file(scene.database());
-  std::vector<std::size_t> sizes{16, 71, 99, 100, 8192, whole.size() - 8192, whole.size() - 1};
+  std::vector<std::size_t> sizes{16, 71, 99, 100, page_bytes, whole.size() - page_bytes, whole.size() - 1};
   std::mt19937 random(1);
   while (sizes.size() < 20) sizes.push_back(16 + (random() % (whole.size() - 16)));
   for (const std::size_t size : sizes) {
@@ -121,9 +123,9 @@ TEST_CASE("random damage never gives a wrong transcript", "[store]") {
     std::mt19937 random(static_cast<unsigned>(seed));
     std::string bytes = whole;
     // SQLite keeps its own records at both ends of a page, and most small tables lie in the first pages.
-    const std::size_t page = random() % (seed % 2 == 0 ? 14 : bytes.size() / 8192);
-    const std::array<std::size_t, 3> within{random() % 32, 8191 - (random() % 128), random() % 8192};
-    const std::size_t begin = std::max<std::size_t>((page * 8192) + within.at(random() % 3), 100);
+    const std::size_t page = random() % (seed % 2 == 0 ? 14 : bytes.size() / page_bytes);
+    const std::array<std::size_t, 3> within{random() % 32, page_bytes - 1 - (random() % 128), random() % page_bytes};
+    const std::size_t begin = std::max<std::size_t>((page * page_bytes) + within.at(random() % 3), 100);
     const std::size_t end = std::min(bytes.size(), begin + (std::size_t{1} << (random() % 10)));
     for (std::size_t at = begin; at < end; ++at) bytes[at] = static_cast<char>(random());
     replace_run(scene, bytes);

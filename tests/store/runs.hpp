@@ -36,7 +36,7 @@ class Recording final : public Console {
 
 /// A commit for each round that shows something, with a snapshot, and a checkpoint after every few.
 inline const RunOptions small_steps{
-    .max_rounds = {}, .commit_bytes = 1, .most_waiting_commits = 1, .log_pages = 16, .always_snapshot = true};
+    .max_rounds = {}, .commit_bytes = 1, .most_waiting_commits = 1, .log_bytes = 128U << 10U, .always_snapshot = true};
 
 /// What an interruption must not change.
 struct RunResult {
