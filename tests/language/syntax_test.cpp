@@ -41,10 +41,9 @@ struct Parsed {
 };
 
 std::string_view label(Form form) {
-  constexpr auto operators =
-      std::to_array<std::string_view>({"list", "open", "|", "&",  "->",  "not", "each", "set",  "after",
-                                       "=",    "!=",   "<", "<=", ">",   ">=",  "@",    "@new", "~",
-                                       "+",    "-",    "*", "/",  "div", "mod", "minus"});
+  constexpr auto operators = std::to_array<std::string_view>(
+      {"list", "open", "|",  "&", "->",   "not", "each", "set", "try", "after", "=",   "!=",  "<",
+       "<=",   ">",    ">=", "@", "@new", "~",   "+",    "-",   "*",   "/",     "div", "mod", "minus"});
   return operators.at(static_cast<std::size_t>(form) - static_cast<std::size_t>(Form::list));
 }
 

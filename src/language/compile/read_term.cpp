@@ -72,6 +72,7 @@ class TermReader {
       case Form::parameter:
       case Form::otherwise:
       case Form::opening:
+      case Form::attempt:
         refuse(expr.span, fmt::format("`{}` belongs in a program, and is no term", sources_.text(expr.span)));
       default:
         return compound(expr);

@@ -30,7 +30,8 @@ enum class Form : std::uint8_t {
   negation,  // not
   each,
   set,
-  after,  // [args[0], args[1]] args[2]
+  attempt,  // try args[0] else args[1]
+  after,    // [args[0], args[1]] args[2]
   equal,
   unequal,
   less,
@@ -178,6 +179,7 @@ struct Item {
 struct Body {
   std::vector<Name> parents;
   std::vector<Name> speaks;
+  std::optional<Name> inhabits;
   std::vector<Item> items;
 };
 
@@ -197,6 +199,7 @@ struct Agent {
   std::optional<Range> range;
   /// It lives outside the program, and its body only says what it speaks.
   bool is_external = false;
+  bool is_environment = false;
   Body body;
 };
 

@@ -120,6 +120,11 @@ void FileBuilder::begin_external(const Token& last) {
   file_.agents.back().is_external = true;
 }
 
+void FileBuilder::begin_environment(const Token& last) {
+  begin_agent(last);
+  file_.agents.back().is_environment = true;
+}
+
 void FileBuilder::agent_name(const Token& /*last*/) { file_.agents.back().name = terms_.take(); }
 
 void FileBuilder::range(const Token& /*last*/) {
@@ -130,6 +135,8 @@ void FileBuilder::range(const Token& /*last*/) {
 void FileBuilder::parents(const Token& /*last*/) { body_->parents = take_names(); }
 
 void FileBuilder::speaks(const Token& /*last*/) { body_->speaks = take_names(); }
+
+void FileBuilder::inhabits(const Token& last) { body_->inhabits = name_of(last); }
 
 void FileBuilder::item(const Token& last, ast::ItemKind kind) {
   const bool named = kind != ast::ItemKind::statement && kind != ast::ItemKind::knowledge;

@@ -49,10 +49,12 @@ class FileBuilder {
   void plan_name(const Token& last);
   void begin_agent(const Token& last);
   void begin_external(const Token& last);
+  void begin_environment(const Token& last);
   void agent_name(const Token& last);
   void range(const Token& last);
   void parents(const Token& last);
   void speaks(const Token& last);
+  void inhabits(const Token& last);
   void item(const Token& last, ast::ItemKind kind);
   void common_rule(const Token& last);
 

@@ -105,11 +105,13 @@ constexpr auto body_item_def = (keyword >> rule_item) | common_rule | (formula >
 constexpr auto parent = token(is_type_name, wanted::name)[keep];
 constexpr auto parents = -("extends"_t > parent > *(","_t > parent))[build<&FileBuilder::parents>];
 constexpr auto speaks = -("speaks"_t > names)[build<&FileBuilder::speaks>];
+constexpr auto inhabits = -("inhabits"_t > name)[build<&FileBuilder::inhabits>];
 constexpr auto range =
     -("for"_t > token(Kind::variable, "a variable")[keep] > "in"_t > sum > ".."_t > sum)[build<&FileBuilder::range>];
 
-constexpr auto plan_heading = name[build<&FileBuilder::plan_name>] >> parents >> speaks;
-constexpr auto agent_heading = sum[build<&FileBuilder::agent_name>] >> range >> parents >> speaks;
+constexpr auto plan_heading = name[build<&FileBuilder::plan_name>] >> parents >> speaks >> inhabits;
+constexpr auto agent_heading = sum[build<&FileBuilder::agent_name>] >> range >> parents >> speaks >> inhabits;
+constexpr auto environment_heading = name[text<ast::Form::atom>][build<&FileBuilder::agent_name>] >> parents;
 
 // Protocols.
 
@@ -164,6 +166,7 @@ constexpr auto declaration_def =
     | ("acl"_t[build<&FileBuilder::begin_acl>] >> Block(Place::acl, acl_heading, acl_item))
     | ("plan"_t[build<&FileBuilder::begin_plan>] >> Block(Place::body, plan_heading, body_item))
     | ("agent"_t[build<&FileBuilder::begin_agent>] >> Block(Place::body, agent_heading, body_item))
+    | ("environment"_t[build<&FileBuilder::begin_environment>] >> Block(Place::body, environment_heading, body_item))
     | ClassParser();
 // clang-format on
 

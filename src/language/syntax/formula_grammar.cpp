@@ -14,9 +14,22 @@ constexpr auto refuse_chain = [](const auto& context) {
                 "write `A < B & B < C`, or put one of them in brackets");
 };
 
+/// `try(a)` is a term, and so is `try (a)` with no `else` after it.
+bool begins_attempt(const Token& word) {
+  if (!word.is_word("try") || is_applied(word)) return false;
+  const Token* next = &word.next();
+  if (!next->is(Kind::open_round)) return starts_term(*next) && !next->is(Kind::minus);
+  for (int depth = 0; !next->is(Kind::end, Kind::stop); ++next) {
+    if (is_opening(*next)) ++depth;
+    if (is_closing(*next) && --depth == 0) return next->next().is(Kind::otherwise);
+  }
+  return false;
+}
+
 /// `set(a, b)` and a lone `set` are terms.
 constexpr auto set_prefix =
     token([](const Token& found) { return found.is_word("set") && starts_term(found.next()) && !is_applied(found); });
+constexpr auto try_prefix = token(begins_attempt);
 constexpr auto head_bracket = token([](const Token& found) { return found.opens_head; });
 constexpr auto variable = token(Kind::variable);
 constexpr auto number = token(Kind::number);
@@ -44,6 +57,7 @@ constexpr auto prefixed_def =
       ("not"_t[open] > prefixed)                                          [close<Form::negation>]
     | ("each"_t[open] > prefixed)                                         [close<Form::each>]
     | (set_prefix[open] > prefixed)                                       [close<Form::set>]
+    | (try_prefix[open] > prefixed > "else"_t > prefixed)                 [close<Form::attempt>]
     | (head_bracket[open] > element > ","_t > element > "]"_t > prefixed) [close<Form::after>]
     | comparison;
 

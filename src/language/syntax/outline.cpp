@@ -13,6 +13,7 @@ constexpr auto constructs = std::to_array<Construct>({
     {"acl", Place::file, "acl name extends other { ... }"},
     {"plan", Place::file, "plan name extends other speaks acl { ... }"},
     {"agent", Place::file, "agent name(N) for N in 1..3 extends plan speaks acl { ... }"},
+    {"environment", Place::file, "environment name extends plan { ... }"},
     {"external", Place::file, "external name speaks acl."},
     {"expect", Place::file, "expect agent: condition."},
     {"property", Place::file, "property name for N in 1..3: AG(holds(agent, condition))."},
@@ -70,8 +71,8 @@ std::string shape(Place place, const Token& start) {
   }
   switch (place) {
     case Place::file:
-      return "a file holds `import`, `param`, `acl`, `plan`, `agent`, `external`, `expect`, `property`, `fairness`, "
-             "`class`, `interface` and `main`; facts and rules go inside a plan or an agent";
+      return "a file holds `import`, `param`, `acl`, `plan`, `agent`, `environment`, `external`, `expect`, "
+             "`property`, `fairness`, `class`, `interface` and `main`; facts and rules go inside a plan or an agent";
     case Place::acl:
       return "an ACL holds `performative`, `reply`, `feasible` and `protocol`";
     case Place::protocol:
