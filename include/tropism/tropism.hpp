@@ -78,9 +78,11 @@ class Setup {
   Setup& max_memory(std::uint64_t megabytes);
   Setup& max_disk(std::uint64_t megabytes);
 
-  // A resumed run keeps these four as they were.
+  // A resumed run keeps these five as they were.
   Setup& set(std::string_view parameter, const Value& value);
   Setup& seed(std::uint64_t number);
+  /// Orders the agents of each round by the seed, in place of the order of creation.
+  Setup& shuffle();
   /// In place of the virtual clock, which jumps to the next deadline.
   Setup& real_clock();
   /// Stores the run in a new file.

@@ -72,6 +72,11 @@ Setup& Setup::seed(std::uint64_t number) {
   return *this;
 }
 
+Setup& Setup::shuffle() {
+  settings_.emplace_back(shuffle_setting);
+  return *this;
+}
+
 Setup& Setup::max_memory(std::uint64_t megabytes) {
   max_memory_ = megabytes;
   return *this;

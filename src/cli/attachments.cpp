@@ -117,17 +117,6 @@ FipaSettings fipa_settings(const std::vector<std::string>& externals, const Plac
 
 }  // namespace
 
-std::optional<std::chrono::milliseconds>& idle_exit_option(Parser& parser) {
-  auto& time = parser.value<std::optional<std::chrono::milliseconds>>();
-  const auto check = [](auto& text) {
-    return duration(text) ? "" : "give a duration with its unit, such as 500ms or 30s";
-  };
-  parser.once("--idle-exit", "End a run with outside parties once it is quiet for so long",
-              {.type = "DURATION", .check = check},
-              [&time](const std::string& text) { time.emplace(duration(text).value_or(0)); });
-  return time;
-}
-
 std::function<Links(Exchange&)> plan_links(Program& program, const OutsideOptions& options) {
   if (program.embedding.is_used)
     throw InputError("this run belongs to a program that embeds Tropism, and only that can go on with it");

@@ -3,19 +3,19 @@
 
 #include <functional>
 
+#include "cli/common_options.hpp"
 #include "cli/listening.hpp"
 #include "language/compile/program.hpp"
 #include "outside/link/exchange.hpp"
 
 namespace tropism::cli {
 
-std::optional<std::chrono::milliseconds>& idle_exit_option(Parser& parser);
-
 struct OutsideOptions {
   Parser& parser;
   Texts& attachments =
       parser.texts("--attach", "Where an external agent lives: a command, a URL or `console`", {"NAME=PLACE"});
-  std::optional<std::chrono::milliseconds>& idle_exit = idle_exit_option(parser);
+  Duration& idle_exit =
+      duration_option(parser, "--idle-exit", "End a run with outside parties once it is quiet for so long");
   ListenOptions listen{parser};
   Texts& fipa_names =
       parser.texts("--fipa-name", "What a party is called on its FIPA platform", {"NAME=AGENT[@PLATFORM]"});

@@ -1,8 +1,12 @@
 // Work done in a process of its own.
 #pragma once
 
+#include <sys/types.h>
+
 #include <functional>
 #include <string>
+
+#include "base/descriptor.hpp"
 
 namespace tropism::cli {
 
@@ -13,7 +17,28 @@ struct ChildResult {
   int signal = 0;
 };
 
-/// Forks, so there must be no other thread. Gathers the standard output of `work`, which returns the exit status.
-ChildResult run_child(const std::function<int()>& work);
+/// It outlives neither this object nor this process.
+class Worker {
+ public:
+  /// Forks, so there must be no other thread. `work` returns the exit status.
+  explicit Worker(const std::function<int()>& work);
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker();
+
+  /// Its standard output, to poll.
+  [[nodiscard]] int descriptor() const { return output_.get(); }
+  /// Waits for more of that, and gathers it. False at its end.
+  bool gather();
+  /// Gathers the rest, and waits for the process to end.
+  ChildResult finish();
+
+ private:
+  pid_t id_ = 0;
+  Descriptor output_;
+  ChildResult result_;
+};
+
+inline ChildResult run_child(const std::function<int()>& work) { return Worker(work).finish(); }
 
 }  // namespace tropism::cli

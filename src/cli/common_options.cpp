@@ -36,6 +36,22 @@ Texts& seed_option(Parser& parser, Texts& settings) {
   return settings;
 }
 
+Texts& shuffle_option(Parser& parser, Texts& settings) {
+  parser.on_flag("--shuffle", "Order the agents of each round by the seed, not by creation",
+                 [&settings] { settings.emplace_back(shuffle_setting); });
+  return settings;
+}
+
+Duration& duration_option(Parser& parser, const char* name, const std::string& purpose) {
+  auto& time = parser.value<Duration>();
+  const auto check = [](auto& text) {
+    return duration(text) ? "" : "give a duration with its unit, such as 500ms or 30s";
+  };
+  parser.once(name, purpose, {.type = "DURATION", .check = check},
+              [&time](const std::string& text) { time.emplace(duration(text).value_or(0)); });
+  return time;
+}
+
 Format& format_option(Parser& parser) {
   auto& format = parser.value<Format>();
   parser.once("--format", "Text for people, or JSON Lines", {.choices = {"text", "jsonl"}},

@@ -1,6 +1,7 @@
 // The options that several commands have.
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 
 #include "cli/parser.hpp"
@@ -8,9 +9,13 @@
 
 namespace tropism::cli {
 
+using Duration = std::optional<std::chrono::milliseconds>;
+
 Texts& settings_option(Parser& parser, Texts needs = {});
 /// The seed travels with the settings, so a stored run keeps it.
 Texts& seed_option(Parser& parser, Texts& settings);
+Texts& shuffle_option(Parser& parser, Texts& settings);
+Duration& duration_option(Parser& parser, const char* name, const std::string& purpose);
 Format& format_option(Parser& parser);
 Number& max_memory_option(Parser& parser);
 std::string& source_option(Parser& parser);

@@ -23,7 +23,7 @@ constexpr const char* tropism_footer = R"(Examples:
   tropism run --help                       the options of one command
 
 Exit status:
-  0  all is well; a stop by Ctrl-C or --max-rounds is no fault
+  0  all is well; a stop by Ctrl-C, --max-rounds or --until is no fault
   1  a violation, an insincere act, a rule error, an unmet expect, a deadlock, a difference,
      a failed test or a refutation
   2  bad usage or input

@@ -87,6 +87,10 @@ void Parser::each(const char* name, const std::string& purpose, Usage usage, con
   usages_.emplace_back(option, std::move(usage));
 }
 
+void Parser::on_flag(const char* name, const std::string& purpose, std::function<void()> take) {
+  command_.add_flag_callback(name, std::move(take), purpose);
+}
+
 void Parser::apply_usages() const {
   for (const auto& [option, usage] : usages_) {
     if (!usage.choices.empty())

@@ -58,6 +58,7 @@ class Parser {
   using Take = std::function<void(const std::string&)>;
   void once(const char* name, const std::string& purpose, Usage usage, const Take& take);
   void each(const char* name, const std::string& purpose, Usage usage, const Take& take);
+  void on_flag(const char* name, const std::string& purpose, std::function<void()> take);
 
   /// When all are declared, as one may name a later one.
   void apply_usages() const;

@@ -24,6 +24,7 @@ struct DriveOptions {
   bool& quiet = parser.flag("-q,--quiet", "Print no transcript");
   bool& trace = parser.flag("--trace", "Show every step of every cycle, on stderr");
   Number& max_rounds = parser.number("--max-rounds", "Stop after so many more rounds; the run can be resumed");
+  Duration& until = duration_option(parser, "--until", "Stop at this time on the run's clock; the run can be resumed");
   Number& max_memory = max_memory_option(parser);
   Number& max_disk =
       parser.number("--max-disk", "The same for the store, and for a file that takes the output", {"MB"});
@@ -35,7 +36,7 @@ struct DriveOptions {
 struct NewRunOptions {
   Parser& parser;
   std::string& file = source_option(parser);
-  Texts& settings = seed_option(parser, settings_option(parser));
+  Texts& settings = shuffle_option(parser, seed_option(parser, settings_option(parser)));
   StoreOptions store{parser};
   DriveOptions drive{parser};
   ClusterOptions cluster{parser, true};
@@ -90,6 +91,7 @@ Exit drive(std::unique_ptr<Run> run, Terminal& terminal, const DriveOptions& opt
   std::optional<Trace> trace;
   if (options.trace) trace.emplace(run->system().view(), terminal);
   how.max_rounds = options.max_rounds;
+  how.until = options.until;
   how.interrupted = &interrupted;
   how.alarm = &alarm_bell();
   how.allowance = terminal.allowance(options.max_memory, options.max_disk);

@@ -53,14 +53,21 @@ std::optional<std::int64_t> ClusterNode::next_moment() const {
   return earliest;
 }
 
-std::optional<std::int64_t> ClusterNode::take_tick() {
+std::optional<std::int64_t> ClusterNode::next_tick() const {
   const NodeStatus* ahead = forerunner();
   if (ahead != nullptr && ahead->has_finished) return std::nullopt;
   const std::int64_t time = ahead != nullptr ? ahead->time : next_moment().value_or(-1);
   if (time < 0) return std::nullopt;
+  return world_.clock.is_real ? world_.clock.now : time;
+}
+
+std::optional<std::int64_t> ClusterNode::take_tick() {
+  const std::optional<std::int64_t> time = next_tick();
+  if (!time) return std::nullopt;
+  const NodeStatus* ahead = forerunner();
   state_.ticks = ahead != nullptr ? ahead->ticks : state_.ticks + 1;
   has_changed_ = true;
-  return world_.clock.is_real ? world_.clock.now : time;
+  return time;
 }
 
 std::vector<Parcel> ClusterNode::take_parcels() {

@@ -19,6 +19,8 @@ class ClusterNode {
   /// Takes in what the others have said. Throws InputError if the cluster has refused this node.
   void listen();
   /// The time to which the clock must move now, if any.
+  [[nodiscard]] std::optional<std::int64_t> next_tick() const;
+  /// The same, for one who then moves it.
   std::optional<std::int64_t> take_tick();
   std::vector<Parcel> take_parcels();
   std::size_t take_depth() { return site_.take_depth(); }

@@ -110,6 +110,7 @@ bool Gateway::follow_clock(std::int64_t time) {
 bool Gateway::follow_cluster() {
   node_->listen();
   if (world_.clock.is_real && has_run_dry()) node_->expect_nothing();
+  if (until && is_out_of_time()) return false;
   const std::optional<std::int64_t> time = node_->take_tick();
   if (time) run_round(*time, {});
   return time.has_value();
@@ -157,11 +158,20 @@ void Gateway::run_round(std::int64_t time, std::vector<Submission> submissions, 
 }
 
 void Gateway::wait(std::int64_t most, const Bell* alarm) {
-  if (world_.clock.is_real && !world_.clock.deadlines.empty() && !is_stalled()) {
-    const std::int64_t left = std::max<std::int64_t>(world_.clock.deadlines.earliest().time - now(), 0);
+  const auto wake_at = [&](std::int64_t time) {
+    const std::int64_t left = std::max<std::int64_t>(time - now(), 0);
     most = most < 0 ? left : std::min(most, left);
-  }
+  };
+  if (world_.clock.is_real && !world_.clock.deadlines.empty() && !is_stalled())
+    wake_at(world_.clock.deadlines.earliest().time);
+  if (world_.clock.is_real && until) wake_at(*until);
   exchange_.wait(most, alarm);
+}
+
+bool Gateway::is_out_of_time() const {
+  if (!until) return false;
+  if (!world_.clock.is_real) return node_ && node_->next_tick() > until;
+  return now() >= *until && (is_stalled() || system_.is_past(*until));
 }
 
 std::optional<Stop> Gateway::give_up() {

@@ -9,7 +9,7 @@
 
 namespace tropism {
 
-enum class Stop : std::uint8_t { finished, out_of_rounds, interrupted };
+enum class Stop : std::uint8_t { finished, out_of_rounds, out_of_time, interrupted };
 
 class Gateway {
  public:
@@ -39,6 +39,8 @@ class Gateway {
   void wait(std::int64_t most, const Bell* alarm);
   /// Nothing can happen any more.
   [[nodiscard]] bool is_over() const { return node_ ? node_->is_over() : has_run_dry(); }
+  /// All that was due by `until` is done, and the clock has come that far or would next go further.
+  [[nodiscard]] bool is_out_of_time() const;
   /// The run is paused for a party or a node that does not read.
   [[nodiscard]] bool is_stalled() const { return books_.is_stalled() || (node_ && node_->is_held_back()); }
   /// The latest inputs have all been rejected, and are too many to be slips.
@@ -59,6 +61,8 @@ class Gateway {
 
   /// A virtual clock moves to no deadline after this.
   std::int64_t horizon = INT64_MAX;
+  /// When the run is to stop, on its own clock.
+  std::optional<std::int64_t> until;
 
  private:
   static constexpr std::uint64_t most_slips = 20;

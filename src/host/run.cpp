@@ -213,6 +213,7 @@ inline bool Run::must_stop(const RunOptions& options) const {
 
 Stop Run::run_rounds(const RunOptions& options) {
   for (std::uint64_t left = options.max_rounds.value_or(UINT64_MAX); system_->has_work(); --left) {
+    if (options.until && system_->is_past(options.until->count())) return Stop::out_of_time;
     if (left == 0) return Stop::out_of_rounds;
     if (must_stop(options)) return Stop::interrupted;
     system_->round();
@@ -225,7 +226,9 @@ Stop Run::run_live(const RunOptions& options, std::uint64_t first_round) {
   const World& world = system_->world();
   std::uint64_t quiet_round = world.round;
   IdleTimer idle(*gateway_, *system_, options.idle_exit, options.alarm);
+  if (options.until) gateway_->until = options.until->count();
   while (!must_stop(options)) {
+    if (gateway_->is_out_of_time()) return Stop::out_of_time;
     if (world.round - first_round >= options.max_rounds.value_or(UINT64_MAX)) return Stop::out_of_rounds;
     if (gateway_->step()) {
       if (!commit_if_due(options)) break;
@@ -241,6 +244,7 @@ Stop Run::run_live(const RunOptions& options, std::uint64_t first_round) {
       continue;
     }
     if (gateway_->is_over()) return Stop::finished;
+    if (gateway_->is_out_of_time()) return Stop::out_of_time;
     if (const std::optional<Stop> stop = idle.wait_for_news()) return *stop;
     if (writer_) writer_->check();
   }

@@ -15,6 +15,8 @@ namespace tropism {
 struct RunOptions {
   /// Counted from where this run or resume starts.
   std::optional<std::uint64_t> max_rounds;
+  /// A time on the run's clock. What is due by then is done, and nothing later.
+  std::optional<std::chrono::milliseconds> until{};
   /// Set, by a signal handler say, to stop at the end of the round, or to abandon one that is slow to end.
   const std::atomic<bool>* interrupted = nullptr;
   /// Rung along with that, for a run that may be waiting for input.

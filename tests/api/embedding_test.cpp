@@ -74,6 +74,29 @@ TEST_CASE("a value is read, built and taken apart", "[api]") {
   CHECK_THROWS_WITH(nest(), contains("nested at most"));
 }
 
+TEST_CASE("a setup shuffles as the command does, and a resumed run goes on so", "[api][shuffle]") {
+  constexpr std::string_view race =
+      "agent runner(N) for N in 1..8 { I(go). action go: I(print(N)) & I(wait(1s)) & I(print(N)). }";
+  const Stored stored;
+  Lines heard;
+  {
+    Engine engine = Engine::from_text(race, Setup().seed(5).shuffle().store(stored.path()));
+    listen(engine, heard);
+    engine.run_for(500ms);
+  }
+  CHECK(heard.size() == 8);
+  {
+    Engine engine = Engine::resume(stored.path());
+    listen(engine, heard);
+    engine.run();
+  }
+  stored.verify();
+  CHECK(!std::ranges::is_sorted(heard.begin(), heard.begin() + 8));
+  CHECK(!std::ranges::is_sorted(heard.begin() + 8, heard.end()));
+  const std::vector<Event> printed = run_source(race, {"--seed", "5", "--shuffle"}).events("print");
+  for (std::size_t place = 0; place < 8; ++place) CHECK(heard.at(place) == field(printed.at(place), "text"));
+}
+
 TEST_CASE("a mistake in a program or a setup is an exception", "[api]") {
   CHECK_THROWS_WITH(Engine::from_text(R"(agent a { I(fly). })"), contains("program:1:13"));
   CHECK_THROWS_AS(Engine::from_file("no such file"), Error);

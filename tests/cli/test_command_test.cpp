@@ -1,4 +1,5 @@
 #include "support/catch.hpp"
+#include "support/paths.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 
@@ -74,6 +75,23 @@ TEST_CASE("test does not pass a path that holds no system", "[test]") {
       run_tropism({"test", "good.mas", GENERATE("empty", "library", "library/p.mas")}, folder.path());
   CHECK(outcome.status == 1);
   CHECK_THAT(outcome.out, contains("holds no system") && contains("1 passed, 1 failed"));
+}
+
+TEST_CASE("test skips a system that needs outside parties, if it compiles", "[test]") {
+  const TemporaryFolder folder;
+  folder.write("open.mas", "external shop speaks fipa. agent a { } expect a: served.");
+  folder.write("wrong.mas", "external shop speaks nothing.");
+  const Outcome outcome = run_tropism({"test", "open.mas"}, folder.path());
+  CHECK(outcome.status == 0);
+  CHECK(matches("skip  open.mas  (needs outside parties...)\n\n0 passed, 0 failed, 1 skipped\n", outcome.out));
+  CHECK(run_tropism({"test", "wrong.mas"}, folder.path()).status == 1);
+}
+
+TEST_CASE("test passes the examples as they are shipped", "[test]") {
+  const Outcome outcome = run_tropism({"test", "examples"}, source_root());
+  INFO(outcome.out);
+  CHECK(outcome.status == 0);
+  CHECK_THAT(outcome.out, contains("skip  examples/outside/shop.mas  (needs outside") && contains(" 0 failed"));
 }
 
 TEST_CASE("test reports a missing path before it runs anything", "[test]") {

@@ -12,6 +12,7 @@
 #include "engine/runtime/inputs.hpp"
 #include "engine/runtime/ledger.hpp"
 #include "engine/runtime/scheduled_site.hpp"
+#include "engine/runtime/shuffle.hpp"
 #include "language/term/print.hpp"
 
 namespace tropism {
@@ -24,7 +25,10 @@ std::unique_ptr<Site> usual_site(Interpreter& interpreter) {
 }
 
 System::System(Program& program, Sink& sink, Observer* observer, const SiteMaker& make_site)
-    : world_(program, sink), interpreter_(world_), stored_draws_(StoredDraws::of(program)) {
+    : world_(program, sink),
+      interpreter_(world_),
+      stored_draws_(StoredDraws::of(program)),
+      is_shuffled_(std::ranges::count(program.text.settings, shuffle_setting) > 0) {
   program.terms.pin_all();
   world_.solver.chance = stored_draws_.get();
   world_.site = make_site(interpreter_);
@@ -88,8 +92,10 @@ void System::meet_deadlines() {
 void System::run_cycles() {
   this_round_.swap(world_.next_round);
   world_.next_round.clear();
-  // Those that kept their work are in order already, and come first.
-  if (const auto woken = std::ranges::is_sorted_until(this_round_); woken != this_round_.end()) {
+  if (is_shuffled_) {
+    shuffle_turns(world_, this_round_);
+  } else if (const auto woken = std::ranges::is_sorted_until(this_round_); woken != this_round_.end()) {
+    // Those that kept their work are in order already, and come first.
     constexpr std::size_t few = 32;
     std::sort(this_round_.size() <= few ? this_round_.begin() : woken, this_round_.end());
     if (this_round_.size() > few) std::ranges::inplace_merge(this_round_, woken);

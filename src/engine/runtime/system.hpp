@@ -29,6 +29,10 @@ class System {
   std::vector<Receipt> round(const Arrivals& arrivals);
   /// No agent has work, and no deadline comes earlier.
   [[nodiscard]] bool is_settled_before(std::int64_t time);
+  /// Whatever it does next, it does after this time.
+  [[nodiscard]] bool is_past(std::int64_t time) {
+    return time < INT64_MAX && (world_.clock.now > time || is_settled_before(time + 1));
+  }
   /// Nothing if the `expect` is about other agents.
   std::optional<bool> meets(Agent& agent, const Rule& expectation);
   /// Tests the `expect`s, at the end of the run.
@@ -64,6 +68,7 @@ class System {
   World world_;
   Interpreter interpreter_;
   std::shared_ptr<Chance> stored_draws_;
+  bool is_shuffled_;
   std::vector<std::uint32_t> this_round_;
   std::uint64_t cycles_ = 0;
   std::uint64_t sweeps_ = 0;

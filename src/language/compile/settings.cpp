@@ -8,6 +8,7 @@ namespace tropism {
 
 bool is_run_setting(std::string_view name) {
   constexpr std::array names{seed_setting,
+                             setting_name(shuffle_setting),
                              setting_name(scheduled_setting),
                              clock_setting,
                              action_setting,

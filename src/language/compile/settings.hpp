@@ -10,6 +10,8 @@
 namespace tropism {
 
 constexpr std::string_view seed_setting = "--seed";
+/// The seed also orders the agents of each round.
+constexpr std::string_view shuffle_setting = "--shuffle=true";
 /// Of a run that `verify` has made, in which inputs say who steps.
 constexpr std::string_view scheduled_setting = "--scheduled=true";
 /// In such a run, a list of an agent's name and then of what `random` gives it.

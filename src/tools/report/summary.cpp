@@ -133,6 +133,8 @@ std::string summary(Run& run, Stop stop) {
                       counted(world.round(), "round"), world.now() == 0 ? "" : ", at " + duration_text(world.now()),
                       population(world), tally_text(run.system().standing_tally()));
   if (stop == Stop::finished) text += hanging(world);
+  if (stop == Stop::out_of_time && !world.program().expectations.empty())
+    text += "The run has not ended, so no expect was tested.\n";
   text += run.is_abandoned() ? "A round that was under way has been abandoned.\n" : held(world);
   if (run.path().empty())
     return stop == Stop::finished ? text : text + "Nothing was stored, so the run cannot be resumed.\n";
