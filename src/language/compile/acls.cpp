@@ -38,6 +38,13 @@ void Acls::check_all() {
   }
 }
 
+bool Acls::are_sound(const std::vector<const ast::Name*>& names) {
+  return !compilation_.diagnostics->failed() || std::ranges::all_of(names, [&](const ast::Name* name) {
+    const auto resolved = resolved_.find(names_.find(*name));
+    return resolved != resolved_.end() && !resolved->second.is_faulty;
+  });
+}
+
 std::vector<std::string> Acls::names_of(Part part, const Definitions& definitions) {
   std::vector<std::string> names;
   for (const auto& [key, ignored] : definitions) {
@@ -53,12 +60,18 @@ const Acls::Resolved* Acls::resolve(const ast::Acl& acl, Span reference) {
     Resolved own{.ancestors = {&acl}, .definitions = {}};
     for (const ast::Name& name : acl.parents) {
       const ast::Acl* parent = names_.find(name);
-      if (const Resolved* inherited = parent == nullptr ? nullptr : resolve(*parent, name.span)) {
-        own.ancestors.insert(inherited->ancestors.begin(), inherited->ancestors.end());
-        merge(own.definitions, inherited->definitions);
-      }
+      const Resolved* inherited = parent == nullptr ? nullptr : resolve(*parent, name.span);
+      own.is_faulty = own.is_faulty || inherited == nullptr || inherited->is_faulty;
+      if (inherited == nullptr) continue;
+      own.ancestors.insert(inherited->ancestors.begin(), inherited->ancestors.end());
+      merge(own.definitions, inherited->definitions);
     }
     declare_performatives(acl, own.definitions);
+    if (own.is_faulty) {
+      result = &resolved_.emplace(&acl, std::move(own)).first->second;
+      return;
+    }
+    const std::size_t errors = compilation_.diagnostics->all().size();
     declare_replies(acl, own.definitions);
     declare_preconditions(acl, own.definitions);
     declare_treatments(acl, own.definitions);
@@ -67,6 +80,7 @@ const Acls::Resolved* Acls::resolve(const ast::Acl& acl, Span reference) {
     report_repeats(compilation_, "protocol", acl.protocols, &ast::Protocol::name);
     for (const ast::Protocol& declared : acl.protocols)
       declare_protocol(acl, declared, declared.name.span, own.definitions);
+    own.is_faulty = errors != compilation_.diagnostics->all().size();
     result = &resolved_.emplace(&acl, std::move(own)).first->second;
   });
   return result;

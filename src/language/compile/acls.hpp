@@ -18,6 +18,8 @@ class Acls {
   void check_all();
   /// The union of the named ACLs. A clash between them is reported at `place`.
   const Language& language(const std::vector<const ast::Name*>& names, Span place);
+  /// Whether each is known, and has no error.
+  bool are_sound(const std::vector<const ast::Name*>& names);
   /// Of a language that `language` has given.
   [[nodiscard]] std::span<const Precondition> preconditions(const Language& spoken) const {
     return preconditions_.at(&spoken);
@@ -42,6 +44,8 @@ class Acls {
   struct Resolved {
     std::set<const ast::Acl*> ancestors;  // with itself
     Definitions definitions;
+    /// It or an ancestor has an error, so it may lack words that it was meant to have.
+    bool is_faulty = false;
   };
 
   const Resolved* resolve(const ast::Acl& acl, Span reference);

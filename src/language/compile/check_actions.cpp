@@ -67,7 +67,7 @@ void check_actions(const Compilation& compilation, const RuleSet& rules, bool is
   for (const Rule* rule : rules.all) {
     for (const Mention& mention : rule->outline->actions) {
       if (rules.action(mention.functor) == nullptr && !compilation.program.embedding.binds_action(mention.functor) &&
-          !compilation.diagnostics->full())
+          !compilation.diagnostics->full() && !compilation.has_error_at(mention.span))
         report(compilation, rules, mention, is_abstract);
     }
   }

@@ -25,13 +25,29 @@ Language common_vocabulary(const Program& program) {
   return common;
 }
 
+auto redefined_in(const Parsed& parsed) {
+  decltype(Compilation::redefined) redefined;
+  const auto scan = [&](const ast::Body& body) {
+    for (const ast::Item& item : body.items) {
+      if (RuleCompiler::defines_builtin(item))
+        redefined.try_emplace({item.parts[0].text, item.parts[0].args.size()}, item.span);
+    }
+  };
+  for (const ast::File& file : parsed.files) {
+    for (const ast::Agent& agent : file.agents) scan(agent.body);
+    for (const ast::Plan& plan : file.plans) scan(plan.body);
+  }
+  return redefined;
+}
+
 void compile_queries(const Compilation& compilation, const Parsed& parsed, Parameters& parameters) {
   Program& program = compilation.program;
   const Language common = common_vocabulary(program);
   for (const ast::File& file : parsed.files) {
     for (const auto& [span, agent, condition] : file.expectations) {
-      program.expectations.push_back(
-          &RuleCompiler(compilation, parameters, common, nullptr).query("an expect", span, &agent, condition));
+      RuleCompiler compiler(compilation, parameters, common, nullptr);
+      compiler.language_unknown = compilation.lacks_words;
+      program.expectations.push_back(&compiler.query("an expect", span, &agent, condition));
     }
   }
   RuleList queries = program.expectations;
@@ -56,7 +72,7 @@ void compile(Parsed& parsed, Program& program, Diagnostics& diagnostics) {
   program.reads_commitments = std::ranges::any_of(parsed.files, &ast::File::uses_commitments);
   program.is_first_edition = std::ranges::count(program.text.settings, edition_setting) == 0;
   if (program.is_first_edition) program.terms.make_plain(Sense::uncertainty);
-  const Compilation compilation{program, &diagnostics, hidden_in(parsed, program)};
+  const Compilation compilation{program, &diagnostics, hidden_in(parsed, program), redefined_in(parsed)};
   Parameters parameters(compilation, parsed);
   Acls acls(compilation, parsed, parameters);
   acls.check_all();

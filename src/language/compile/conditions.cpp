@@ -151,7 +151,7 @@ void RuleCompiler::condition(const Expr& expr) {
                                   "move the rest inside it, or write `B(lately(…))` for a belief of this name");
       }
       if (is_comparison(expr)) return comparison(expr);
-      if (is_builtin(expr)) return builtin(expr);
+      if (is_builtin(expr) && !compilation_.redefined.contains({expr.text, expr.args.size()})) return builtin(expr);
       if (compilation_.program.reads_commitments && asks_of_commitments(expr) && !compilation_.is_shipped(expr.span))
         return builtin(expr);
       if (is_library_call(expr) &&

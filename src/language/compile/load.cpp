@@ -7,6 +7,7 @@
 #include <system_error>
 
 #include "language/classes/rules.hpp"
+#include "language/compile/checks.hpp"
 #include "language/compile/compile.hpp"
 #include "language/compile/shipped.hpp"
 #include "language/syntax/parse.hpp"
@@ -74,7 +75,10 @@ class Loader {
   std::unique_ptr<Program> finish_new(std::vector<std::string> settings) {
     std::erase(settings, edition_setting);
     settings.emplace_back(edition_setting);
-    return finish(settings, std::nullopt);
+    std::unique_ptr<Program> program = finish(settings, std::nullopt);
+    check_new_program(*program, diagnostics_);
+    if (diagnostics_.failed()) throw CompileError(program->sources, diagnostics_);
+    return program;
   }
 
   void keep(const std::vector<DerivedLine>& class_rules) { program_->text.class_rules = class_rules; }

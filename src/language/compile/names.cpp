@@ -8,6 +8,12 @@
 
 namespace tropism {
 
+bool Compilation::has_error_at(Span span) const {
+  return std::ranges::any_of(diagnostics->all(), [&](const Diagnostic& error) {
+    return error.span.file == span.file && error.span.begin == span.begin && error.span.end == span.end;
+  });
+}
+
 void Compilation::declared_twice(std::string_view kind, const ast::Name& second, Span first) const {
   error(second.span, fmt::format("{} `{}` is declared twice", kind, second.text),
         fmt::format("the first is at {}; rename or remove one", program.sources.place(first)));

@@ -18,10 +18,16 @@ struct Compilation {
   /// A trial compilation swaps this for a while.
   mutable Diagnostics* diagnostics;
   Signatures hidden{};
+  /// The built-ins that the user's files try to define, with where each first does. That is the one error about them.
+  std::map<Signatures::value_type, Span> redefined{};
+  /// An error has left some agent without the ACL or the plan that it was meant to have.
+  mutable bool lacks_words = false;
 
   void error(Span span, std::string message, std::string hint) const {
     diagnostics->error(span, std::move(message), std::move(hint));
   }
+  /// What has an error of its own stands for nothing, so more about it would be false.
+  [[nodiscard]] bool has_error_at(Span span) const;
   void declared_twice(std::string_view kind, const ast::Name& second, Span first) const;
   [[nodiscard]] bool is_shipped(Span span) const { return program.sources[span.file].shipped; }
 };
@@ -60,6 +66,7 @@ class Names {
       if (table == &own_ && compilation_.is_shipped(name.span)) continue;
       if (const auto found = table->find(name.text); found != table->end()) return found->second;
     }
+    if (compilation_.has_error_at(name.span)) return nullptr;
     known.reserve(all_.size());
     for (const Declaration* declaration : all_) known.push_back(declaration->name.text);
     const std::string other = other_meaning(parsed_, name.text);

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "base/errors.hpp"
+#include "language/syntax/lexer.hpp"
 #include "language/term/arithmetic.hpp"
 
 namespace tropism {
@@ -221,7 +222,7 @@ Term Patterns::variable(const Expr& expr, Use use) {
   const auto [found, added] = scope.try_emplace(expr.text);
   Variable& variable = found->second;
   if (added) variable.slot = new_slot(expr.text, expr.span);
-  if (use == Use::value && variable.bound == Bound::no) {
+  if (use == Use::value && variable.bound == Bound::no && !was_in_faulty_part(expr)) {
     std::vector<std::string> bound;
     for (const auto& [name, other] : scope) {
       if (other.bound != Bound::no && name.size() > 2) bound.push_back(name);
@@ -233,6 +234,19 @@ Term Patterns::variable(const Expr& expr, Use use) {
     variable.bound = Bound::maybe;
   }
   return variable.slot;
+}
+
+/// A part that has an error is not compiled, though it may have been meant to bind the variable.
+bool Patterns::was_in_faulty_part(const Expr& variable) const {
+  return std::ranges::any_of(compilation_.diagnostics->all(), [&](const Diagnostic& error) {
+    const Span part = error.span;
+    if (part.file != rule.file || part.begin < rule.begin || part.end > std::min(rule.end, variable.span.begin))
+      return false;
+    const std::string_view text = compilation_.program.sources.text(part);
+    Diagnostics unread;
+    return text != variable.text &&
+           std::ranges::count(syntax::tokenise(text, 0, unread).all, variable.text, &syntax::Token::text) > 0;
+  });
 }
 
 Term Patterns::self(const Expr& expr) {

@@ -70,6 +70,8 @@ class Patterns {
 
   Scope scope;
   std::vector<Hoisted> hoisted;
+  /// The item that is being compiled, if any.
+  Span rule;
   /// Where there is no agent, what the error about `self` calls the place.
   std::string_view selfless;
   /// In a model, `self` is its owner.
@@ -82,6 +84,7 @@ class Patterns {
 
   Term compile(const ast::Expr& expr, Use use);
   Term variable(const ast::Expr& expr, Use use);
+  [[nodiscard]] bool was_in_faulty_part(const ast::Expr& variable) const;
   Term self(const ast::Expr& expr);
   Term compound(const ast::Expr& expr, Use use);
   Term chain(const ast::Expr& expr, Sense sense, Term last, Use use);

@@ -38,7 +38,9 @@ void Plans::include(const ast::Plan& plan, Span reference, Flat& flat) {
 
 void Plans::flatten(const ast::Body& body, Flat& flat) {
   for (const ast::Name& name : body.parents) {
-    if (const ast::Plan* parent = names_.find(name)) include(*parent, name.span, flat);
+    const ast::Plan* parent = names_.find(name);
+    if (parent != nullptr) include(*parent, name.span, flat);
+    flat.lacks_parent = flat.lacks_parent || parent == nullptr;
   }
   for (const ast::Name& name : body.speaks) flat.speaks.push_back(&name);
   std::set<std::size_t> own;
@@ -73,6 +75,8 @@ Term Plans::plain_fact(const ast::Item& item) {
 RuleSet& Plans::build(const Flat& flat, Span span, const ast::Agent* agent, bool is_abstract) {
   const Language& language = acls_.language(flat.speaks, span);
   RuleSet& rules = compilation_.program.rule_sets.emplace_back(language, span);
+  const bool lacks_words = flat.lacks_parent || !acls_.are_sound(flat.speaks);
+  compilation_.lacks_words = compilation_.lacks_words || lacks_words;
   for (const ast::Item* item : flat.items) {
     if (const Term fact = plain_fact(*item)) {
       rules.initial.push_back({.fact = fact});
@@ -85,12 +89,12 @@ RuleSet& Plans::build(const Flat& flat, Span span, const ast::Agent* agent, bool
                              !std::less{}(&agent->body.items.back(), item);
       const ast::Name* member = in_family ? &agent->range->variable : nullptr;
       RuleCompiler compiler(compilation_, parameters_, language, member);
-      compiler.language_unknown = is_abstract && flat.speaks.empty();
+      compiler.language_unknown = lacks_words || (is_abstract && flat.speaks.empty());
       Rule& made = compiler.item(*item);
       if (item->common && !compilation_.diagnostics->failed())
         made.in_models = &RuleCompiler(compilation_, parameters_, language, member).in_models(*item);
       rule = &made;
-      check_replies(compilation_, language, *rule);
+      if (!lacks_words) check_replies(compilation_, language, *rule);
     }
     rules.add(*rule);
   }
@@ -100,7 +104,7 @@ RuleSet& Plans::build(const Flat& flat, Span span, const ast::Agent* agent, bool
     if (!is_abstract && !precondition.known.empty()) compilation_.program.asks_knowledge = true;
   }
   add_bindings(compilation_.program, rules);
-  check_actions(compilation_, rules, is_abstract);
+  if (!lacks_words) check_actions(compilation_, rules, is_abstract);
   check_wakeable(compilation_, rules);
   if (!is_abstract) used_.insert(flat.included.begin(), flat.included.end());
   return rules;

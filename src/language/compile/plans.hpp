@@ -21,6 +21,7 @@ class Plans {
 
   struct Flat {
     std::set<const ast::Plan*> included;
+    bool lacks_parent = false;
     std::vector<const ast::Name*> speaks;
     std::vector<const ast::Item*> items;
     std::map<std::tuple<ast::ItemKind, std::string, std::size_t>, std::size_t> places;

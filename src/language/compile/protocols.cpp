@@ -80,6 +80,7 @@ class ProtocolBuilder {
     if (found == states_.end() || name.text == "start") {
       std::vector<std::string> known;
       for (const State& state : protocol_.states | std::views::drop(2)) known.emplace_back(state.name.text());
+      if (const auto meant = nearest(name.text, known)) meant_ends_.insert(*meant);
       compilation_.error(name.span,
                          fmt::format("protocol `{}` has no end state `{}`", protocol_.name.text(), name.text),
                          suggest(name.text, known, "its states are " + listing(known)));
@@ -187,7 +188,7 @@ class ProtocolBuilder {
     const auto from_any = [&](const Arc& arc) { return source_.lines[arc.line].from_any; };
     for (Arc& arc : state.arcs) arc.is_way_out = from_any(arc) && !from_any(state.arcs.front());
     state.ended = state.arcs.empty() && state.timeouts.empty();
-    if (!state.ended || state.outcome != Outcome::none || name == "any") return;
+    if (!state.ended || state.outcome != Outcome::none || name == "any" || meant_ends_.contains(name)) return;
     if (name == "start") {
       return compilation_.error(span, fmt::format("protocol `{}` has no arc out of `start`", protocol_.name.text()),
                                 "begin with `start -> STATE : initiator PERFORMATIVE.`");
@@ -201,6 +202,8 @@ class ProtocolBuilder {
   Protocol& protocol_;
   ProtocolSource source_;
   std::map<std::string, Known> states_;
+  /// Those that a misspelt name in `succeeds at` or `fails at` was meant for.
+  std::set<std::string> meant_ends_;
 };
 
 }  // namespace

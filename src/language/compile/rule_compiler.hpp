@@ -24,6 +24,7 @@ class RuleCompiler {
   Precondition precondition(const ast::Precondition& declared);
 
   static bool is_builtin(const ast::Expr& expr);
+  static bool defines_builtin(const ast::Item& item);
 
   /// For a plan that speaks no ACL and that no agent uses: its speech acts cannot be judged.
   bool language_unknown = false;

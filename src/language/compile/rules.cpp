@@ -37,6 +37,12 @@ void RuleCompiler::finish(Rule& rule) {
 Rule& RuleCompiler::item(const ast::Item& item) {
   const std::vector<Expr>& parts = item.parts;
   Rule& rule = new_rule(RuleKind::statement, item.name.text, item.span);
+  patterns_.rule = item.span;
+  if (defines_builtin(item)) {
+    const auto first = compilation_.redefined.find({parts[0].text, parts[0].args.size()});
+    if (first == compilation_.redefined.end() || first->second.begin == item.span.begin) refuse_builtin(parts[0]);
+    return rule;
+  }
   switch (item.kind) {
     case ast::ItemKind::knowledge:
       knowledge(rule, parts[0], &parts[1]);
@@ -215,6 +221,7 @@ Term RuleCompiler::protocol_pattern(const Expr& act) {
 
 void RuleCompiler::check_protocol(const Expr& written, Term protocol) {
   if (written.form == Form::variable || language_unknown || language_.protocol(protocol) != nullptr) return;
+  if (compilation_.has_error_at(written.span)) return;
   std::vector<std::string> known;
   for (const Protocol* spoken : language_.protocols) known.emplace_back(spoken->name.text());
   unknown_protocol(compilation_, {std::string(compilation_.program.sources.text(written.span)), written.span}, known);
@@ -235,6 +242,10 @@ Term RuleCompiler::intention_pattern(const Expr& intended, Term& conversation) {
   conversation = placed ? patterns_.indexed(intended.args[1]) : Term{};
   if (conversation == Term::anonymous()) conversation = patterns_.temporary(intended.span);
   return patterns_.make(Sense::in_conversation, {pattern, placed ? conversation : Term::anonymous()});
+}
+
+bool RuleCompiler::defines_builtin(const ast::Item& item) {
+  return (item.kind == ast::ItemKind::statement || item.kind == ast::ItemKind::knowledge) && is_builtin(item.parts[0]);
 }
 
 bool RuleCompiler::is_builtin(const Expr& expr) {

@@ -41,6 +41,14 @@ void check_hooks(Review& review);
 void check_joins(Review& review);
 /// No act is believed that was meant to be intended.
 void check_believed_acts(Review& review);
+/// The head of each tropism, and each `DONE(Agent, Act)`, matches some message that its agent has.
+void check_message_heads(Review& review, Flow& flow);
+/// The same for the heads on own actions, timeouts and ends, and for the heads of actions.
+void check_own_heads(Review& review, Flow& flow);
+/// The words of each `expect` stand somewhere else too.
+void check_expectations(Review& review);
+/// No `set` was meant to replace more than the last argument.
+void check_sets(Review& review);
 void check_singletons(Review& review);
 
 }  // namespace tropism::check

@@ -29,6 +29,7 @@ class Flow {
   explicit Flow(Program& program);
 
   [[nodiscard]] const std::vector<Cast>& casts() const { return casts_; }
+  [[nodiscard]] const std::map<std::uint64_t, Table>& messages() const { return messages_; }
   bool may_hold(const Table& table, Term sketch);
   bool may_believe(const Cast& cast, Term sketch) { return may_hold(cast.beliefs, sketch); }
 

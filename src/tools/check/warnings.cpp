@@ -46,7 +46,11 @@ Diagnostics find_warnings(Program& program) {
     check_predicates(review, flow);
     check_unanswered(review, flow);
     check_queries(review, flow);
+    check_message_heads(review, flow);
+    check_own_heads(review, flow);
   });
+  check_expectations(review);
+  check_sets(review);
   check_joins(review);
   check_believed_acts(review);
   check_singletons(review);

@@ -8,6 +8,7 @@
 #include "language/term/print.hpp"
 #include "tools/history/dead_ends.hpp"
 #include "tools/history/moment.hpp"
+#include "tools/history/near_misses.hpp"
 #include "tools/report/describe.hpp"
 
 namespace tropism {
@@ -150,6 +151,7 @@ class Inquiry final : public Moment {
   }
 
  private:
+  using Place = std::pair<std::uint32_t, std::uint32_t>;
   struct Sighting {
     std::uint64_t runs = 0;
     std::uint64_t last_run = 0;
@@ -158,7 +160,8 @@ class Inquiry final : public Moment {
 
   void pass(bool from_start) {
     for (auto& [offset, sighting] : sightings_) sighting.runs = 0;
-    last_read_.clear();
+    misses_.clear();
+    watched_.reset();
     reach([&](System& there) { judge(there.view()); }, nullptr, from_start);
   }
 
@@ -183,28 +186,47 @@ class Inquiry final : public Moment {
   }
 
   std::vector<Finding> judge_sighting(const Rule& rule) {
-    const auto sighting = sightings_.find({rule.span.file, rule.span.begin});
+    const auto sighting = sightings_.find(place_of(rule));
     if (sighting != sightings_.end()) return sighting->second.findings;
     has_unseen_ = true;
-    const auto missed = rule.head.is_message ? last_read_.find(std::string(rule.head.act.text())) : last_read_.end();
     std::string text = "nothing has matched its head";
     if (horizon_.events > 0)
       text += fmt::format(" since message {}, up to which the run was pruned", horizon_.messages);
-    if (missed != last_read_.end())
-      text += fmt::format("; the nearest was {}, which did not fit it or was turned away", missed->second);
+    for (const std::string& clause : misses_[place_of(rule)].clauses()) text += "; " + clause;
     return {{Found::never_matched, text, {}}};
   }
 
+  static Place place_of(const Rule& rule) { return {rule.span.file, rule.span.begin}; }
+
+  /// The rules whose misses are noted, in the pass from the start.
+  std::span<const Rule* const> watched(const Agent& agent) {
+    if (!has_unseen_ || agent.label != agent_) return {};
+    if (!watched_) {
+      std::ranges::copy_if(agent.rules.all, std::back_inserter(watched_.emplace()),
+                           [&](const Rule* rule) { return rule->name == rule_ && rule->kind != RuleKind::trigger; });
+    }
+    return *watched_;
+  }
+
   void reading(const Agent& agent, const Mail& mail) override {
-    if (has_unseen_ && mail.kind == Mail::Kind::message && agent.label == agent_)
-      last_read_[std::string(mail.performative.text())] = describe(system->view(), mail);
+    if (mail.kind != Mail::Kind::message) return;
+    for (const Rule* rule : watched(agent)) misses_[place_of(*rule)].note_message(system->view(), agent, *rule, mail);
+  }
+
+  void sent(const Agent& agent, const Intention& /*intention*/, const Mail& message) override {
+    reading(agent, message);
+  }
+
+  void concluded(const Agent& agent, const Intention& intention, bool succeeded) override {
+    for (const Rule* rule : watched(agent))
+      misses_[place_of(*rule)].note_action(system->view(), *rule, intention, succeeded);
   }
 
   void running(const Agent& agent, const Rule& rule, const Term* frame, const Intention* action) override {
     if (rule.kind == RuleKind::trigger || rule.name != rule_ || agent.label != agent_ ||
         (action != nullptr && action->pause))
       return;
-    Sighting& sighting = sightings_[{rule.span.file, rule.span.begin}];
+    Sighting& sighting = sightings_[place_of(rule)];
     if (++sighting.runs != sighting.last_run) return;
     WorldView world = system->view();
     sighting.findings = {
@@ -218,8 +240,9 @@ class Inquiry final : public Moment {
   const std::string& rule_;
   Horizon horizon_;
   std::vector<Verdict> verdicts_;
-  std::map<std::pair<std::uint32_t, std::uint32_t>, Sighting> sightings_;
-  std::map<std::string, std::string> last_read_;
+  std::map<Place, Sighting> sightings_;
+  std::map<Place, NearMisses> misses_;
+  std::optional<RuleList> watched_;
   bool has_unseen_ = false;
 };
 

@@ -52,6 +52,30 @@ TEST_CASE("why --not tells of a message that did not fit, or that is still unrea
   CHECK(column(findings(run, {"b", "pour", "--at", "1"}), "finding") == Texts{"never_matched", "due"});
 }
 
+TEST_CASE("why --not counts what came in place of what a head wants", "[history]") {
+  const StoredRun run(R"(
+    agent q(N) for N in 1..4 speaks fipa { I(inform(r, n(N))). }
+    agent r speaks fipa {
+      I(move(north)). I(fall).
+      action move(_): true.
+      action fall: slippery -> down.
+      tropism act: [_, query_ref(self, P)] B(P).
+      tropism content: [_, inform(self, m(_))] true.
+      tropism sender: [boss, inform(self, _)] true.
+      tropism protocol: [_, inform(self, _, fipa_request)] true.
+      tropism own: [self, move(south)] true.
+      tropism fallen: [self, fall] true.
+    })");
+  if (GENERATE(false, true)) run.plant_snapshots(1);
+  const auto said = [&](const char* rule) { return run.ask("why", {"--not", "r", rule}).out; };
+  CHECK_THAT(said("act"), contains("4 `inform`s came where it wants `query_ref`; the last was message 4"));
+  CHECK_THAT(said("content"), contains("4 `inform`s came with another content than `m(_)`"));
+  CHECK_THAT(said("sender"), contains("another sender than `boss`"));
+  CHECK_THAT(said("protocol"), contains("another protocol than `fipa_request`"));
+  CHECK_THAT(said("own"), contains("1 `move` had other arguments than `move(south)`; the nearest was move(north)"));
+  CHECK_THAT(said("fallen"), contains("1 `fall` failed"));
+}
+
 TEST_CASE("why --not tells of an action that is still queued, and of an agent that has stopped", "[history]") {
   const StoredRun run("agent a { I(stop). I(go). action go: gone. }");
   CHECK(column(findings(run, {"a", "go", "--at", "0"}), "finding") == Texts{"never_matched", "due"});
