@@ -32,9 +32,13 @@ class Action {
 
   /// The agent comes to believe this along with the result.
   void believe(const Value& belief) const;
-  /// Only the first result counts.
+  /// Gives a value to an argument that the caller has left unbound, which is a blank in `term`.
+  void result(std::size_t index, const Value& value) const;
+  /// Only the first of these counts.
   void succeed() const;
   void fail() const;
+  /// With what `reason(R)` will give.
+  void fail(const Value& reason) const;
 
  private:
   std::shared_ptr<Deed> deed_;

@@ -35,6 +35,8 @@ const Value& Action::term() const { return deed_->act; }
 void Action::believe(const Value& belief) const { deed_->believe(belief); }
 void Action::succeed() const { deed_->finish(true); }
 void Action::fail() const { deed_->finish(false); }
+void Action::fail(const Value& reason) const { deed_->finish(false, {}, reason.to_string()); }
+void Action::result(std::size_t index, const Value& value) const { deed_->give(index, value); }
 
 void Question::answer(std::vector<Value> args) {
   if (args.size() != term_.args().size())

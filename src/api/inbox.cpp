@@ -65,11 +65,21 @@ void Deed::believe(const Value& belief) {
   result_.beliefs.append(text, result_.beliefs.empty() ? 0 : 1);
 }
 
-void Deed::finish(bool succeeded, std::string fault) {
+void Deed::give(std::size_t index, const Value& value) {
+  const std::scoped_lock lock(mutex_);
+  if (!inbox_) throw Error(fmt::format("the action {} has finished, so it can give no result", id));
+  if (index >= act.args().size()) throw Error(fmt::format("the action {} has no argument {}", act.to_string(), index));
+  if (arguments_.empty()) arguments_ = act.args();
+  arguments_[index] = value;
+}
+
+void Deed::finish(bool succeeded, std::string fault, std::string reason) {
   const std::scoped_lock lock(mutex_);
   if (!inbox_) return;
   result_.succeeded = succeeded;
   result_.thrown = std::move(fault);
+  result_.outcome = std::move(reason);
+  if (succeeded && !arguments_.empty()) result_.outcome = Value::compound(act.text(), arguments_).to_string();
   std::exchange(inbox_, nullptr)->add_result(std::move(result_));
 }
 

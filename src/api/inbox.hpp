@@ -54,8 +54,9 @@ struct Deed {
   ~Deed();
 
   void believe(const Value& belief);
+  void give(std::size_t index, const Value& value);
   /// A fault is reported as a rule error.
-  void finish(bool succeeded, std::string fault = {});
+  void finish(bool succeeded, std::string fault = {}, std::string reason = {});
 
   std::string id;
   Value agent;
@@ -67,6 +68,8 @@ struct Deed {
   /// Null once it has finished.
   std::shared_ptr<Inbox> inbox_;
   input::Result result_;
+  /// The act's arguments, once one has been given a value.
+  std::vector<Value> arguments_;
 };
 
 }  // namespace v0

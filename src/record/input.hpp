@@ -82,6 +82,8 @@ struct Result {
   std::string act{};
   /// A list, or empty.
   std::string beliefs{};
+  /// The action with its results, or the reason for its failure. It may be empty.
+  std::string outcome{};
   /// What the callback threw, if it did. The beliefs are then void.
   std::string thrown{};
 };

@@ -65,6 +65,7 @@ void map_fields(Json& json, Fields& input) {
     json.outcome(input.beliefs, input.thrown);
     json.text("id", input.intention);
     json.text("envelope", input.act);
+    json.text("outcome", input.outcome);
   } else if constexpr (std::same_as<Kind, input::Answer>) {
     json.outcome(input.answers, input.thrown);
     json.text("id", input.question);

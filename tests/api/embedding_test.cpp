@@ -176,6 +176,32 @@ TEST_CASE("an action starts when its round is on disk, and may finish on another
   CHECK_THAT(stored.tropism({"resume", "run.db"}).err, contains("embeds Tropism"));
 }
 
+TEST_CASE("a bound action gives results and reasons, also in an environment", "[api]") {
+  const Stored stored;
+  Setup setup;
+  setup.store(stored.path()).action("weigh", 2, [](const Action& action) {
+    CHECK(action[1].is_blank());
+    if (action[0] == "ghost") return action.fail("too_light(ghost)");
+    if (action[0] == "cat") action.result(1, 4);
+  });
+  Engine engine = Engine::from_text(R"(
+    environment scales { percept(_, X) :- shown(X). action read(_, Thing, Kilos): I(weigh(Thing, Kilos)). }
+    agent a inhabits scales {
+      I(main).
+      action main: I(await(open)) & each (member(T, [cat, ghost, air]) ->
+        try (I(read(T, K)) & got(K)) else (reason(R) -> got(R))).
+    })",
+                                    setup);
+  engine.run();
+  CHECK(values(engine, "a", "got(X)").empty());
+  engine.believe("scales", "shown(open)");
+  engine.run();
+  CHECK(values(engine, "a", "got(X)") ==
+        Lines{"4", "too_light(ghost)", R"term(error("the result ?kilos is left unbound"))term"});
+  engine.close();
+  stored.verify();
+}
+
 TEST_CASE("an exception from a callback does no harm to the run", "[api]") {
   const Stored stored;
   Engine* self = nullptr;

@@ -48,10 +48,17 @@ def nanoseconds_a_bid(tropism: Tropism, bidders: int) -> str:
     return f"{tropism.run(HERE / 'contract_net.mas', sizes).seconds / 750_000 * 1e9:,.0f} ns"
 
 
+def nanoseconds_a_change(tropism: Tropism, inhabitants: int) -> str:
+    idle, busy = (tropism.run(HERE / "hotel.mas", {"inhabitants": inhabitants, "moves": moves}).seconds
+                  for moves in (0, CYCLES))
+    return f"{(busy - idle) / CYCLES * 1e9:,.0f} ns"
+
+
 def report(tropism: Tropism) -> None:
     heading("In memory", "A tenth of the size", "Full size", "Ratio", "Memory at full size")
     scaled = [(name, each.program, each.sizes, each.scaled) for name, each in WORKLOADS.items()]
     scaled += [("population, 1,000,000 agents", "population", {"agents": 1_000_000}, "agents"),
+               ("hotel, 100,000 inhabitants", "hotel", {"inhabitants": 100_000, "moves": 0}, "inhabitants"),
                ("backlog, 1,000,000 jobs", "backlog", {"jobs": 1_000_000}, "jobs")]
     scaled.append(("10,000 philosophers, 10 meals", "../../examples/philosophers",
                    {"philosophers": 10_000, "meals": 10}, "philosophers"))
@@ -64,6 +71,8 @@ def report(tropism: Tropism) -> None:
     heading("Cost of a cycle or a message", "Few", "Many")
     row("10 or 1,000 each of three rules that never match", *(nanoseconds_a_hop(tropism, n) for n in (10, 1000)))
     row("contract net, 50 or 5,000 bidders", *(nanoseconds_a_bid(tropism, n) for n in (50, 5000)))
+    row("a percept moves between two of 10 or 10,000 inhabitants",
+        *(nanoseconds_a_change(tropism, n) for n in (10, 10_000)))
     for name, rules in READERS.items():
         row(f"a trigger reads 1,000 or 1,000,000 beliefs, {name}",
             *(nanoseconds_a_cycle(tropism, rules, items) for items in (1000, 1_000_000)))

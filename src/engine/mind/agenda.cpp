@@ -29,15 +29,16 @@ void sort_in_firing_order(std::vector<Instance*>& due) {
 
 }  // namespace
 
-Agenda::Agenda(const RuleSet& rules) {
-  derivations_.reserve(rules.triggers.size());
-  for (const Rule* trigger : rules.triggers) {
+Agenda::Agenda(std::span<const Rule* const> triggers, std::span<const Term> its_given) : given(its_given) {
+  derivations_.reserve(triggers.size());
+  for (const Rule* trigger : triggers) {
     derivations_.push_back(
         std::make_unique<Derivation>(*this, *trigger, static_cast<std::uint32_t>(derivations_.size())));
   }
 }
 
 Agenda::~Agenda() {
+  observer = nullptr;
   derivations_.clear();
   instances_.for_each([](const Instance* instance) { delete instance; });
 }

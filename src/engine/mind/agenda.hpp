@@ -43,6 +43,8 @@ class AgendaObserver {
   virtual void made(Instance& instance) = 0;
   virtual void fired(Instance& instance) = 0;
   virtual void forgotten(Instance& instance) = 0;
+  /// The next `gather` may find something new.
+  virtual void stirred() {}
 
  protected:
   ~AgendaObserver() = default;
@@ -50,7 +52,8 @@ class AgendaObserver {
 
 class Agenda : public Pooled {
  public:
-  explicit Agenda(const RuleSet& rules);
+  /// The conditions begin with their first slots as `given`, which must outlive it.
+  explicit Agenda(std::span<const Rule* const> triggers, std::span<const Term> its_given = {});
   Agenda(const Agenda&) = delete;
   Agenda& operator=(const Agenda&) = delete;
   ~Agenda();
@@ -79,15 +82,20 @@ class Agenda : public Pooled {
   void mark(Terms& terms) const;
 
   // What the derivations report.
-  void note_spoilt(const Derivation& derivation) { spoilt_.push_back(derivation.position); }
+  void note_spoilt(const Derivation& derivation) {
+    spoilt_.push_back(derivation.position);
+    if (observer != nullptr) observer->stirred();
+  }
   void note_holding(Instance& instance) {
     if (!instance.is_spent() && !instance.is_linked()) due_.push_back(instance);
   }
   void note_lapsed(Instance& instance) {
     if (!std::exchange(instance.lapsed, true)) lapsed_.push_back(&instance);
+    if (observer != nullptr) observer->stirred();
   }
 
   AgendaObserver* observer = nullptr;
+  std::span<const Term> given;
 
  private:
   ThinVector<std::uint32_t> spoilt_;

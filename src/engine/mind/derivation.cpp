@@ -92,7 +92,7 @@ std::optional<RuleError> Derivation::run_spoilt(Solver& solver) {
     Match& match = take_spoilt();
     InstanceGrower grower(solver.bindings(), match, *this, error);
     if (&match == &root) {
-      solver.explore(trigger.condition, trigger.frame_size, {}, match, grower);
+      solver.explore(trigger.condition, trigger.frame_size, agenda.given, match, grower);
     } else {
       regrow(solver, match, grower);
     }

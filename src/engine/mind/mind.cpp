@@ -17,7 +17,7 @@ Mind::Mind(const RuleSet& its_rules, Term its_name, Term its_number)
     : rules(its_rules),
       name(its_name),
       number(its_number),
-      agenda(its_rules.triggers.empty() ? nullptr : std::make_unique<Agenda>(its_rules)) {}
+      agenda(its_rules.triggers.empty() ? nullptr : std::make_unique<Agenda>(its_rules.triggers)) {}
 
 Mind::~Mind() {
   agenda.reset();

@@ -74,7 +74,7 @@ bool Premises::is_derivable(Term literal) const {
   if (rules == nullptr || literal.sense() != Sense::complement) return rules != nullptr;
   // The rules for all complements are on one list.
   return std::ranges::any_of(*rules, [&](const Rule* rule) {
-    const Term denied = rule->head.act.arg(0);
+    const Term denied = rule->head.act.has_node() ? rule->head.act.arg(0) : rule->head.act;
     return !denied.has_node() || denied.functor() == literal.arg(0).functor();
   });
 }

@@ -107,6 +107,11 @@ bool Solver::run(const Goal* goal, Term* frame, std::size_t base) {
       case Op::mirror:
         goal = scan(goal, frame, goal->a, facts_for(goal, frame, goal->a));
         break;
+      case Op::percept: {
+        const Term pattern = bindings_.resolve(goal->a, frame);
+        goal = scan(goal, frame, pattern, facts_for(goal, frame, pattern));
+        break;
+      }
       case Op::either:
         push(Choice::Kind::goal, goal->other, frame, bindings_.mark());
         goal = goal->inner;
@@ -310,7 +315,8 @@ void Solver::descend() {
 
 /// The functors are known to agree, and a goal's arguments are mostly ground.
 inline bool Solver::unify_head(Term goal, Term* frame, Term head, Term* callee) {
-  if (!goal.is_open() || goal.sense() < Sense::plain) return bindings_.unify(goal, frame, head, callee);
+  if (!goal.is_open() || goal.sense() < Sense::plain || !head.has_node())
+    return bindings_.unify(goal, frame, head, callee);
   const Term* parameter = head.args().data();
   for (const Term arg : goal.args()) {
     const Term known = bindings_.glance(arg, frame);

@@ -72,7 +72,7 @@ class Chance {
 /// The agents that exist, in order of creation.
 struct AgentList {
   std::function<std::size_t()> size;
-  /// None for one that has stopped.
+  /// None for one that has stopped, and for an environment.
   std::function<Term(std::size_t)> name_at;
 };
 

@@ -11,6 +11,7 @@ Agent::Agent(const RuleSet& its_rules, Term its_name, Term its_number, std::uint
   index = its_index;
   is_external = its_rules.is_external;
   mirrored = its_rules.reads;
+  if (its_rules.habitat != nullptr) errands = std::make_unique<Errands>();
   label = to_string(its_name);
   label_hash = hash_text(label);
 }
@@ -18,6 +19,7 @@ Agent::Agent(const RuleSet& its_rules, Term its_name, Term its_number, std::uint
 Agent::~Agent() { discard_intentions_and_conversations(); }
 
 void Agent::discard_intentions_and_conversations() {
+  if (errands) errands->clear();
   for (auto* list : {&queue, &running})
     list->clear_and_dispose([](Intention* intention) { intrusive_ptr_release(intention); });
   // Listeners refer to conversations, their own among them.
@@ -41,6 +43,16 @@ std::vector<Intention*> Agent::intentions() const {
     for (const Intention& intention : *list) all.push_back(const_cast<Intention*>(&intention));
   }
   std::ranges::sort(all, {}, &Intention::id);
+  return all;
+}
+
+std::vector<Fact*> Agent::percepts() const {
+  std::vector<Fact*> all;
+  facts.for_each_relation([&](const Relation& relation) {
+    if (relation.space != Space::percept) return;
+    for (const Link* link = relation.facts.first; link != nullptr; link = link->next) all.push_back(link->fact);
+  });
+  std::ranges::sort(all, {}, &Fact::rank);
   return all;
 }
 

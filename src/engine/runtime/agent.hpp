@@ -1,11 +1,15 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
 #include "engine/runtime/mail.hpp"
 
 namespace tropism {
+
+/// By ticket, the actions that an inhabitant has asked of its environment. One that is dropped stays until its outcome.
+using Errands = std::map<std::uint32_t, Ref<Intention>>;
 
 struct AgentFields {
   /// In order of creation.
@@ -28,6 +32,12 @@ struct AgentFields {
   Mailbox mailbox;
   List<Intention, Intention> queue;
   List<Intention, Intention> running;
+  /// The `await`s whose conditions may have come to hold.
+  Lookout::Stirred stirred;
+  /// Only an inhabitant has it.
+  std::unique_ptr<Errands> errands;
+  /// Of an environment, the `percepts` that have reported a rule error.
+  ThinVector<std::uint32_t> faulted_percepts;
   /// The live ones. It holds a reference to each.
   KeyMap<Conversation*> conversations;
   std::uint64_t conversation_count = 0;
@@ -53,6 +63,8 @@ struct Agent : Mind, Pooled, AgentFields {
   [[nodiscard]] std::vector<Conversation*> live_conversations() const;
   /// Queued and running, oldest first.
   [[nodiscard]] std::vector<Intention*> intentions() const;
+  /// Oldest first.
+  [[nodiscard]] std::vector<Fact*> percepts() const;
   /// `visit` differs from that of any earlier walk.
   void mark(Terms& terms, std::uint64_t visit);
   /// Without a word to anyone. Their mirrors are left.

@@ -50,6 +50,7 @@ class Canoniser {
     conversations();
     messages();
     leases();
+    percepts();
     std::uint64_t age = 1;
     agent_.for_each_desire([&](Desire& desire) { desire.age = std::exchange(age, age + desire.facts.size()); });
     reach(age);
@@ -114,6 +115,16 @@ class Canoniser {
     });
     // Even a lease on nothing gives the agent a cycle's work.
     if (was_expiring && agent_.expiring.empty()) agent_.expiring.push_back({world_.terms.truth(), 0});
+  }
+
+  /// Their order counts only within a predicate.
+  void percepts() {
+    if (agent_.rules.habitat == nullptr) return;
+    std::vector<Fact*> all = agent_.percepts();
+    std::ranges::stable_sort(all, {}, [](const Fact* percept) { return percept->term.functor()->hash; });
+    std::uint64_t rank = 0;
+    for (Fact* percept : all) percept->rank = ++rank;
+    reach(rank);
   }
 
   void intentions() {

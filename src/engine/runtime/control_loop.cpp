@@ -40,6 +40,7 @@ bool Interpreter::cycle(Agent& agent) {
       world_.solver.note_roster();
     settle();
   }
+  if (!agent.stirred.empty()) end_awaits();
   read_one();
   const bool triggered = trigger_all();
   const bool executed = execute_one();
@@ -138,15 +139,17 @@ void Interpreter::read_notice(const Mail& notice) {
     if (move) process_ending(move);
   } else if (notice.kind == Mail::Kind::admitted) {
     conversations_.begin_admitted(*agent_, notice);
+  } else if (notice.kind == Mail::Kind::outcome) {
+    read_outcome(notice);
   } else if (notice.wait && notice.wait->phase == Intention::Phase::running) {
-    conclude(*notice.wait, true);
+    conclude(*notice.wait);
   }
   if (move) conclude_if_ended(*move.conversation);
 }
 
 /// A conversation that is a step of an action lets that go on.
 void Interpreter::conclude_if_ended(const Conversation& conversation) {
-  if (conversation.unended == 0 && conversation.step != nullptr) conclude(*conversation.step, conversation.succeeded);
+  if (conversation.unended == 0 && conversation.step != nullptr) conclude_step(conversation);
 }
 
 void Interpreter::fire(const Instance& instance) {

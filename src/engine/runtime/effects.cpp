@@ -16,12 +16,15 @@ Interpreter::Ending Interpreter::perform(Activation& activation) {
   }
   if (world_.observer != nullptr)
     world_.observer->running(*agent_, activation.rule, activation.frame, activation.action);
-  bindings_.reset_work();
+  // An action that has recovered goes on with what was left, or a loop around its `try` could hold up the round.
+  if (!activation.failure.reason) bindings_.reset_work();
+  activation.failure = {};
   const Setting<const Rule*> acting(world_.solver.acting, &activation.rule);
   try {
     return run_effects(activation);
   } catch (const RuleError& error) {
     world_.recorder.rule_error(*agent_, activation.rule, error);
+    if (activation.action != nullptr) activation.failure = failure("error", world_.terms.string(error.what()));
     return Ending::failed;
   }
 }
@@ -29,7 +32,7 @@ Interpreter::Ending Interpreter::perform(Activation& activation) {
 Interpreter::Ending Interpreter::run_effects(Activation& activation) {
   const std::span effects(activation.rule.effects);
   Term* const frame = activation.frame;
-  for (std::uint32_t next = activation.next_effect; next < effects.size();) {
+  for (std::uint32_t& next = activation.next_effect; next < effects.size();) {
     const Effect& effect = effects[next++];
     switch (effect.op) {
       case Op::believe:
@@ -50,7 +53,6 @@ Interpreter::Ending Interpreter::run_effects(Activation& activation) {
       case Op::intend:
         intend(*effect.intent, activation);
         if (activation.action == nullptr) break;
-        activation.next_effect = next;
         return Ending::paused;
       case Op::drop_intention:
         drop_intentions(effect, frame);
@@ -60,6 +62,8 @@ Interpreter::Ending Interpreter::run_effects(Activation& activation) {
         if (!test(effect, frame)) next = effect.target;
         break;
       case Op::no_branch:
+        if (activation.rule.is_guarded && next == effects.size()) return Ending::declined;
+        activation.failure = failure("no_branch", activation.action->act);
         return Ending::failed;
       case Op::each:
         collect(effect, activation);
@@ -72,7 +76,10 @@ Interpreter::Ending Interpreter::run_effects(Activation& activation) {
                                                                    : bindings_.build(effect.term, frame);
         break;
       case Op::jump:
+        heed_halt();
         next = effect.target;
+        break;
+      case Op::attempt:
         break;
     }
   }

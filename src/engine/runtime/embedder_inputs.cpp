@@ -55,6 +55,18 @@ void revise(World& world, input::Change::Kind kind, Term formula) {
   }
 }
 
+/// The action, with the values that `given` has for its results. Throws RuleError if one is missing.
+Term with_results(Terms& terms, const Intention& action, Term given) {
+  std::vector<Term> args(action.act.args().begin(), action.act.args().end());
+  for (std::uint32_t position = 0; position < args.size(); ++position) {
+    if (!action.has_result(position)) continue;
+    if (!given || given.functor() != action.act.functor() || given.arg(position) == args[position])
+      throw RuleError(fmt::format("the result {} is left unbound", brief(args[position])));
+    args[position] = given.arg(position);
+  }
+  return terms.pattern(action.act.functor(), args);
+}
+
 template <class Work>
 void tell(Interpreter& interpreter, Agent& agent, const Intention* action, Work work) {
   World& world = interpreter.world();
@@ -90,15 +102,23 @@ Receipt take(Interpreter& interpreter, const input::Result& input) {
   if (auto refusal = refuse_mindless(read.agent, input.agent)) return std::move(*refusal);
   tell(interpreter, *read.agent, action.get(), [&] {
     std::string fault = read.fault.empty() ? input.thrown : read.fault;
+    Term outcome;
     try {
+      if (fault.empty() && !input.outcome.empty()) outcome = read_term(world.terms, input.outcome, read.agent->name);
+      if (fault.empty() && action && input.succeeded) outcome = with_results(world.terms, *action, outcome);
       for (const Term belief : elements_of(read.content)) revise(world, input::Change::Kind::believe, belief);
     } catch (const RuleError& error) {
       fault = error.what();
+    } catch (const InputError& error) {
+      fault = fmt::format("a term cannot be read: {}", error.what());
     }
     if (!fault.empty())
       world.recorder.note(EventKind::error, read.agent->label,
                           fmt::format("in the bound action {}: {}", input.act, fault));
-    if (action) interpreter.conclude(*action, input.succeeded && fault.empty());
+    if (!action) return;
+    if (fault.empty() && input.succeeded) return interpreter.succeed_as(*action, outcome);
+    if (fault.empty() && outcome) return interpreter.conclude(*action, {.reason = outcome});
+    interpreter.fail(*action, "error", world.terms.string(fault.empty() ? "the bound action failed" : fault));
   });
   return {};
 }

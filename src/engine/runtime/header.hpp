@@ -8,7 +8,9 @@ namespace tropism {
 
 struct Header {
   /// Snapshots and parcels hold these values.
-  enum class Kind : std::uint8_t { message, timeout, broken, waited, admitted };
+  /// An errand asks an environment for the action `content`, with the results `thread`, under the ticket `number`.
+  /// Its outcome has that ticket, and the action as done if it `opens`, or else the reason.
+  enum class Kind : std::uint8_t { message, timeout, broken, waited, admitted, errand, outcome };
 
   Kind kind = Kind::message;
   bool opens = false;

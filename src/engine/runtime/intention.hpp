@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/mind/lookout.hpp"
 #include "engine/runtime/conversation.hpp"
 
 namespace tropism {
@@ -24,6 +25,15 @@ struct Pause : Pooled {
   ThinVector<PendingBinding> pending;
 };
 
+/// No reason means success.
+struct Failure {
+  Term reason{};
+  /// The innermost action that failed.
+  Term source{};
+  /// A rule on `failed` has run for it.
+  bool is_seen = false;
+};
+
 struct IntentionFields {
   /// Snapshots hold these values. A held one waits for its exclusive conversation to begin, among those running.
   enum class Phase : std::uint8_t { queued, running, held, over };
@@ -36,11 +46,17 @@ struct IntentionFields {
   /// Its precondition is a `lately(…)`, and held when it was formed.
   bool was_feasible = false;
   std::uint32_t depth = 0;
+  /// A bit for each argument that is a result, and so is a blank until it succeeds.
+  std::uint32_t results = 0;
+  /// In an environment, by what the inhabitant who asked for it knows it. Otherwise 0.
+  std::uint32_t ticket = 0;
   /// The agent's clock when it was formed.
   std::uint64_t id = 0;
   Term act;  // an own action, or a speech act's performative
   Term receivers;
   Term content;
+  /// Once it has failed, why.
+  Term reason;
   /// The protocol that a speech act names, if any.
   const Protocol* protocol = nullptr;
   /// A speech act's.
@@ -52,6 +68,8 @@ struct IntentionFields {
   Intention* step = nullptr;
   std::unique_ptr<Pause> pause;
   std::unique_ptr<Timer> timer;
+  /// A running `await`'s. Its condition is the first of `nested`.
+  std::unique_ptr<Lookout> lookout;
   Fact* mirror = nullptr;
 };
 
@@ -62,6 +80,9 @@ struct Intention : Hook<Intention>, Counted<Intention>, IntentionFields {
     context = std::move(its_context);
   }
 
+  [[nodiscard]] bool has_result(std::uint32_t position) const {
+    return position <= most_results && (results >> position & 1U) != 0;
+  }
   /// The conversation that it belongs to, if any.
   [[nodiscard]] Conversation* home() const { return (conversation ? conversation : context.conversation).get(); }
 };

@@ -17,6 +17,7 @@ void Interpreter::initialise(Agent& agent) {
   Agent* const creator = agent_;
   attend(agent);
   if (world_.observer != nullptr) world_.observer->created(agent);
+  if (agent.rules.habitat != nullptr) perception_.admit(agent);
   const Context context;
   for (const auto& [fact, rule] : agent.rules.initial) {
     if (rule == nullptr) {
@@ -35,7 +36,7 @@ void Interpreter::initialise(Agent& agent) {
 void Interpreter::intend(const Intent& intent, Activation& activation) {
   Term* const frame = activation.frame;
   Ref<Intention> intention(new Intention(intent.kind, activation.context));
-  intention->act = bindings_.build(intent.act, frame);
+  intention->act = intent.gaps.empty() ? bindings_.build(intent.act, frame) : act_with_gaps(intent, *intention, frame);
   if (activation.action != nullptr) intention->depth = activation.action->depth + 1;
   if (intention->depth > max_action_depth) {
     throw LimitError(
@@ -133,7 +134,7 @@ void Interpreter::speak(Intention& intention) {
     all_sent = all_sent && move;
   });
   if (intention.opens && (!all_sent || moves_.empty())) conversations_.withdraw(*agent_, conversation);
-  if (moves_.empty()) return conclude(intention, false);
+  if (moves_.empty()) return fail(intention, "unsent", world_.mirrors.act(intention));
 
   for (Nested& nested : intention.nested)
     conversation.listeners.push_back({std::move(nested), intention.context, intention.id});
@@ -141,12 +142,19 @@ void Interpreter::speak(Intention& intention) {
   if (intention.opens && intention.parent != nullptr) {
     conversation.step = &intention;
   } else {
-    conclude(intention, all_sent);
+    all_sent ? conclude(intention) : fail(intention, "unsent", world_.mirrors.act(intention));
   }
   speaker_pursuit_ = intention.context.pursuit.get();
   for (const Move& move : moves_) process_message(move, Occasion::sent, intention.act, intention.content);
   speaker_pursuit_ = nullptr;
-  if (conversation.unended == 0 && conversation.step != nullptr) conclude(*conversation.step, conversation.succeeded);
+  conclude_if_ended(conversation);
+}
+
+void Interpreter::conclude_step(const Conversation& conversation) {
+  if (conversation.succeeded) return conclude(*conversation.step);
+  const auto* first = std::ranges::find(conversation.threads, false, &Thread::absent);
+  fail(*conversation.step, "ended",
+       first != conversation.threads.end() ? first->standing.term : conversation.protocol->start().term);
 }
 
 void Interpreter::act(Intention& intention) {
@@ -158,15 +166,13 @@ void Interpreter::act(Intention& intention) {
   if (intention.kind == ActKind::spawn) return spawner_.spawn(*agent_, intention);
   if (intention.kind == ActKind::print) print(intention);
   if (intention.kind == ActKind::stop && !std::exchange(agent_->stopping, true)) world_.stopping.push_back(agent_);
-  if (intention.kind != ActKind::declared && intention.kind != ActKind::variable) return conclude(intention, true);
+  if (intention.kind == ActKind::fail) return conclude(intention, {.reason = intention.act.arg(0)});
+  if (intention.kind == ActKind::await) return watch(*agent_, intention);
+  if (intention.kind != ActKind::declared && intention.kind != ActKind::variable) return conclude(intention);
   if (binds_actions_ && world_.program.embedding.binds_action(intention.act.functor())) [[unlikely]] {
     return world_.callouts.begin(*agent_, intention);
   }
-  const Rule* rule = agent_->rules.action(intention.act.functor());
-  const Bindings::Scope scope(bindings_);
-  Term* frame = rule == nullptr ? nullptr : match_head(*rule, {{}, intention.act, {}, {}});
-  if (frame == nullptr) return conclude(intention, false);
-  continue_action(intention, *rule, frame);
+  begin_action(intention);
 }
 
 void Interpreter::print(const Intention& intention) {
@@ -181,51 +187,27 @@ void Interpreter::print(const Intention& intention) {
   world_.recorder.note(EventKind::print, agent_->label, text);
 }
 
-void Interpreter::continue_action(Intention& action, const Rule& rule, Term* frame) {
-  Activation activation{rule, frame, action.context, 0, &action};
-  if (action.pause) {
-    activation.next_effect = action.pause->next_effect;
-    activation.pending = std::move(action.pause->pending);
-  }
-  const Ending ending = perform(activation);
-  if (action.phase == Phase::over) return;
-  if (ending != Ending::paused) return conclude(action, ending == Ending::done);
-  if (!action.pause) action.pause = std::make_unique<Pause>();
-  action.pause->rule = &rule;
-  action.pause->next_effect = activation.next_effect;
-  action.pause->frame.assign(frame, frame + rule.frame_size);
-  action.pause->pending = std::move(activation.pending);
+Failure Interpreter::failure(std::string_view name, Term subject) {
+  return {.reason = world_.terms.wrap(world_.terms.symbol(name, 1), {subject})};
 }
 
-/// A loop and not a recursion, since the end of one step can end a whole chain of actions.
-void Interpreter::resume_actions() {
-  while (!resumable_.empty()) {
-    const auto [action, succeeded] = std::move(resumable_.front());
-    resumable_.pop_front();
-    if (action->phase == Phase::over) continue;
-    const auto others = std::ssize(resumable_);
-    if (succeeded) {
-      const Bindings::Scope scope(bindings_);
-      Term* frame = bindings_.frame(action->pause->frame.size());
-      std::ranges::copy(action->pause->frame, frame);
-      continue_action(*action, *action->pause->rule, frame);
-    } else {
-      conclude(*action, false);
-    }
-    // What this one has ended goes on before the others.
-    std::ranges::rotate(resumable_, resumable_.begin() + others);
-    revision_.drop_achieved();
-  }
-}
-
-void Interpreter::conclude(Intention& intention, bool succeeded) {
+void Interpreter::conclude(Intention& intention, Failure failure) {
   const Ref<Intention> keep(&intention);
+  const bool succeeded = !failure.reason;
+  const bool is_action = intention.kind == ActKind::declared || intention.kind == ActKind::variable;
+  const bool is_step = intention.parent != nullptr;
+  const std::size_t place = resumable_.size();
+  intention.reason = failure.reason;
+  if (!failure.source && is_action) failure.source = intention.act;
   if (world_.observer != nullptr) world_.observer->concluded(*agent_, intention, succeeded);
-  if (intention.parent != nullptr) resumable_.emplace_back(intention.parent, succeeded);
+  if (is_step) resumable_.push_back({intention.parent, intention.act, failure});
+  if (intention.ticket != 0) report_errand(intention, failure.reason);
   retire(intention);
   if (intention.kind == ActKind::speech) return;
-  if (succeeded && (intention.kind == ActKind::declared || intention.kind == ActKind::variable)) note_done(intention);
-  react_to_action(intention, succeeded);
+  if (succeeded && is_action) note_done(intention);
+  const bool is_seen = react_to_action(intention) || failure.is_seen;
+  if (!succeeded && is_step) resumable_[place].failure.is_seen = is_seen;
+  if (!succeeded && !is_step && !is_seen) world_.lapses.note_failure(*agent_, intention, failure);
   revision_.drop_achieved();
 }
 
@@ -238,7 +220,11 @@ void Interpreter::note_done(const Intention& action) {
 
 void Interpreter::abandon(Intention& intention) {
   if (intention.phase == Phase::over) return;
-  if (intention.parent != nullptr) resumable_.emplace_back(intention.parent, false);
+  if (intention.parent != nullptr || intention.ticket != 0) {
+    const Failure dropped = failure("dropped", world_.mirrors.act(intention));
+    intention.ticket != 0 ? report_errand(intention, dropped.reason)
+                          : resumable_.push_back({intention.parent, {}, dropped});
+  }
   for (Ref<Intention> dropped(&intention); dropped;) {
     const Ref<Intention> step(dropped->step);
     if (dropped->opens && dropped->phase != Phase::running) {
@@ -262,6 +248,7 @@ void Interpreter::retire(Intention& intention) {
   intention.phase = Phase::over;
   intention.unlink();
   intention.timer.reset();
+  intention.lookout.reset();
   Mirrors::hide(*agent_, intention.mirror);
   if (intention.parent != nullptr) std::exchange(intention.parent, nullptr)->step = nullptr;
   if (intention.step != nullptr) std::exchange(intention.step, nullptr)->parent = nullptr;
@@ -274,6 +261,8 @@ void Interpreter::stop(Agent& agent) {
   agent.stopped = true;
   world_.note_roster();
   world_.site->announce(agent);
+  for (const Intention& intention : agent.queue)
+    world_.lapses.note_unbegun(agent, intention, world_.mirrors.act(intention));
   for (auto* list : {&agent.running, &agent.queue}) {
     while (!list->empty()) abandon(list->front());
   }

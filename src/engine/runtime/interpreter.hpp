@@ -1,10 +1,12 @@
 // The intentional level at run time: one agent's cycle. The loop itself is in control_loop.cpp; what it calls is in
-// tropisms.cpp (finding the rules on an event), effects.cpp (carrying one out) and intentions.cpp (their life).
+// tropisms.cpp (finding the rules on an event), effects.cpp (carrying one out), intentions.cpp (their life),
+// actions.cpp (clauses, steps and recovery), awaits.cpp and errands.cpp (the actions of environments).
 #pragma once
 
 #include <deque>
 
 #include "engine/runtime/conversations.hpp"
+#include "engine/runtime/perception.hpp"
 #include "engine/runtime/spawner.hpp"
 
 namespace tropism {
@@ -37,12 +39,21 @@ class Interpreter {
 
   /// Adds an intention to the agent's queue, or to those running.
   void enlist(Agent& agent, Ref<Intention> intention);
-  /// Of the agent whose cycle it is.
-  void conclude(Intention& intention, bool succeeded);
+  /// These three are of the agent whose cycle it is.
+  void conclude(Intention& intention, Failure failure = {});
+  /// The action has succeeded, and `done` is it with its results.
+  void succeed_as(Intention& action, Term done);
+  /// With the reason `name(subject)`.
+  void fail(Intention& intention, std::string_view name, Term subject) { conclude(intention, failure(name, subject)); }
+  /// Puts an inhabitant's action into the environment's queue.
+  void take_errand(Agent& environment, const Mail& errand);
+  /// Begins to watch the condition of a running `await`.
+  static void watch(Agent& agent, Intention& await);
 
   World& world() { return world_; }
   Conversations& conversations() { return conversations_; }
   Spawner& spawner() { return spawner_; }
+  Perception& perception() { return perception_; }
 
  private:
   /// A rule under way.
@@ -53,10 +64,21 @@ class Interpreter {
     /// The key of the conversation whose message it reacts to, or 0.
     std::uint64_t origin = 0;
     Intention* action = nullptr;
+    /// The one after that which is being carried out.
     std::uint32_t next_effect = 0;
     ThinVector<PendingBinding> pending{};
+    Failure failure{};
   };
-  enum class Ending : std::uint8_t { done, failed, paused };
+  /// A clause declines if none of its branches holds, and the next may then be tried.
+  enum class Ending : std::uint8_t { done, failed, paused, declined };
+
+  /// An action whose step is over.
+  struct Resumable {
+    Ref<Intention> action;
+    /// With its results.
+    Term step;
+    Failure failure;
+  };
 
   /// What the head of a tropism is matched against.
   struct Stimulus {
@@ -65,7 +87,8 @@ class Interpreter {
     Term receiver;  // none, for an own action
     Term content;
     Conversation* conversation = nullptr;
-    bool succeeded = true;
+    /// Of an action that has failed.
+    Term reason{};
   };
 
   void attend(Agent& agent) {
@@ -94,6 +117,7 @@ class Interpreter {
   void settle() {
     revision_.drop_achieved();
     if (!resumable_.empty()) resume_actions();
+    if (!agent_->stirred.empty()) end_awaits();
   }
 
   // tropisms.cpp
@@ -103,7 +127,8 @@ class Interpreter {
   void process_message(const Move& move, Occasion occasion, Term performative, Term content);
   void process_ending(const Move& move);
   void react(Conversation& conversation, Occasion occasion, const Stimulus& stimulus);
-  void react_to_action(Intention& intention, bool succeeded);
+  /// Returns whether any rule ran.
+  bool react_to_action(Intention& intention);
   Term* match_head(const Rule& rule, const Stimulus& stimulus, std::span<const Term> kept = {});
 
   // effects.cpp
@@ -121,17 +146,38 @@ class Interpreter {
   void speak(Intention& intention);
   void act(Intention& intention);
   void print(const Intention& intention);
-  void continue_action(Intention& action, const Rule& rule, Term* frame);
-  void resume_actions();
+  Failure failure(std::string_view name, Term subject);
+  void conclude_step(const Conversation& conversation);
   void note_done(const Intention& action);
   void abandon(Intention& intention);
   void retire(Intention& intention);
+
+  // actions.cpp
+  Term act_with_gaps(const Intent& intent, Intention& intention, Term* frame);
+  void begin_action(Intention& action);
+  Term* match_clause(const Rule& clause, const Intention& action);
+  Ending continue_action(Activation& activation);
+  void end_action(Activation& activation, Ending ending);
+  Term act_with_results(const Rule& clause, const Intention& action, Term* frame);
+  void resume_actions();
+  void resume(const Resumable& resumable);
+  static bool recover(Activation& activation);
+
+  // awaits.cpp
+  void end_awaits();
+  void test_await(Intention& await);
+
+  // errands.cpp
+  bool send_errand(Intention& action);
+  void report_errand(const Intention& action, Term reason);
+  void read_outcome(const Mail& outcome);
 
   World& world_;
   Bindings& bindings_;
   Revision& revision_;
   Conversations conversations_;
   Spawner spawner_{*this};
+  Perception perception_{world_};
   Agent* agent_ = nullptr;
   bool selects_ = world_.program.embedding.selects;
   bool binds_actions_ = !world_.program.embedding.actions.empty();
@@ -139,8 +185,7 @@ class Interpreter {
   std::vector<Move> moves_;
   /// That of the speech act whose tropisms are running, which they join.
   Pursuit* speaker_pursuit_ = nullptr;
-  /// Actions whose step is over, and whether it succeeded.
-  std::deque<std::pair<Ref<Intention>, bool>> resumable_;
+  std::deque<Resumable> resumable_;
   Term timeout_;
   Term ended_;
   Term allother_;

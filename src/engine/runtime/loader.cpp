@@ -16,18 +16,11 @@ bool fits(ActKind kind, Term act) {
   if (kind == ActKind::speech) return act.kind() == Kind::atom;
   if (kind == ActKind::spawn) return act.arity() == 2;
   if (kind == ActKind::wait) return act.arity() > 0 && act.arg(0).is_number() && act.arg(0).real() >= 0;
-  return kind != ActKind::print || act.arity() > 0;
+  return (kind != ActKind::print && kind != ActKind::fail) || act.arity() > 0;
 }
 
 bool fits(const Nested& nested, bool waits_for_message) {
   return nested.rule->kind == RuleKind::nested && nested.rule->head.is_message == waits_for_message;
-}
-
-/// How many loops of `each` are open before an effect.
-std::ptrdiff_t loops_around(const Rule& rule, std::uint32_t effect) {
-  return std::ranges::count_if(std::span(rule.effects).first(effect), [&](const Effect& each) {
-    return each.op == Effect::Op::next_solution && each.target > effect;
-  });
 }
 
 bool has_begun(const Conversation& conversation) {
@@ -55,7 +48,14 @@ void Loader::load() {
     require(world_.find(name) == nullptr && (!member || member.is_ground()));
     world_.add_agent(rules, name, member);
   });
-  for (const auto& each : world_.agents) whole(*each);
+  for (const auto& each : world_.agents) {
+    whole(*each);
+    const RuleSet* habitat = each->rules.habitat;
+    if (habitat == nullptr) continue;
+    const Agent* environment = world_.find(habitat->environment);
+    require(environment != nullptr && &environment->rules == habitat);
+    if (!each->is_remote) interpreter_.perception().resume(*each);
+  }
   for (Agent* drawer = nullptr; !in_.at_end();) {
     agent(drawer);
     drawer != nullptr ? numbers(drawer->draws) : section();
@@ -91,7 +91,8 @@ void Loader::link_up() {
 
 void Loader::section() {
   Section kind{};
-  choice(kind, Section::site);
+  choice(kind, Section::lapses);
+  if (kind == Section::lapses) return world_.lapses.load(in_);
   if (kind == Section::commitments && world_.mirrors.ledger) return world_.mirrors.ledger->load(in_);
   if (kind == Section::site) return world_.site->load(in_);
   require(kind == Section::claims);
@@ -138,6 +139,21 @@ std::int64_t Loader::time() {
   const auto value = static_cast<std::int64_t>(in_.number());
   require(value >= 0);
   return value;
+}
+
+void Loader::act_kind(ActKind& kind, std::uint32_t& results, std::uint32_t& ticket) {
+  const std::uint32_t number = in_.below(2 * has_results_or_ticket);
+  kind = static_cast<ActKind>(number % has_results_or_ticket);
+  require(kind <= ActKind::await);
+  if (number >= has_results_or_ticket) numbers(results, ticket);
+}
+
+void Loader::errands(Errands& errands) {
+  repeat([&] {
+    Ref<Intention>& action = errands[in_.below(UINT32_MAX)];
+    intention(action);
+    require(!action || (!action->pause && (action->kind == ActKind::declared || action->kind == ActKind::variable)));
+  });
 }
 
 void Loader::opening(bool& opens, bool& answers, bool& was_feasible) {
@@ -298,7 +314,8 @@ void Loader::read_frame(const Rule& rule, ThinVector<Term>& frame, std::size_t s
 
 void Loader::rule(const Rule*& rule, ThinVector<Term>& frame) {
   rule = &read_rule();
-  read_frame(*rule, frame, rule->kind == RuleKind::nested ? rule->kept_slots : rule->frame_size);
+  const bool is_inner = rule->kind == RuleKind::nested || rule->kind == RuleKind::await;
+  read_frame(*rule, frame, is_inner ? rule->kept_slots : rule->frame_size);
 }
 
 std::uint32_t Loader::read_step(const Rule& action) {
@@ -321,7 +338,7 @@ void Loader::step(const Rule& rule, std::uint32_t& next_effect, ThinVector<Pendi
     }
   }
   require(std::ranges::count(pending, PendingBinding::end_of_loop, &PendingBinding::slot) ==
-          loops_around(rule, next_effect - 1));
+          rule.loops_around(next_effect - 1));
 }
 
 void Loader::beliefs(Facts& facts) {
@@ -329,6 +346,14 @@ void Loader::beliefs(Facts& facts) {
     Fact& belief = facts.add(Space::belief, in_.ground(), age);
     belief.detail = in_.number();
   }
+}
+
+void Loader::percepts(Facts& facts) {
+  repeat([&] {
+    const Term percept = in_.ground();
+    require(facts.find(Space::percept, percept) == nullptr);
+    facts.add(Space::percept, percept, in_.number());
+  });
 }
 
 void Loader::desires(Facts& /*facts*/) {
@@ -357,7 +382,12 @@ void Loader::enlist(Ref<Intention> intention) {
   const bool is_action = is_running && (made.kind == ActKind::declared || made.kind == ActKind::variable);
   require(fits(made.kind, made.act) && (!made.timer || (is_running && made.kind == ActKind::wait)) &&
           (!made.pause || is_action) && (made.phase != Intention::Phase::held || is_speech));
-  for (const Nested& nested : made.nested) require(fits(nested, is_speech));
+  const bool awaits = made.kind == ActKind::await;
+  require(!awaits || (!made.nested.empty() && made.nested[0].rule->kind == RuleKind::await));
+  for (const Nested& nested : std::span(made.nested).subspan(awaits ? 1 : 0)) require(fits(nested, is_speech));
+  require(made.ticket == 0 || (agent_->rules.environment && made.act.arity() > 0));
+  require(!made.pause || made.pause->rule->head.act.functor() == made.act.functor());
+  if (awaits && is_running) Interpreter::watch(*agent_, made);
   if (is_speech) {
     require(made.conversation && (!made.opens || made.conversation->role == Role::initiator) &&
             (!is_running || (made.opens && made.conversation->step == nullptr)));

@@ -30,6 +30,9 @@ class Loader {
   void choice(Choice& value, Choice last) {
     value = static_cast<Choice>(in_.below(static_cast<unsigned>(last) + 1));
   }
+  void act_kind(ActKind& kind, std::uint32_t& results, std::uint32_t& ticket);
+  static void lookout(const Lookout* /*lookout*/) {}
+  void errands(Errands& errands);
   void opening(bool& opens, bool& answers, bool& was_feasible);
   void postscript(Postscript& postscript, bool& overtaken) { postscript = read_postscript(in_, overtaken); }
   static void require(bool is_sound) { Unpacker::require(is_sound); }
@@ -60,6 +63,7 @@ class Loader {
   void rule(const Rule*& rule, ThinVector<Term>& frame);
   void step(const Rule& rule, std::uint32_t& next_effect, ThinVector<PendingBinding>& pending);
   void beliefs(Facts& facts);
+  void percepts(Facts& facts);
   void desires(Facts& facts);
   void intentions(List<Intention, Intention>& running, List<Intention, Intention>& queue);
   virtual void instances(Agenda* agenda);

@@ -22,6 +22,7 @@ bool holds_in(Solver& solver, Agent& agent, Term belief) {
 }  // namespace
 
 void LocalSite::deliver() {
+  interpreter_.perception().refresh();
   Ledger* ledger = world_.mirrors.ledger.get();
   while (!world_.in_transit.empty() || follow_up()) {
     std::unique_ptr<Mail> mail = world_.in_transit.pop();
@@ -43,6 +44,7 @@ void LocalSite::route(std::unique_ptr<Mail> mail) {
 
 /// An outside party's stand-in reads at once, so that its letters are in the order of the transcript.
 void LocalSite::hand(Agent& receiver, std::unique_ptr<Mail> mail) {
+  if (mail->kind == Mail::Kind::errand) return interpreter_.take_errand(receiver, *mail);
   receiver.mailbox.push(std::move(mail));
   receiver.is_external ? interpreter_.serve(receiver) : world_.wake(receiver);
 }

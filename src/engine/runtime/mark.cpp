@@ -13,6 +13,7 @@ class Marker {
   static void counters(const auto&... /*numbers*/) {}
   static void flags(const auto&... /*flags*/) {}
   static void choice(auto /*value*/, auto /*last*/) {}
+  static void act_kind(ActKind /*kind*/, std::uint32_t /*results*/, std::uint32_t /*ticket*/) {}
   static void opening(bool /*opens*/, bool /*answers*/, bool /*was_feasible*/) {}
   static void postscript(const Postscript& /*postscript*/, bool /*overtaken*/) {}
   static void require(bool /*is_sound*/) {}
@@ -24,12 +25,19 @@ class Marker {
   static void pursuit(const Ref<Pursuit>& /*pursuit*/) {}
   static void history(const Conversation& /*conversation*/, const ThinVector<Fact*>& /*messages*/) {}
   static void beliefs(const Facts& /*facts*/) {}
+  static void percepts(const Facts& /*facts*/) {}
   static void desires(const Facts& /*facts*/) {}
   static void instances(const Agenda* /*agenda*/) {}
 
   void ground(Term term) { terms_.mark(term); }
   void atom(Term term) { terms_.mark(term); }
   void cached(Term term) { terms_.mark(term); }
+  void lookout(const Lookout* lookout) {
+    if (lookout != nullptr) lookout->mark(terms_);
+  }
+  void errands(const Errands& errands) {
+    for (const auto& [ticket, action] : errands) terms_.mark(action ? action->act : Term{});
+  }
   void standing(Standing standing, const Protocol& /*protocol*/) { terms_.mark(standing.term); }
   void rule(const Rule* /*rule*/, const ThinVector<Term>& frame) {
     for (const Term term : frame) terms_.mark(term);

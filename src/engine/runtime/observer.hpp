@@ -22,8 +22,15 @@ class Observer : public MindObserver {
   virtual void said(const Agent& /*party*/, const Intention& /*intention*/) {}
   /// The embedding program is about to change its mind, maybe with the result of an action.
   virtual void told(const Agent& /*agent*/, const Intention* /*action*/) {}
+  /// Its percepts are about to change.
+  virtual void perceiving(const Agent& /*inhabitant*/) {}
+  /// An inhabitant's action is about to join the environment's queue.
+  virtual void asked(const Agent& /*environment*/, const Agent& /*actor*/, const Intention* /*action*/) {}
   virtual void held(const Agent& /*agent*/, const Intention& /*intention*/, const Claim& /*claim*/) {}
   virtual void sent(const Agent& /*agent*/, const Intention& /*intention*/, const Mail& /*message*/) {}
+  /// The action is about to get its results, and succeed.
+  virtual void filled_in(const Agent& /*agent*/, const Intention& /*action*/, Term /*done*/) {}
+  /// After a failure, the intention has its `reason`.
   virtual void concluded(const Agent& /*agent*/, const Intention& /*intention*/, bool /*succeeded*/) {}
   /// The frame holds the rule's bindings until the next call, or the end of the cycle.
   virtual void running(const Agent& /*agent*/, const Rule& /*rule*/, const Term* /*frame*/,

@@ -51,9 +51,11 @@ void clear_part(World& world, Agent& agent) {
   agent.discard_intentions_and_conversations();
   clear_desires(agent);
   agent.facts.for_each_relation([&](const Relation& relation) {
-    if (relation.space < Space::intention || relation.space > Space::conversation) return;
+    const bool is_mirror = relation.space >= Space::intention && relation.space <= Space::conversation;
+    if (!is_mirror && relation.space != Space::percept) return;
     while (relation.facts.first != nullptr) agent.facts.remove(*relation.facts.first->fact);
   });
+  agent.faulted_percepts.clear();
   agent.has_work = agent.stopping = false;
 }
 

@@ -41,6 +41,10 @@ class Saver {
       begin_section(out_, Section::commitments);
       world_.mirrors.ledger->save(out_);
     }
+    if (world_.lapses.count() > 0) {
+      begin_section(out_, Section::lapses);
+      world_.lapses.save(out_, world_.terms);
+    }
     world_.site->save(out_);
     return out_.take();
   }
@@ -61,6 +65,17 @@ class Saver {
   void counters(auto... values) { numbers(values...); }
   void flags(auto... values) { numbers(values...); }
   void choice(auto value, auto /*last*/) { numbers(value); }
+  void act_kind(ActKind kind, std::uint32_t results, std::uint32_t ticket) {
+    results == 0 && ticket == 0 ? numbers(kind)
+                                : numbers(static_cast<unsigned>(kind) + has_results_or_ticket, results, ticket);
+  }
+  static void lookout(const Lookout* /*lookout*/) {}
+  void errands(const Errands& errands) {
+    each(errands, [&](const auto& errand) {
+      numbers(errand.first);
+      intention(errand.second);
+    });
+  }
   void opening(bool opens, bool answers, bool was_feasible) {
     numbers((answers ? 2 : static_cast<int>(opens)) + (was_feasible ? 3 : 0));
   }
@@ -171,6 +186,12 @@ class Saver {
       numbers(link->fact->detail);
     }
     numbers(0);
+  }
+  void percepts(const Facts& /*facts*/) {
+    each(agent_->percepts(), [&](const Fact* percept) {
+      out_.term(percept->term);
+      numbers(percept->rank);
+    });
   }
   void desires(const Facts& /*facts*/) {
     agent_->for_each_desire([&](const Desire& desire) {

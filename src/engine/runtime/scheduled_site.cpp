@@ -36,13 +36,16 @@ void ScheduledSite::step(Agent& agent, std::optional<std::size_t> mail) {
   agent.has_work = false;
   // The model checker changes the roster without a word.
   if (agent.roster_seen != 0) agent.roster_seen = Roster::outdated;
-  if (!agent.stopped) {
+  if (chosen && chosen->kind == Mail::Kind::errand) {
+    interpreter_.take_errand(agent, *chosen);
+  } else if (!agent.stopped) {
     if (chosen) agent.mailbox.push(std::move(chosen));
     agent.is_external ? interpreter_.serve(agent) : interpreter_.step(agent);
     if (!std::exchange(world_.stopping, {}).empty()) interpreter_.stop(agent);
   } else if (chosen && chosen->kind == Mail::Kind::message) {
     turn_away_lost(*chosen);
   }
+  interpreter_.perception().refresh();
   while (std::unique_ptr<Mail> each = unread.pop()) agent.mailbox.push(std::move(each));
   world_.next_round.clear();
 }

@@ -17,8 +17,9 @@ void Spawner::spawn(Agent& agent, Intention& intention) {
     return world_.site->ask_to_spawn(agent, name, wanted, plan);
   }
   intention.act = world_.terms.compound(intention.act.functor(), {name, plan});
-  if (rules != nullptr) create(*rules, name);
-  interpreter_.conclude(intention, rules != nullptr);
+  if (rules == nullptr) return interpreter_.fail(intention, "error", world_.terms.string(obstacle(name, plan)));
+  create(*rules, name);
+  interpreter_.conclude(intention);
 }
 
 Term Spawner::spawn_for(const Agent& asker, Term wanted, Term plan) {
@@ -37,7 +38,7 @@ void Spawner::hear(Agent& asker, Term made) {
     // The news that came with a refusal makes this fail, or for a blank, try the next name.
     if (!made) return spawn(asker, intention);
     intention.act = world_.terms.compound(intention.act.functor(), {made, intention.act.arg(1)});
-    interpreter_.conclude(intention, true);
+    interpreter_.conclude(intention);
   });
 }
 
@@ -54,13 +55,23 @@ Term Spawner::unused_name(Term plan) {
   }
 }
 
-/// Null if the spawn must fail.
-const RuleSet* Spawner::rules_to_spawn(Term name, Term plan) const {
+/// Why the spawn must fail. Empty if it need not.
+std::string_view Spawner::obstacle(Term name, Term plan) const {
   const RuleSet* rules = world_.program.plan_to_spawn(plan);
-  const bool is_list =
-      name.sense() == Sense::cons || name.sense() == Sense::nil || name == world_.terms.atom("allother");
-  if (rules == nullptr || is_list || world_.find(name) != nullptr || world_.agents.size() >= max_agents) return nullptr;
-  return rules->of_class != nullptr && is_class_null(name) ? nullptr : rules;
+  if (rules == nullptr) return "there is no such plan";
+  if (name.sense() == Sense::cons || name.sense() == Sense::nil || name == world_.terms.atom("allother") ||
+      (rules->of_class != nullptr && is_class_null(name)))
+    return "that cannot name an agent";
+  if (world_.find(name) != nullptr) return "the name has been used";
+  if (world_.agents.size() >= max_agents) return "there are too many agents";
+  const auto& placement = world_.program.placement;
+  const bool is_apart = placement && rules->habitat != nullptr &&
+                        placement->home_of(world_.bindings, name) != world_.find(rules->habitat->environment)->node;
+  return is_apart ? "the name is placed on another node than its environment" : "";
+}
+
+const RuleSet* Spawner::rules_to_spawn(Term name, Term plan) const {
+  return obstacle(name, plan).empty() ? world_.program.plan_to_spawn(plan) : nullptr;
 }
 
 void Spawner::create(const RuleSet& rules, Term name) {

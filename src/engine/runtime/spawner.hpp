@@ -23,6 +23,7 @@ class Spawner {
 
  private:
   Term unused_name(Term plan);
+  [[nodiscard]] std::string_view obstacle(Term name, Term plan) const;
   [[nodiscard]] const RuleSet* rules_to_spawn(Term name, Term plan) const;
   void create(const RuleSet& rules, Term name);
 

@@ -12,6 +12,14 @@ namespace tropism {
 /// For the fields that a load works out again, or that are empty between rounds.
 inline void not_stored(const auto&... /*fields*/) {}
 
+/// Added to the kind of an act, if its results and its ticket follow.
+constexpr std::uint32_t has_results_or_ticket = 16;
+
+template <class Walker>
+void walk(Walker& walker, std::uint32_t& number) {
+  walker.numbers(number);
+}
+
 template <class Walker>
 void walk(Walker& walker, Lease& lease) {
   auto& [belief, age] = lease;
@@ -86,9 +94,10 @@ void walk(Walker& walker, Conversation& conversation, Portion portion) {
 
 template <class Walker>
 void walk(Walker& walker, Intention& intention) {
-  auto& [kind, phase, opens, answers, was_feasible, depth, id, act, receivers, content, protocol, conversation, context,
-         nested, parent, step, pause, timer, mirror] = static_cast<IntentionFields&>(intention);
-  walker.choice(kind, ActKind::stop);
+  auto& [kind, phase, opens, answers, was_feasible, depth, results, ticket, id, act, receivers, content, reason,
+         protocol, conversation, context, nested, parent, step, pause, timer, lookout, mirror] =
+      static_cast<IntentionFields&>(intention);
+  walker.act_kind(kind, results, ticket);
   walk(walker, context);
   walker.numbers(id);
   walker.choice(phase, Intention::Phase::held);
@@ -104,7 +113,8 @@ void walk(Walker& walker, Intention& intention) {
   walker.list(nested);
   walker.timer(timer);
   walker.optional(pause);
-  not_stored(depth, step, mirror);
+  walker.lookout(lookout.get());
+  not_stored(depth, reason, step, mirror);
 }
 
 template <class Walker>
@@ -113,12 +123,16 @@ void walk(Walker& walker, Mail& mail) {
       static_cast<Header&>(mail);
   auto& [sender, receiver, receiver_name, initiator, protocol, wait] = static_cast<MailFields&>(mail);
   not_stored(receiver, receiver_name);
-  walker.choice(kind, Mail::Kind::admitted);
+  walker.choice(kind, Mail::Kind::outcome);
   walker.numbers(serial);
   if (kind == Mail::Kind::waited) return walker.intention(wait);
   walker.agent(initiator);
   walker.require(initiator != nullptr);
   walker.numbers(number, thread);
+  if (kind >= Mail::Kind::errand) {
+    walker.ground(content);
+    walker.flags(opens);
+  }
   if (kind != Mail::Kind::message) return;
   walker.agent(sender);
   walker.protocol(protocol, sender);
@@ -145,22 +159,25 @@ void walk(Walker& walker, Agent& agent) {
   auto& [rules, name, number, clock, draws, facts, unsettled, agenda, premises, model_formulas, roster_seen] =
       static_cast<Mind&>(agent);
   auto& [index, is_external, has_work, stopping, stopped, is_suspended, is_remote, node, comings_and_goings, mirrored,
-         exclusive_sides, mailbox, queue, running, conversations, conversation_count, ended, expiring, label,
-         label_hash] = static_cast<AgentFields&>(agent);
+         exclusive_sides, mailbox, queue, running, stirred, errands, faulted_percepts, conversations,
+         conversation_count, ended, expiring, label, label_hash] = static_cast<AgentFields&>(agent);
   walker.counters(clock, conversation_count);
   walker.flags(has_work, stopped);
   walker.beliefs(facts);
+  if (rules.habitat != nullptr) walker.percepts(facts);
+  if (rules.environment) walker.list(faulted_percepts);
   walker.live_conversations(conversations, Portion::core);
   walker.desires(facts);
   walker.live_conversations(conversations, Portion::live);
   walker.list(expiring);
   walker.intentions(running, queue);
+  if (errands) walker.errands(*errands);
   walker.instances(agenda.get());
   walker.mailbox(mailbox);
   // These are stored with the list of agents, or after all of them.
   not_stored(rules, name, number, draws, comings_and_goings);
   not_stored(unsettled, premises, model_formulas, roster_seen, index, is_external, stopping, is_suspended, is_remote,
-             node, mirrored, exclusive_sides, ended, label, label_hash);
+             node, mirrored, exclusive_sides, stirred, ended, label, label_hash);
 }
 
 }  // namespace tropism

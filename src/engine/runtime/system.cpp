@@ -37,7 +37,11 @@ System::System(Program& program, Sink& sink, Observer* observer, const SiteMaker
 }
 
 void System::start() {
+  for (const Family& family : world_.program.families) {
+    if (family.rules->environment) world_.add_agent(*family.rules, family.rules->environment, {});
+  }
   for (const auto& [rules, names, first_number] : world_.program.families) {
+    if (rules->environment) continue;
     for (std::size_t index = 0; index < names.size(); ++index) {
       heed_halt();
       world_.add_agent(*rules, names[index], world_.terms.integer(first_number + static_cast<std::int64_t>(index)));
@@ -138,6 +142,7 @@ void System::sweep() {
   for (const auto& agent : world_.agents) agent->mark(world_.terms, sweeps_);
   for (const Term term : world_.program.held) world_.terms.mark(term);
   world_.callouts.mark();
+  interpreter_.perception().mark();
   if (world_.mirrors.ledger) world_.mirrors.ledger->mark();
   world_.site->mark();
   world_.terms.sweep();
@@ -199,7 +204,9 @@ void System::test(const Rule& expectation) {
     if (met == false) unmet(agent.label, "does not hold");
   };
   if (!expectation.head.agent.is_ground()) {
-    for (const auto& agent : world_.agents) test_agent(*agent);
+    for (const auto& agent : world_.agents) {
+      if (!agent->rules.environment) test_agent(*agent);
+    }
   } else if (Agent* agent = world_.find(expectation.head.agent)) {
     test_agent(*agent);
   }

@@ -28,8 +28,8 @@ void Interpreter::process_ending(const Move& move) {
 }
 
 void Interpreter::react(Conversation& conversation, Occasion occasion, const Stimulus& stimulus) {
-  if (const Tropisms* tropisms = agent_->rules.tropisms(occasion, stimulus.act.functor())) {
-    Tropisms::Selection room;
+  if (const RuleIndex* tropisms = agent_->rules.tropisms(occasion, stimulus.act.functor())) {
+    RuleIndex::Selection room;
     for (const Rule* rule : tropisms->select(stimulus.agent, stimulus.content, room)) {
       const Bindings::Scope scope(bindings_);
       Term* frame = match_head(*rule, stimulus);
@@ -61,26 +61,31 @@ void Interpreter::react(Conversation& conversation, Occasion occasion, const Sti
   revision_.drop_achieved();
 }
 
-void Interpreter::react_to_action(Intention& intention, bool succeeded) {
-  const Stimulus stimulus{agent_->name, intention.act, {}, {}, intention.home(), succeeded};
+bool Interpreter::react_to_action(Intention& intention) {
+  const Stimulus stimulus{agent_->name, intention.act, {}, {}, intention.home(), intention.reason};
+  bool has_run = false;
   const auto run = [&](const Rule& rule, const Context& context, std::span<const Term> kept) {
     const Bindings::Scope scope(bindings_);
-    Term* frame = succeeded || rule.tests_failure ? match_head(rule, stimulus, kept) : nullptr;
+    Term* frame = !stimulus.reason || rule.tests_failure ? match_head(rule, stimulus, kept) : nullptr;
     if (frame == nullptr) return;
     Activation activation{rule, frame, context};
     perform(activation);
     show_mind();
+    has_run = true;
   };
   show_mind();
-  if (const Tropisms* tropisms = agent_->rules.tropisms(Occasion::acted, intention.act.functor())) {
+  if (const RuleIndex* tropisms = agent_->rules.tropisms(Occasion::acted, intention.act.functor())) {
     Context context = intention.context;
-    Tropisms::Selection room;
+    RuleIndex::Selection room;
     for (const Rule* rule : tropisms->select(agent_->name, intention.act, room)) {
       context.began = agent_->clock;
       run(*rule, context, {});
     }
   }
-  for (const Nested& nested : intention.nested) run(*nested.rule, intention.context, nested.frame);
+  for (const Nested& nested : intention.nested) {
+    if (nested.rule->kind == RuleKind::nested) run(*nested.rule, intention.context, nested.frame);
+  }
+  return has_run;
 }
 
 /// The rule's frame if its head matches, or else null. `kept` are the bindings of a nested rule.
@@ -92,7 +97,7 @@ Term* Interpreter::match_head(const Rule& rule, const Stimulus& stimulus, std::s
                          __attribute__((always_inline)) { return bindings_.match(pattern, frame, value); };
   bindings_.reset_work();
   try {
-    if (rule.kind != RuleKind::action && !match(head.agent, stimulus.agent)) return nullptr;
+    if (!match(head.agent, stimulus.agent)) return nullptr;
     if (head.is_message) {
       if (!match(head.protocol, stimulus.conversation->protocol->name) || !match(head.receiver, stimulus.receiver) ||
           !match(head.content, stimulus.content))
@@ -101,7 +106,8 @@ Term* Interpreter::match_head(const Rule& rule, const Stimulus& stimulus, std::s
       return nullptr;
     } else if (head.outcome) {
       match(head.outcome_act, stimulus.act);
-      match(head.outcome, Term::small(stimulus.succeeded ? 1 : 0));
+      match(head.outcome, Term::small(stimulus.reason ? 0 : 1));
+      if (rule.reason && stimulus.reason) match(rule.reason, stimulus.reason);
     }
     if (head.conversation &&
         (stimulus.conversation == nullptr || !match(head.conversation, world_.mirrors.name(*stimulus.conversation))))

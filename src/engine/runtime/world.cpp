@@ -10,13 +10,17 @@ World::World(Program& its_program, Sink& sink)
       solver(bindings),
       revision(solver, recorder),
       mirrors(terms),
-      callouts(terms) {
+      callouts(terms),
+      lapses(!its_program.is_first_edition) {
   clock.is_real = program.has_real_clock();
   solver.oracle = &callouts;
   solver.faults = &recorder;
   solver.seed = seed_of(program.text.settings);
   solver.roster = {[this] { return agents.size(); },
-                   [this](std::size_t index) { return agents[index]->stopped ? Term{} : agents[index]->name; }};
+                   [this](std::size_t index) {
+                     const Agent& agent = *agents[index];
+                     return agent.stopped || agent.rules.environment ? Term{} : agent.name;
+                   }};
   solver.is_instance = [this](Term name, Term of) {
     const Agent* agent = find(name);
     return agent != nullptr && agent->rules.of_class != nullptr && of.kind() == Kind::atom &&

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/runtime/callouts.hpp"
+#include "engine/runtime/lapses.hpp"
 #include "engine/runtime/mirrors.hpp"
 #include "engine/runtime/observer.hpp"
 #include "engine/runtime/recorder.hpp"
@@ -42,6 +43,7 @@ struct World {
   Revision revision;
   Mirrors mirrors;
   Callouts callouts;
+  Lapses lapses;
   std::unique_ptr<Site> site;
   Observer* observer = nullptr;
 };

@@ -15,6 +15,7 @@ class WorldView {
   [[nodiscard]] std::uint64_t round() const { return world_->round; }
   [[nodiscard]] std::int64_t now() const { return world_->clock.now; }
   [[nodiscard]] const Tally& tally() const { return world_->recorder.tally; }
+  [[nodiscard]] const Lapses& lapses() const { return world_->lapses; }
   /// In order of creation.
   [[nodiscard]] auto agents() const {
     return world_->agents.since(0) |

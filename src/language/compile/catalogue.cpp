@@ -206,6 +206,8 @@ PlanEntry Catalogue::describe(std::string name, Span span, const ast::Body& body
     for (auto [older, end] = flat.replaced.equal_range(place); older != end; ++older)
       rule.replaced.insert(rule.replaced.begin(), origin(older->second));
     entry.rules.push_back(std::move(rule));
+    for (auto [clause, end] = flat.later_clauses.equal_range(place); clause != end; ++clause)
+      entry.rules.push_back({RuleKind::action, origin(clause->second), {}});
   }
   return entry;
 }

@@ -1,22 +1,37 @@
 #include <algorithm>
 
 #include "language/compile/checks.hpp"
+#include "language/compile/environments.hpp"
 #include "language/compile/protocols.hpp"
 #include "language/term/print.hpp"
 
 namespace tropism {
 namespace {
 
+RuleList actions_of_habitat(const RuleSet& rules) {
+  RuleList actions;
+  if (rules.habitat == nullptr) return actions;
+  std::ranges::copy_if(rules.habitat->all, std::back_inserter(actions),
+                       [](const Rule* rule) { return rule->kind == RuleKind::action; });
+  return actions;
+}
+
 std::string forms_of(const RuleSet& rules, const std::string& name) {
-  static const std::map<std::string, std::string> builtins{{"print", "`print(Term, …)`"},
-                                                           {"wait", "`wait(Duration)` and `wait(Duration, Label)`"},
-                                                           {"spawn", "`spawn(Name, Plan)`"},
-                                                           {"stop", "`stop`"}};
+  static const std::map<std::string, std::string> builtins{
+      {"print", "`print(Term, …)`"},    {"wait", "`wait(Duration)` and `wait(Duration, Label)`"},
+      {"spawn", "`spawn(Name, Plan)`"}, {"fail", "`fail(Reason)`"},
+      {"await", "`await(Condition)`"},  {"stop", "`stop`"}};
   std::vector<std::string> forms;
   if (builtins.contains(name)) forms.push_back(builtins.at(name));
   for (const Rule* rule : rules.all) {
     if (rule->kind == RuleKind::action && rule->name == name)
       forms.push_back(fmt::format("`{}`", brief(rule->head.act)));
+  }
+  for (const Rule* rule : actions_of_habitat(rules)) {
+    if (rule->name == name) {
+      forms.push_back(fmt::format("`{}` of `{}`, less the first argument, which is the actor", brief(rule->head.act),
+                                  brief(rules.habitat->environment)));
+    }
   }
   return listing(forms);
 }
@@ -34,7 +49,8 @@ void report(const Compilation& compilation, const RuleSet& rules, const Mention&
   const std::uint32_t arity = mention.functor->arity;
   const std::string owner(compilation.program.sources.text(rules.span));
   const std::vector<std::string> performatives = performative_names(*rules.language);
-  std::vector<std::string> actions{"print", "wait", "spawn", "stop"};
+  std::vector<std::string> actions{"print", "wait", "spawn", "stop", "fail", "await"};
+  for (const Rule* rule : actions_of_habitat(rules)) actions.push_back(rule->name);
   for (const Rule* rule : rules.all) {
     if (rule->kind == RuleKind::action) actions.push_back(rule->name);
   }
@@ -57,7 +73,9 @@ void report(const Compilation& compilation, const RuleSet& rules, const Mention&
     compilation.error(
         mention.span,
         fmt::format("`{}` has no {} `{}`", owner, could_be_spoken ? "performative or action" : "action", name),
-        suggest(name, actions, remedy(name, arity, performatives)));
+        suggest(name, actions,
+                rules.environment && could_be_spoken ? "an environment sends no messages; " + remedy(name, 1, {})
+                                                     : remedy(name, arity, performatives)));
   }
 }
 
@@ -67,6 +85,7 @@ void check_actions(const Compilation& compilation, const RuleSet& rules, bool is
   for (const Rule* rule : rules.all) {
     for (const Mention& mention : rule->outline->actions) {
       if (rules.action(mention.functor) == nullptr && !compilation.program.embedding.binds_action(mention.functor) &&
+          action_of_habitat(compilation.program.terms, rules, mention.functor) == nullptr &&
           !compilation.diagnostics->full() && !compilation.has_error_at(mention.span))
         report(compilation, rules, mention, is_abstract);
     }

@@ -4,6 +4,7 @@
 
 #include "language/compile/census.hpp"
 #include "language/compile/classes.hpp"
+#include "language/compile/environments.hpp"
 #include "language/compile/plans.hpp"
 #include "language/compile/properties.hpp"
 #include "language/compile/rule_compiler.hpp"
@@ -106,6 +107,7 @@ void compile(Parsed& parsed, Program& program, Diagnostics& diagnostics) {
     rules.is_classical = !program.is_first_edition;
     rules.may_doubt = program.may_doubt;
   }
+  let_perceive(program);
   program.terms.pin_all();
 }
 

@@ -139,6 +139,7 @@ void RuleCompiler::condition(const Expr& expr) {
                                 "test `DONE(Agent, Act)`, or write a tropism");
     case Form::each:
     case Form::set:
+    case Form::attempt:
       return compilation_.error(expr.span, "this is an effect, and cannot stand inside a condition",
                                 "put it after the `->`");
     default:
@@ -157,6 +158,7 @@ void RuleCompiler::condition(const Expr& expr) {
       if (is_library_call(expr) &&
           (compilation_.is_shipped(expr.span) || !compilation_.hidden.contains({expr.text, expr.args.size()})))
         return library_call(expr);
+      if (is_reason(expr)) return reason(expr);
       return is_outcome(expr) ? outcome(expr) : belief(expr);
   }
 }

@@ -21,6 +21,7 @@ bool may_match(Term left, Term right) {
 }
 
 bool can_follow(const Intent& intent, const Head& head, const Language& language) {
+  if (intent.kind == ActKind::await && head.act.functor() == intent.act.functor()) return true;
   if (intent.kind != ActKind::speech) return !head.is_message && may_match(intent.act, head.act);
   if (!head.is_message) return false;
   const Protocol* protocol = intent.named;
@@ -77,6 +78,8 @@ void RuleCompiler::effect(const Expr& expr) {
       return branches(expr);
     case Form::each:
       return each(expr);
+    case Form::attempt:
+      return attempt(expr);
     case Form::negation:
       return change(expr.args[0], false, false);
     case Form::after:
@@ -97,7 +100,7 @@ void RuleCompiler::effect(const Expr& expr) {
       return;
     }
     default:
-      return change(expr, true, false);
+      return is_loop(expr) ? loop(expr) : change(expr, true, false);
   }
 }
 
@@ -115,7 +118,8 @@ void RuleCompiler::branches(const Expr& expr) {
     if (exhaustive) compilation_.error(branch.span, "no branch can follow `else`", "make `else` the last branch");
     const Scope outer = patterns_.scope;
     exhaustive = branch.args[0].form == Form::otherwise;
-    const std::uint32_t test = exhaustive ? 0 : guard(Effect::Op::branch, branch.args[0]);
+    if (exhaustive && has_results()) shadow(branch, false);
+    const std::uint32_t test = exhaustive ? 0 : guard(Effect::Op::branch, branch, false);
     effects(branch.args[1]);
     patterns_.scope = outer;
     if (exhaustive) continue;
@@ -129,14 +133,22 @@ void RuleCompiler::branches(const Expr& expr) {
   for (const std::uint32_t exit : exits) rule_->effects[exit].target = here();
 }
 
-/// Adds a `branch` or an `each` on a condition, and returns its place.
-std::uint32_t RuleCompiler::guard(Effect::Op op, const Expr& expr) {
-  const std::uint32_t copies = patterns_.slot_count();
+/// Gives a copy to each variable that the expression might bind, so that the binding ends with it.
+void RuleCompiler::shadow(const Expr& expr, bool results_too) {
   for (auto& [name, variable] : patterns_.scope) {
-    if (variable.bound == Bound::yes || !mentions(expr, name)) continue;
+    const bool is_result = may_be_result(variable.slot);
+    if ((variable.bound == Bound::yes && !(results_too && is_result)) || !mentions(expr, name)) continue;
     const Term copy = patterns_.new_slot(name, expr.span);
+    if (is_result) result_slots_.insert(copy.slot_index());
     add(Effect::Op::copy, expr.span, std::exchange(variable.slot, copy)).first = copy.slot_index();
   }
+}
+
+/// Adds a `branch` or an `each` for `condition -> effects`, and returns its place.
+std::uint32_t RuleCompiler::guard(Effect::Op op, const Expr& branch, bool repeats) {
+  const Expr& expr = branch.args[0];
+  const std::uint32_t copies = patterns_.slot_count();
+  shadow(has_results() ? branch : expr, repeats);
   const std::uint32_t first = patterns_.slot_count();
   const Goal* compiled = goals(Goal::Op::solved, [&] { condition(expr); });
   Effect& made = add(op, expr.span);
@@ -154,7 +166,7 @@ void RuleCompiler::each(const Expr& expr) {
                               "keep the brackets, and bracket a `|` in the condition too");
   }
   const Scope outer = patterns_.scope;
-  const std::uint32_t loop = guard(Effect::Op::each, body.args[0]) + 1;
+  const std::uint32_t loop = guard(Effect::Op::each, body, true) + 1;
   add(Effect::Op::next_solution, expr.span);
   effects(body.args[1]);
   add(Effect::Op::jump, expr.span).target = loop;
@@ -282,7 +294,7 @@ Intent& RuleCompiler::intend(const Expr& intended, bool certain) {
   } else {
     intent.kind =
         !certain || act.form == Form::variable || act.form == Form::parameter ? ActKind::variable : own_action(act);
-    intent.act = patterns_.value(act);
+    intent.act = own_act(intent, act);
     if (intent.kind == ActKind::spawn) {
       const Term plan = intent.act.has_node() && intent.act.arity() == 2 ? intent.act.arg(1) : Term{};
       outline_.spawns.push_back({plan.is_ground() ? plan.functor() : nullptr, act.args[1].span});
@@ -296,7 +308,7 @@ Intent& RuleCompiler::intend(const Expr& intended, bool certain) {
 void RuleCompiler::nest(Intent& intent, const Expr& after) {
   Rule* const outer = rule_;
   const Scope scope = patterns_.scope;
-  Rule& nested = new_rule(RuleKind::nested, outer->kind == RuleKind::nested ? outer->name : outer->title(), after.span);
+  Rule& nested = new_rule(RuleKind::nested, outermost_title(), after.span);
   nested.kept_slots = patterns_.slot_count();
   tropism(nested, after.args[0], after.args[1], after.args[2]);
   finish(nested);

@@ -9,6 +9,10 @@ namespace {
 using ast::Expr;
 using ast::Form;
 
+bool is_loop(const Expr& expr) {
+  return expr.text == "while" && expr.args.size() == 1 && expr.args[0].form == Form::implication;
+}
+
 class Uses {
  public:
   void item(const ast::Item& item) {
@@ -16,14 +20,17 @@ class Uses {
       data(item.parts[0]);
       return condition(item.parts[1]);
     }
+    if (item.kind == ast::ItemKind::action) hidden.emplace("action " + item.name.text, item.parts[0].args.size());
     effect(item.parts.back());
   }
 
-  Signatures hidden;
+  bool is_first_edition;
+  Signatures hidden{};
 
  private:
   void data(const Expr& expr) {
-    if (is_library_call(expr)) hidden.emplace(expr.text, expr.args.size());
+    if (is_library_call(expr) || (expr.form == Form::compound && expr.text == "reason"))
+      hidden.emplace(expr.text, expr.args.size());
     for (const Expr& arg : expr.args) data(arg);
   }
 
@@ -42,11 +49,14 @@ class Uses {
       effect(expr.args[1]);
     } else if (expr.form == Form::after || expr.form == Form::each) {
       effect(expr.args.back());
-    } else if (expr.form == Form::conjunction || expr.form == Form::disjunction) {
+    } else if (expr.form == Form::conjunction || expr.form == Form::disjunction || expr.form == Form::attempt ||
+               (!is_first_edition && is_loop(expr))) {
       for (const Expr& part : expr.args) effect(part);
     } else if (expr.form == Form::compound && expr.text == "I") {
       // An action's name is no belief, but what it carries may become one.
-      for (const Expr& arg : expr.args.back().args) data(arg);
+      const Expr& act = expr.args.back();
+      const bool awaits = !is_first_edition && act.text == "await" && act.args.size() == 1;
+      for (const Expr& arg : act.args) awaits ? condition(arg) : data(arg);
     } else {
       data(expr);
     }
@@ -63,7 +73,7 @@ bool is_library_call(const Expr& expr) {
 }
 
 Signatures hidden_in(const Parsed& parsed, const Program& program) {
-  Uses uses;
+  Uses uses{program.is_first_edition};
   const auto scan = [&](const ast::Body& body) {
     for (const ast::Item& item : body.items) {
       if (!program.sources[item.span.file].shipped) uses.item(item);
@@ -74,6 +84,8 @@ Signatures hidden_in(const Parsed& parsed, const Program& program) {
     for (const ast::Agent& agent : file.agents) scan(agent.body);
   }
   for (const Symbol* predicate : program.embedding.predicates) uses.hidden.emplace(predicate->name(), predicate->arity);
+  for (const Symbol* action : program.embedding.actions)
+    uses.hidden.emplace("action " + std::string(action->name()), action->arity);
   return uses.hidden;
 }
 

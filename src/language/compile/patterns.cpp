@@ -197,6 +197,9 @@ Term Patterns::compile(const Expr& expr, Use use) try {
     case Form::otherwise:
       compilation_.error(expr.span, "`else` is not a term", "it starts the last branch, as in `c -> e | else -> f`");
       return terms_.nil();
+    case Form::attempt:
+      compilation_.error(expr.span, "`try … else` is not a term", "it is an effect of an action");
+      return terms_.nil();
     case Form::opening:
       compilation_.error(expr.span, "`@ new C` is not a term",
                          "it belongs in an effect, as in `I(request(R, A) @ new C)`");

@@ -35,9 +35,16 @@ void check_fit(Program& program, const Placement& placement) {
   Bindings bindings(program.terms);
   for (const Family& family : program.families) {
     for (const Term name : family.names) {
-      if (placement.match(bindings, name)) continue;
-      throw InputError(
-          fmt::format("no --place matches the agent {}; end them with --place '_=NODE' for all the rest", brief(name)));
+      if (!placement.match(bindings, name)) {
+        throw InputError(fmt::format("no --place matches the {} {}; end them with --place '_=NODE' for all the rest",
+                                     family.rules->environment ? "environment" : "agent", brief(name)));
+      }
+      const RuleSet* habitat = family.rules->habitat;
+      const auto home = habitat != nullptr ? placement.match(bindings, habitat->environment) : std::nullopt;
+      if (home && home != placement.match(bindings, name)) {
+        throw InputError(fmt::format("{} inhabits {}, which is on node {}; place them on one node", brief(name),
+                                     brief(habitat->environment), placement.nodes[*home]));
+      }
     }
   }
 }

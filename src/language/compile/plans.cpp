@@ -24,6 +24,7 @@ bool is_constant(const ast::Expr& expr) {
 Plans::Plans(const Compilation& compilation, const Parsed& parsed, Parameters& parameters, Acls& acls)
     : compilation_(compilation),
       parameters_(parameters),
+      parsed_(parsed),
       acls_(acls),
       names_(compilation, "plan", parsed, &ast::File::plans),
       ancestry_(compilation) {}
@@ -43,6 +44,7 @@ void Plans::flatten(const ast::Body& body, Flat& flat) {
     flat.lacks_parent = flat.lacks_parent || parent == nullptr;
   }
   for (const ast::Name& name : body.speaks) flat.speaks.push_back(&name);
+  if (body.inhabits) flat.inhabits.push_back(&*body.inhabits);
   std::set<std::size_t> own;
   for (const ast::Item& item : body.items) {
     if (item.kind == ItemKind::statement || item.kind == ItemKind::knowledge) {
@@ -55,12 +57,24 @@ void Plans::flatten(const ast::Body& body, Flat& flat) {
     if (own.insert(place->second).second) {
       if (!added) flat.replaced.emplace(place->second, flat.items[place->second]);
       flat.items[place->second] = &item;
+      flat.later_clauses.erase(place->second);
+    } else if (item.kind == ItemKind::action) {
+      flat.later_clauses.emplace(place->second, &item);
     } else {
-      const auto* kind =
-          item.kind == ItemKind::action ? "action" : (item.kind == ItemKind::trigger ? "trigger" : "tropism");
-      compilation_.declared_twice(kind, item.name, flat.items[place->second]->name.span);
+      compilation_.declared_twice(item.kind == ItemKind::trigger ? "trigger" : "tropism", item.name,
+                                  flat.items[place->second]->name.span);
     }
   }
+}
+
+std::vector<const ast::Item*> Plans::Flat::with_clauses() const {
+  std::vector<const ast::Item*> all;
+  auto clause = later_clauses.begin();
+  for (std::size_t place = 0; place < items.size(); ++place) {
+    all.push_back(items[place]);
+    for (; clause != later_clauses.end() && clause->first == place; ++clause) all.push_back(clause->second);
+  }
+  return all;
 }
 
 /// A fact with nothing to evaluate needs no rule, which keeps large tables cheap.
@@ -74,10 +88,14 @@ Term Plans::plain_fact(const ast::Item& item) {
 
 RuleSet& Plans::build(const Flat& flat, Span span, const ast::Agent* agent, bool is_abstract) {
   const Language& language = acls_.language(flat.speaks, span);
+  const bool is_environment = agent != nullptr && agent->is_environment;
   RuleSet& rules = compilation_.program.rule_sets.emplace_back(language, span);
-  const bool lacks_words = flat.lacks_parent || !acls_.are_sound(flat.speaks);
+  if (is_environment) rules.environment = compilation_.program.terms.atom(agent->name.text);
+  rules.habitat = is_environment ? nullptr : habitat_of(flat);
+  const bool lacks_habitat = !is_environment && !flat.inhabits.empty() && rules.habitat == nullptr;
+  const bool lacks_words = flat.lacks_parent || lacks_habitat || !acls_.are_sound(flat.speaks);
   compilation_.lacks_words = compilation_.lacks_words || lacks_words;
-  for (const ast::Item* item : flat.items) {
+  for (const ast::Item* item : flat.with_clauses()) {
     if (const Term fact = plain_fact(*item)) {
       rules.initial.push_back({.fact = fact});
       continue;
@@ -111,6 +129,7 @@ RuleSet& Plans::build(const Flat& flat, Span span, const ast::Agent* agent, bool
 }
 
 RuleSet& Plans::of_agent(const ast::Agent& agent) {
+  if (agent.is_environment) return of_environment(agent);
   Flat flat;
   flatten(agent.body, flat);
   RuleSet& rules = build(flat, agent.name.span, &agent, false);

@@ -23,10 +23,15 @@ class Plans {
     std::set<const ast::Plan*> included;
     bool lacks_parent = false;
     std::vector<const ast::Name*> speaks;
+    std::vector<const ast::Name*> inhabits;
     std::vector<const ast::Item*> items;
     std::map<std::tuple<ast::ItemKind, std::string, std::size_t>, std::size_t> places;
     /// By place in `items`, the rules that stood there before, oldest first.
     std::multimap<std::size_t, const ast::Item*> replaced;
+    /// Likewise, an action's clauses after its first.
+    std::multimap<std::size_t, const ast::Item*> later_clauses;
+
+    [[nodiscard]] std::vector<const ast::Item*> with_clauses() const;
   };
 
   void flatten(const ast::Body& body, Flat& flat);
@@ -38,13 +43,20 @@ class Plans {
   Term plain_fact(const ast::Item& item);
   void offer_all();
 
+  // environments.cpp
+  RuleSet& of_environment(const ast::Agent& environment);
+  const RuleSet* habitat_of(const Flat& flat);
+  void add_percepts(const Flat& flat, RuleSet& environment);
+
   const Compilation& compilation_;
   Parameters& parameters_;
+  const Parsed& parsed_;
   Acls& acls_;
   Names<ast::Plan> names_;
   Ancestry ancestry_;
   std::set<const ast::Plan*> used_;
   std::set<const ast::Plan*> spawned_;
+  std::map<const ast::Agent*, RuleSet*> environments_;
   std::map<std::pair<const ast::Item*, const Language*>, const Rule*> rules_;
 };
 

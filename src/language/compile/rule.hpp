@@ -23,6 +23,7 @@ enum class Space : std::uint8_t {
   goal,          // each conjunct of each goal in a model, so that they can be looked up
   commitment,    // the public stores and penalties
   formula,       // the solver's own indexes and signals; no rule names it
+  percept,       // what it perceives of its environment
 };
 
 class Spaces {
@@ -45,6 +46,7 @@ struct Goal {
     formula,     // a is believed, whatever its shape turns out to be
     desire,      // a is an own desire
     mirror,      // a is in `space`
+    percept,     // a is perceived, whatever its shape turns out to be
     either,      // inner, then other
     if_bound,    // inner if a is bound, or else other
     is_self,     // a
@@ -98,7 +100,20 @@ struct Goal {
 struct Rule;
 
 /// Snapshots hold these values.
-enum class ActKind : std::uint8_t { speech, declared, variable, print, wait, spawn, stop };
+enum class ActKind : std::uint8_t { speech, declared, variable, print, wait, spawn, stop, fail, await };
+
+/// How many of a step's first arguments may be results. A bit is kept for each, and an environment adds an argument.
+constexpr std::uint32_t most_results = 30;
+
+/// A variable of an intended act that may be unbound, and the blank that then stands for it.
+struct Gap {
+  Term slot;
+  Term blank;
+  /// Of a result, its place among the arguments.
+  std::uint32_t position = 0;
+  /// This is its first use, so any value in its slot is from an earlier pass of a loop.
+  bool is_fresh = false;
+};
 
 /// What an `I(…)` effect intends.
 struct Intent {
@@ -112,7 +127,9 @@ struct Intent {
   Term protocol;                    // may be none
   const Protocol* named = nullptr;  // unless a variable names it
   Term conversation;                // the C of `@ C` or of `@ new C`
+  /// For an `await`, the first is its condition.
   std::vector<const Rule*> nested;
+  std::vector<Gap> gaps;
 };
 
 struct Effect {
@@ -130,6 +147,7 @@ struct Effect {
     next_solution,   // take one, or go to target
     copy,            // term into slot `first`, so that a branch binds only its own copy
     jump,            // to target
+    attempt,         // a failure from here until target goes on there, with its reason in slot `first`
   };
 
   Op op = Op::jump;
@@ -179,19 +197,24 @@ struct Outline {
   bool reads_roster = false;        // it has a `B(allother, …)` or the like
   std::vector<Mention> actions;     // the own actions that it names
   std::vector<Mention> predicates;  // the beliefs that its conditions name
+  std::vector<Mention> awaited;     // those that its `await`s name
   std::vector<Mention> unwakeable;  // its uses of `now`, `consistent` and `random`
   std::vector<Mention> spawns;      // plans; null where a variable names one
 };
 
-enum class RuleKind : std::uint8_t { statement, knowledge, trigger, tropism, nested, action, query };
+enum class RuleKind : std::uint8_t { statement, knowledge, trigger, tropism, nested, action, query, await };
 
 struct Rule {
   RuleKind kind = RuleKind::statement;
   bool tests_failure = false;
+  /// An action's whole body is branches, and its last effect is reached if none holds.
+  bool is_guarded = false;
   std::uint32_t frame_size = 0;
   /// How many slots a nested rule takes over from the rule around it.
   std::uint32_t kept_slots = 0;
   Head head;
+  /// The slot for `reason(R)`, in a rule that tests `failed(A)`.
+  Term reason;
   /// A trigger's condition, a knowledge rule's body, or the arithmetic in another rule's head. May be null.
   const Goal* condition = nullptr;
   std::vector<Effect> effects;
@@ -205,6 +228,8 @@ struct Rule {
 
   /// As `tropism serve`.
   [[nodiscard]] std::string title() const;
+  /// How many loops of `each` are open before an effect.
+  [[nodiscard]] std::ptrdiff_t loops_around(std::uint32_t effect) const;
 };
 
 /// What an ACL asks of the sender of the acts that match the rule's head.

@@ -1,7 +1,8 @@
 // Compiles one item of a plan, for agents that speak one language. Its parts are in rules.cpp (heads and acts),
-// conditions.cpp, effects.cpp, common_rules.cpp and preconditions.cpp.
+// conditions.cpp, effects.cpp, actions.cpp, percepts.cpp, common_rules.cpp and preconditions.cpp.
 #pragma once
 
+#include <set>
 #include <span>
 #include <utility>
 #include <vector>
@@ -21,6 +22,8 @@ class RuleCompiler {
   const Rule& in_models(const ast::Item& item);
   /// A condition to be asked of the agents that match `agent`, or of any agent.
   const Rule& query(std::string name, Span span, const ast::Expr* agent, const ast::Expr& asked);
+  /// One of an environment's `percepts`, from a rule or, with none, for the stored ones.
+  const Rule& percept(const ast::Item* item, const RuleSet& rules);
   Precondition precondition(const ast::Precondition& declared);
 
   static bool is_builtin(const ast::Expr& expr);
@@ -36,6 +39,9 @@ class RuleCompiler {
   // rules.cpp
   Rule& new_rule(RuleKind kind, std::string name, Span span);
   void finish(Rule& rule);
+  [[nodiscard]] std::string outermost_title() const {
+    return rule_->kind == RuleKind::nested ? rule_->name : rule_->title();
+  }
   void knowledge(Rule& rule, const Expr& head, const Expr* body);
   void trigger(Rule& rule, const Expr& whole);
   void action(Rule& rule, const Expr& head, const Expr& body);
@@ -97,7 +103,8 @@ class RuleCompiler {
   void effects(const Expr& expr);
   void effect(const Expr& expr);
   void branches(const Expr& expr);
-  std::uint32_t guard(Effect::Op op, const Expr& expr);
+  void shadow(const Expr& expr, bool results_too);
+  std::uint32_t guard(Effect::Op op, const Expr& branch, bool repeats);
   void each(const Expr& expr);
   void change(const Expr& expr, bool adding, bool in_belief);
   void change_own(const Expr& modal, bool adding, bool certain);
@@ -110,6 +117,40 @@ class RuleCompiler {
   void nest(Intent& intent, const Expr& after);
   bool refuse_builtin(const Expr& expr);
 
+  // actions.cpp
+  [[nodiscard]] bool has_results() const;
+  [[nodiscard]] bool may_be_result(Term slot) const;
+  /// Whether the program's own use of a name with one argument hides the built-in one.
+  [[nodiscard]] bool yields(const Expr& expr, std::string_view signature) const;
+  void action_body(Rule& rule, const Expr& body);
+  bool require_action(Span span, std::string_view what);
+  void attempt(const Expr& expr);
+  [[nodiscard]] bool is_loop(const Expr& expr) const;
+  void loop(const Expr& expr);
+  void offer_reason(Rule& rule, const Expr& body);
+  [[nodiscard]] bool is_reason(const Expr& expr) const;
+  void reason(const Expr& expr);
+  Term own_act(Intent& intent, const Expr& act);
+  Term step_with_results(Intent& intent, const Expr& act);
+  [[nodiscard]] std::string result_hint(const Expr& variable) const;
+  Expr shown(Intent& intent, Expr expr);
+  Term await(Intent& intent, const Expr& act);
+
+  // percepts.cpp
+  void start_at_perceiver(const Expr& who, std::vector<const Expr*>& goals, const RuleSet& rules);
+
+  struct Reason {
+    Term slot;
+    /// In a rule on an action, the slot that says whether there is one.
+    Term outcome;
+  };
+  struct TakenResult {
+    Term slot;
+    const Expr* written;
+    /// For the error, if it is never used.
+    std::string hint;
+  };
+
   const Compilation& compilation_;
   RuleStore& store_;
   Terms& terms_;
@@ -120,6 +161,11 @@ class RuleCompiler {
   Rule* rule_ = nullptr;
   /// The innermost rule on an own action, in which `success` and `failed` are built in.
   Rule* on_action_ = nullptr;
+  /// What `reason(R)` reads here, if anything.
+  Reason reason_;
+  /// The variables of an action's head, and their copies. A caller may leave them unbound.
+  std::set<std::uint32_t> result_slots_;
+  std::vector<TakenResult> taken_results_;
   /// The intention that a nested rule may follow here.
   Intent* last_intent_ = nullptr;
   /// The slot of the world, while a rule is compiled for models.

@@ -9,9 +9,12 @@ namespace tropism {
 RuleIds::RuleIds(const std::vector<const Rule*>& rules) {
   const auto has_nested = [](const Effect& each) { return each.intent != nullptr && !each.intent->nested.empty(); };
   std::size_t statements = 0;
+  std::map<const Symbol*, std::size_t> clauses;
   for (const Rule* rule : rules) {
     if (rule->kind == RuleKind::action) {
-      add(*rule, fmt::format("{}/{}", rule->title(), rule->head.act.functor()->arity));
+      const std::string id = fmt::format("{}/{}", rule->title(), rule->head.act.functor()->arity);
+      const std::size_t clause = ++clauses[rule->head.act.functor()];
+      add(*rule, clause == 1 ? id : fmt::format("{} #{}", id, clause));
     } else if (rule->kind == RuleKind::trigger || rule->kind == RuleKind::tropism) {
       add(*rule, rule->title());
     } else if (std::ranges::any_of(rule->effects, has_nested)) {

@@ -10,7 +10,7 @@
 namespace tropism {
 
 /// As `trigger bid`, `action deliver/1` or `statement 2`, which counts only statements that have nested rules. A rule's
-/// second nested rule adds ` > 2`.
+/// second nested rule or `await` adds ` > 2`, and an action's second clause ` #2`.
 class RuleIds {
  public:
   explicit RuleIds(const std::vector<const Rule*>& rules);

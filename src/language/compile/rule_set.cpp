@@ -20,22 +20,30 @@ std::string Rule::title() const {
       return "a rule nested in " + name;
     case RuleKind::action:
       return "action " + name;
+    case RuleKind::await:
+      return "an await in " + name;
     case RuleKind::query:
       return name;
   }
   return name;
 }
 
-void Tropisms::add(const Rule* tropism) {
-  const Probe agent = probe(tropism->head.agent);
-  const Probe subject = probe(tropism->head.is_message ? tropism->head.content : tropism->head.act);
+std::ptrdiff_t Rule::loops_around(std::uint32_t effect) const {
+  return std::ranges::count_if(std::span(effects).first(effect), [&](const Effect& each) {
+    return each.op == Effect::Op::next_solution && each.target > effect;
+  });
+}
+
+void RuleIndex::add(const Rule* rule) {
+  const Probe agent = probe(rule->head.agent ? rule->head.agent : Term::anonymous());
+  const Probe subject = probe(rule->head.is_message ? rule->head.content : rule->head.act);
   const std::pair shapes{agent.shape, subject.shape};
   if (std::ranges::find(shapes_, shapes) == shapes_.end()) shapes_.push_back(shapes);
   positions_.insert(mix(mix(agent.key, 0), subject.key), static_cast<std::uint32_t>(all_.size()));
-  all_.push_back(tropism);
+  all_.push_back(rule);
 }
 
-std::span<const Rule* const> Tropisms::look_up(Term agent, Term subject, Selection& room) const {
+std::span<const Rule* const> RuleIndex::look_up(Term agent, Term subject, Selection& room) const {
   boost::container::small_vector<std::uint32_t, 8> found;
   for (const auto& [agent_shape, subject_shape] : shapes_) {
     positions_.for_each(mix(mix(key_of(agent_shape, agent), 0), key_of(subject_shape, subject)),
@@ -65,8 +73,8 @@ void RuleSet::add(const Rule& rule) {
     case RuleKind::tropism:
       return add_tropism(rule);
     case RuleKind::action:
-      actions_.insert(key, &rule);
-      return;
+      if (actions_.find(key) == nullptr) actions_.insert(key, &tables_.emplace_back());
+      return find(actions_, key)->add(&rule);
     default:
       add_knowledge(rule);
       if (rule.in_models == nullptr) return;
@@ -75,10 +83,15 @@ void RuleSet::add(const Rule& rule) {
   }
 }
 
-void RuleSet::add_knowledge(const Rule& rule) {
-  const std::uint64_t key = rule.head.act.functor()->hash;
+void RuleSet::add_knowledge(const Rule& rule, const Symbol* functor) {
+  const std::uint64_t key = (functor != nullptr ? functor : rule.head.act.functor())->hash;
   if (knowledge_.find(key) == nullptr) knowledge_.insert(key, &lists_.emplace_back());
   find(knowledge_, key)->push_back(&rule);
+}
+
+void RuleSet::add_to_all_knowledge(const Rule& rule) {
+  any_knowledge_ = &lists_.emplace_back();
+  for (Knowledge& list : lists_) list.push_back(&rule);
 }
 
 void RuleSet::add_tropism(const Rule& tropism) {
@@ -92,15 +105,15 @@ void RuleSet::add_tropism(const Rule& tropism) {
     table(Occasion::acted, head.act.functor()).add(&tropism);
   } else {
     if (on_any_action_ == nullptr) action_tables_.push_back(on_any_action_ = &tables_.emplace_back());
-    for (Tropisms* tropisms : action_tables_) tropisms->add(&tropism);
+    for (RuleIndex* tropisms : action_tables_) tropisms->add(&tropism);
     any_action_rules_.push_back(&tropism);
   }
 }
 
-Tropisms& RuleSet::table(Occasion occasion, const Symbol* functor) {
-  KeyMap<Tropisms*>& tables = tropisms_.at(static_cast<std::size_t>(occasion));
-  if (Tropisms* found = find(tables, functor->hash)) return *found;
-  Tropisms& made = *tables.insert(functor->hash, &tables_.emplace_back());
+RuleIndex& RuleSet::table(Occasion occasion, const Symbol* functor) {
+  KeyMap<RuleIndex*>& tables = tropisms_.at(static_cast<std::size_t>(occasion));
+  if (RuleIndex* found = find(tables, functor->hash)) return *found;
+  RuleIndex& made = *tables.insert(functor->hash, &tables_.emplace_back());
   if (occasion == Occasion::acted) {
     action_tables_.push_back(&made);
     for (const Rule* earlier : any_action_rules_) made.add(earlier);

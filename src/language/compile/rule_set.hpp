@@ -19,12 +19,13 @@ struct Class;
 
 using RuleList = std::vector<const Rule*>;
 
-/// The tropisms on one performative or action.
-class Tropisms {
+/// The tropisms on one performative or action, or the clauses of one action.
+class RuleIndex {
  public:
   using Selection = boost::container::small_vector<const Rule*, 4>;
 
-  void add(const Rule* tropism);
+  void add(const Rule* rule);
+  [[nodiscard]] const RuleList& all() const { return all_; }
   /// In order, those whose head may match. `subject` is the content of a message, or the action.
   std::span<const Rule* const> select(Term agent, Term subject, Selection& room) const {
     return all_.size() <= few ? std::span(all_) : look_up(agent, subject, room);
@@ -61,17 +62,22 @@ class RuleSet {
 
   /// Rules come in the order in which they apply.
   void add(const Rule& rule);
-  /// On its own, for a rule that is not in the source.
-  void add_knowledge(const Rule& rule);
+  /// On its own, for a rule that is not in the source. One whose head is a variable needs the functor.
+  void add_knowledge(const Rule& rule, const Symbol* functor = nullptr);
+  /// Such a rule, for every predicate.
+  void add_to_all_knowledge(const Rule& rule);
   /// After the last `add`.
   void find_recursion();
 
-  [[nodiscard]] const Knowledge* knowledge(const Symbol* functor) const { return find(knowledge_, functor->hash); }
+  [[nodiscard]] const Knowledge* knowledge(const Symbol* functor) const {
+    const Knowledge* found = find(knowledge_, functor->hash);
+    return found == nullptr && any_knowledge_ != nullptr && is_literal(functor->sense) ? any_knowledge_ : found;
+  }
   /// The hidden predicate that has the common rules for this one, if there are any.
   [[nodiscard]] const Symbol* common(const Symbol* functor) const { return find(common_, functor->hash); }
-  [[nodiscard]] const Rule* action(const Symbol* functor) const { return find(actions_, functor->hash); }
-  [[nodiscard]] const Tropisms* tropisms(Occasion occasion, const Symbol* functor) const {
-    const Tropisms* found = find(tropisms_[static_cast<std::size_t>(occasion)], functor->hash);
+  [[nodiscard]] const RuleIndex* action(const Symbol* functor) const { return find(actions_, functor->hash); }
+  [[nodiscard]] const RuleIndex* tropisms(Occasion occasion, const Symbol* functor) const {
+    const RuleIndex* found = find(tropisms_[static_cast<std::size_t>(occasion)], functor->hash);
     return found == nullptr && occasion == Occasion::acted ? on_any_action_ : found;
   }
 
@@ -91,6 +97,12 @@ class RuleSet {
   bool may_doubt = false;
   /// It has no rules, and stands in for an outside party.
   bool is_external = false;
+  /// Only an environment's rules have a name.
+  Term environment;
+  /// Of an environment: conditions that give in their named slot what the agent in slot 0 perceives.
+  RuleList percepts;
+  /// The rules of the environment that it inhabits, if any.
+  const RuleSet* habitat = nullptr;
   /// The class that it runs, if any.
   const classes::Class* of_class = nullptr;
   RuleList all;
@@ -108,17 +120,18 @@ class RuleSet {
     return found == nullptr ? nullptr : *found;
   }
   void add_tropism(const Rule& tropism);
-  Tropisms& table(Occasion occasion, const Symbol* functor);
+  RuleIndex& table(Occasion occasion, const Symbol* functor);
 
   KeyMap<Knowledge*> knowledge_;
+  const Knowledge* any_knowledge_ = nullptr;
   KeyMap<const Symbol*> common_;
-  KeyMap<const Rule*> actions_;
-  std::array<KeyMap<Tropisms*>, 4> tropisms_;
-  Tropisms* on_any_action_ = nullptr;
+  KeyMap<RuleIndex*> actions_;
+  std::array<KeyMap<RuleIndex*>, 4> tropisms_;
+  RuleIndex* on_any_action_ = nullptr;
   RuleList any_action_rules_;
-  std::vector<Tropisms*> action_tables_;
+  std::vector<RuleIndex*> action_tables_;
   std::list<Knowledge> lists_;
-  std::list<Tropisms> tables_;
+  std::list<RuleIndex> tables_;
   mutable std::shared_ptr<const RuleIds> ids_;
 };
 

@@ -144,7 +144,7 @@ void RuleCompiler::action(Rule& rule, const Expr& head, const Expr& body) {
   rule.head.act = patterns_.indexed(head);
   patterns_.bind(head);
   head_arithmetic(rule);
-  effects(body);
+  action_body(rule, body);
 }
 
 void RuleCompiler::tropism(Rule& rule, const Expr& agent, const Expr& written, const Expr& body) {
@@ -153,6 +153,7 @@ void RuleCompiler::tropism(Rule& rule, const Expr& agent, const Expr& written, c
   head.agent = patterns_.indexed(agent);
   head.is_message = is_speech(act) || is_thread_event(act);
   Rule* const outer = on_action_;
+  const Reason around = reason_;
   if (head.is_message) {
     head.act = terms_.atom(act.text);
     head.receiver = patterns_.indexed(act.args[0]);
@@ -164,6 +165,7 @@ void RuleCompiler::tropism(Rule& rule, const Expr& agent, const Expr& written, c
     head.outcome_act = patterns_.new_slot("_action", act.span);
     head.outcome = patterns_.new_slot("_outcome", act.span);
     on_action_ = &rule;
+    offer_reason(rule, body);
   }
   if (&act != &written) head.conversation = patterns_.indexed(written.args[1]);
   patterns_.bind(agent);
@@ -171,6 +173,7 @@ void RuleCompiler::tropism(Rule& rule, const Expr& agent, const Expr& written, c
   head_arithmetic(rule);
   effects(body);
   on_action_ = outer;
+  reason_ = around;
 }
 
 void RuleCompiler::head_arithmetic(Rule& rule) {
@@ -207,6 +210,8 @@ ActKind RuleCompiler::own_action(const Expr& act) {
   if (act.text == "wait" && (arity == 1 || arity == 2)) return ActKind::wait;
   if (act.text == "spawn" && arity == 2) return ActKind::spawn;
   if (act.text == "stop" && arity == 0) return ActKind::stop;
+  if (act.text == "fail" && arity == 1 && !yields(act, "action fail")) return ActKind::fail;
+  if (act.text == "await" && arity == 1 && !yields(act, "action await")) return ActKind::await;
   if (arity <= max_arity)
     outline_.actions.push_back({terms_.symbol(act.text, static_cast<std::uint32_t>(arity)), act.span});
   return ActKind::declared;

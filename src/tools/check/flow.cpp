@@ -220,6 +220,7 @@ void Flow::perform(const Rule& rule, Frames frames) {
     if (effect.op == Op::copy) frame[effect.first] = sketches.of(effect.term, frame);
     if (effect.op == Op::branch) agenda.add(index + 1, solve(effect.condition, {frame}));
     if (effect.op == Op::each) agenda.add(index + 2, solve(effect.condition, {frame}));
+    if (effect.op == Op::attempt) agenda.add(effect.target, frame);
     const bool jumps = effect.op == Op::branch || effect.op == Op::jump || effect.op == Op::next_solution;
     if (effect.op != Op::no_branch) agenda.add(jumps ? effect.target : index + 1, std::move(frame));
   }

@@ -147,6 +147,18 @@ void Chronicle::told(const Agent& /*agent*/, const Intention* action) {
   cause_.occasion = action == nullptr ? "a change by the embedding program" : "the result of " + brief(action->act);
 }
 
+void Chronicle::perceiving(const Agent& inhabitant) {
+  rule_ = nullptr;
+  cause_ = {};
+  cause_.occasion = "a percept from " + brief(inhabitant.rules.habitat->environment);
+}
+
+void Chronicle::asked(const Agent& /*environment*/, const Agent& actor, const Intention* /*action*/) {
+  rule_ = nullptr;
+  cause_ = {};
+  cause_.occasion = "an action of " + actor.label;
+}
+
 void Chronicle::sent(const Agent& agent, const Intention& intention, const Mail& message) {
   intentions[message.serial] = {agent.index, intention.id};
   note_message(agent, message.serial);

@@ -69,6 +69,8 @@ class Chronicle : public Observer {
   void firing(Agent& agent, const Instance& instance) override;
   void executing(const Agent& agent, const Intention& intention) override;
   void told(const Agent& agent, const Intention* action) override;
+  void perceiving(const Agent& inhabitant) override;
+  void asked(const Agent& environment, const Agent& actor, const Intention* action) override;
   void said(const Agent& party, const Intention& intention) override;
   void sent(const Agent& agent, const Intention& intention, const Mail& message) override;
   void concluded(const Agent& agent, const Intention& intention, bool succeeded) override;

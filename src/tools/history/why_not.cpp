@@ -114,7 +114,7 @@ std::vector<DeadEnd> branches_passed_over(WorldView world, const Rule& rule, con
 std::optional<Finding> still_to_come(WorldView world, const Agent& agent, const Rule& rule) {
   if (rule.kind == RuleKind::action) {
     for (const Intention& intention : agent.queue) {
-      if (intention.kind != ActKind::speech && agent.rules.action(intention.act.functor()) == &rule)
+      if (intention.kind != ActKind::speech && intention.act.functor() == rule.head.act.functor())
         return Finding{Found::due, fmt::format("the intention {} is still queued", brief(intention.act)), {}};
     }
   }

@@ -42,6 +42,7 @@ class Biographer final : public Chronicle {
     for (const Agent* agent : world->agents()) {
       for (const Link* link = agent->facts.all(Space::belief); link != nullptr; link = link->next)
         log(*agent, none, Space::belief, link->fact->term, true);
+      for (const Fact* percept : agent->percepts()) log(*agent, none, Space::percept, percept->term, true);
       agent->for_each_desire([&](const Desire& desire) { log(*agent, none, Space::desire, desire.formula, true); });
       for (const Intention* intention : agent->intentions())
         log(*agent, none, Space::intention, world->act_of(*intention), true);
@@ -60,7 +61,7 @@ class Biographer final : public Chronicle {
     Chronicle::cycle_began(agent);
     cycle_ = now();
     const Intention* spawn = awaited_spawn(agent);
-    spawning_ = spawn != nullptr ? spawn->act : Term{};
+    with_blanks_ = spawn != nullptr ? spawn->act : Term{};
   }
   void reading(const Agent& agent, const Mail& mail) override {
     Chronicle::reading(agent, mail);
@@ -77,16 +78,17 @@ class Biographer final : public Chronicle {
   }
   void executing(const Agent& agent, const Intention& intention) override {
     Chronicle::executing(agent, intention);
-    spawning_ = intention.kind == ActKind::spawn ? intention.act : Term{};
+    with_blanks_ = intention.kind == ActKind::spawn ? intention.act : Term{};
   }
-  /// A `spawn` that leaves the name open has been given one by now.
+  /// A `spawn` that leaves the name open has been given one by now, and an action its results.
   void concluded(const Agent& agent, const Intention& intention, bool succeeded) override {
     Chronicle::concluded(agent, intention, succeeded);
-    const Term intended = std::exchange(spawning_, {});
+    const Term intended = std::exchange(with_blanks_, {});
     if (!intended || intended == intention.act) return;
     log(agent, cycle_.value_or(now()), Space::intention, intended, false);
     log(agent, cycle_.value_or(now()), Space::intention, intention.act, true);
   }
+  void filled_in(const Agent& /*agent*/, const Intention& action, Term /*done*/) override { with_blanks_ = action.act; }
   void cycle_ended(Agent& agent) override {
     Chronicle::cycle_ended(agent);
     cycle_.reset();
@@ -126,7 +128,10 @@ class Biographer final : public Chronicle {
   void log(const Agent& agent, std::int64_t position, Space space, Term term, bool added) {
     MindLog* own = log_of(agent);
     if (own == nullptr) return;
-    const std::uint32_t text = terms_.number(clipped(to_string(term), longest_term));
+    const bool is_percept = space == Space::percept;
+    if (is_percept) space = Space::belief;
+    const std::uint32_t text =
+        terms_.number(clipped(to_string(term), longest_term) + (is_percept ? " (perceived)" : ""));
     ++logged_;
     const auto next_row = std::ranges::lower_bound(excerpt_.rows, position, {}, &Row::position);
     own->add({position, (text * parts) + static_cast<std::uint32_t>(space), added},
@@ -142,7 +147,7 @@ class Biographer final : public Chronicle {
   /// All that a cycle changes is seen at each of its events, as `mind --at` has it.
   std::optional<std::int64_t> cycle_;
   std::pair<std::size_t, std::size_t>* reading_ = nullptr;
-  Term spawning_;
+  Term with_blanks_;
   std::size_t logged_ = 0;
   std::size_t long_log_ = 0;
 };

@@ -11,6 +11,12 @@ std::string describe(WorldView world, const Mail& mail) {
     return mail.wait && mail.wait->phase != Intention::Phase::over ? "the end of " + brief(mail.wait->act)
                                                                    : "the end of an abandoned wait";
   }
+  if (mail.kind == Mail::Kind::errand)
+    return fmt::format("the action {} of {}", brief(mail.content), mail.initiator->label);
+  if (mail.kind == Mail::Kind::outcome) {
+    return fmt::format(fmt::runtime(mail.opens ? "word from {} that {} is done" : "word from {} of a failure: {}"),
+                       mail.initiator->label, brief(mail.content));
+  }
   const std::string conversation = ConversationId{mail.initiator->label, mail.number}.text();
   if (mail.kind == Mail::Kind::admitted) return "the turn of " + conversation;
   if (mail.kind != Mail::Kind::message)

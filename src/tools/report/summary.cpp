@@ -92,16 +92,29 @@ std::string hanging(WorldView world) {
       });
     });
     for (const Intention* intention : agent->intentions()) {
-      if (intention->pause && intention->parent == nullptr)
-        actions.add([&] { return fmt::format("{} has not finished {}", agent->label, brief(intention->act)); });
+      if ((!intention->pause && !intention->lookout) || intention->parent != nullptr) continue;
+      const Intention* step = intention;
+      while (step->step != nullptr) step = step->step;
+      actions.add([&] {
+        return fmt::format("{} has not finished {}{}", agent->label, brief(intention->act),
+                           step != intention && step->lookout ? ", at " + brief(step->act) : "");
+      });
     }
   }
   const std::string all = threads.text("open thread") + desires.text("desire") + actions.text("action");
   return all.empty() ? all : "Left hanging:\n" + all;
 }
 
+std::string lapses(const Lapses& all) {
+  std::string text = all.count() == 0 ? "" : "Nothing handled:\n";
+  for (const std::string& line : all.first()) text += "  " + safe(line) + '\n';
+  const std::uint64_t others = all.count() - all.first().size();
+  return others == 0 ? text : fmt::format("{}  and {} more\n", text, others);
+}
+
 std::string population(WorldView world) {
-  const auto here = std::ranges::count_if(world.agents(), [](const auto& agent) { return !agent->is_remote; });
+  const auto here = std::ranges::count_if(
+      world.agents(), [](const auto& agent) { return !agent->is_remote && !agent->rules.environment; });
   const std::string text = counted(static_cast<std::uint64_t>(here), "agent");
   return world.placement() == nullptr
              ? text
@@ -132,6 +145,7 @@ std::string summary(Run& run, Stop stop) {
   text += fmt::format("{} after {}{}: {}, {}.\n", stop == Stop::finished ? "Finished" : "Stopped",
                       counted(world.round(), "round"), world.now() == 0 ? "" : ", at " + duration_text(world.now()),
                       population(world), tally_text(run.system().standing_tally()));
+  text += lapses(world.lapses());
   if (stop == Stop::finished) text += hanging(world);
   if (stop == Stop::out_of_time && !world.program().expectations.empty())
     text += "The run has not ended, so no expect was tested.\n";

@@ -73,7 +73,8 @@ void Trace::sent(const Agent& agent, const Intention& intention, const Mail& mes
 }
 
 void Trace::concluded(const Agent& agent, const Intention& intention, bool succeeded) {
-  if (!succeeded) line(agent, "", brief(world_.act_of(intention)) + " has failed");
+  if (!succeeded)
+    line(agent, "", fmt::format("{} has failed: {}", brief(world_.act_of(intention)), brief(intention.reason)));
 }
 
 void Trace::running(const Agent& agent, const Rule& rule, const Term* frame, const Intention* /*action*/) {
@@ -84,6 +85,7 @@ void Trace::running(const Agent& agent, const Rule& rule, const Term* frame, con
 }
 
 void Trace::changed(const Mind& mind, Space space, Term term, bool added) {
+  if (space == Space::percept) return line(mind, "", fmt::format("  {} percept {}", added ? '+' : '-', brief(term)));
   line(mind, "",
        fmt::format("  {} {}({})", added ? '+' : '-', std::string_view("BDI").at(static_cast<std::size_t>(space)),
                    brief(term)));

@@ -12,6 +12,12 @@ constexpr std::uint64_t timers_set = std::uint64_t{1} << 32U;
 /// at each step would cost more than it saves.
 constexpr std::size_t most_remembered_names = 256;
 
+/// In its next cycle, which may also form the intention.
+bool may_spawn_inhabitant(const Program& program, const Agent& agent) {
+  return std::ranges::any_of(program.spawnable, [](const auto& plan) { return plan.second->habitat != nullptr; }) &&
+         std::ranges::any_of(agent.rules.all, [](const Rule* rule) { return !rule->outline->spawns.empty(); });
+}
+
 template <class T>
 void make_set(std::vector<T>& values) {
   std::ranges::sort(values);
@@ -57,7 +63,7 @@ System& Bench::set_empty() {
       program_, sink_, nullptr, [](Interpreter& interpreter) { return std::make_unique<CheckerSite>(interpreter); });
   prepare_(system_->world());
   scene_ = none;
-  loaded_ = nullptr;
+  loaded_.clear();
   return *system_;
 }
 
@@ -114,20 +120,28 @@ Resident& Bench::resident(Agent& agent) {
   return *kept;
 }
 
-Agent& Bench::load(Id scene, Id local) {
+Agent& Bench::load(Id scene, Id local, Words others) {
   check_extra_state();
   if (scene != scene_) set(scene);
+  for (Agent* agent : loaded_) clear_part(system_->world(), *agent);
+  loaded_.clear();
+  for (const Id other : others) {
+    if (other != local) bring_to_life(other).has_work = false;
+  }
+  return bring_to_life(local);
+}
+
+Agent& Bench::bring_to_life(Id local) {
   World& world = system_->world();
-  if (loaded_ != nullptr) clear_part(world, *loaded_);
-  loaded_ = world.agents[locals_[local].agent].get();
-  loaded_->has_work = false;
+  Agent& agent = *loaded_.emplace_back(world.agents[locals_[local].agent].get());
+  agent.has_work = false;
   const Words words = local_ids_[local];
-  const std::uint64_t age = resident(*loaded_).recall(words.subspan(1));
+  const std::uint64_t age = resident(agent).recall(words.subspan(1));
   world.clock.timers_set = timers_set;
-  load_part(world, system_->interpreter(), *loaded_, *parts_[words.front()]);
-  loaded_->clock = std::max(loaded_->clock, age);
+  load_part(world, system_->interpreter(), agent, *parts_[words.front()]);
+  agent.clock = std::max(agent.clock, age);
   world.next_round.clear();
-  return *loaded_;
+  return agent;
 }
 
 std::vector<Name> Bench::names_in(std::span<const Term> terms) {
@@ -150,6 +164,8 @@ Local Bench::describe(Agent& agent) const {
   const World& world = system_->world();
   Local local{.agent = agent.index,
               .is_external = agent.is_external,
+              .is_environment = static_cast<bool>(agent.rules.environment),
+              .needs_environments = may_spawn_inhabitant(program_, agent),
               .has_work = agent.has_work,
               .has_notice = !agent.mailbox.empty()};
   for (const Timer* timer : pending_timers(agent)) {

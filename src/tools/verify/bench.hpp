@@ -41,7 +41,8 @@ class Bench {
   System& set_empty();
   /// With agents that have no state.
   System& set(Id scene);
-  Agent& load(Id scene, Id local);
+  /// The `others` come to life too, but only to be looked at.
+  Agent& load(Id scene, Id local, Words others = {});
   /// Afterwards the agent is spoilt.
   Id save(Agent& agent);
   /// The same for two states that the agent itself could not tell apart. It spoils the agent.
@@ -82,6 +83,7 @@ class Bench {
   using Scene = std::pair<std::vector<Member>, std::string>;
 
   Resident& resident(Agent& agent);
+  Agent& bring_to_life(Id local);
   void note_extra_state();
   [[nodiscard]] Local describe(Agent& agent) const;
   /// Its part, then its memory.
@@ -100,7 +102,7 @@ class Bench {
   std::vector<std::unique_ptr<Resident>> residents_;
   std::unique_ptr<System> system_;
   Id scene_ = none;
-  Agent* loaded_ = nullptr;
+  std::vector<Agent*> loaded_;
 
   std::map<Scene, Id> scene_ids_;
   std::vector<const Scene*> scenes_;

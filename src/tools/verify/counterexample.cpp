@@ -71,7 +71,8 @@ class Performance final : Sink {
     std::size_t place = 0;
     for (const Mail* mail = agent.mailbox.first(); mail != nullptr; mail = mail->next) {
       if (spoken_for_.contains(mail)) continue;
-      const bool is_posted = mail->kind == Mail::Kind::message || mail->kind == Mail::Kind::broken;
+      const bool is_posted =
+          mail->kind == Mail::Kind::message || mail->kind == Mail::Kind::broken || mail->kind >= Mail::Kind::errand;
       require(!is_posted || sender != senders.end());
       // With no sender, it reads a notice of its own, if it has one.
       if (turn.actor.sender == (is_posted ? *sender : (mail->kind == Mail::Kind::admitted ? arbiter : Actor::nobody))) {
@@ -93,7 +94,7 @@ class Performance final : Sink {
   World& world_;
   Arrivals round_;
   std::vector<InputRow> rows_;
-  /// For each mailbox, who sent each of its messages and breaks.
+  /// For each mailbox, who sent each item but its own notices.
   std::map<Id, std::deque<Id>> senders_;
   /// The mail that earlier turns of this round will have read.
   std::set<const Mail*> spoken_for_;

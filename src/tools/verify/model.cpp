@@ -64,6 +64,7 @@ void Model::expand(StateView state, Successors& successors) {
 }
 
 std::string Model::fault_of(StateView state, const Transition& transition) {
+  if (transition.faulty_change != nullptr) return transition.faulty_change->fault;
   if (transition.step == nullptr) return {};
   for (const Knowledge& need : transition.step->needs) {
     try {
@@ -151,6 +152,12 @@ void Model::move(StateView state, Id agent, Successors& successors) {
 
 void Model::move(StateView state, Actor actor, Cue cue, Id place, bool waits, Successors& successors) {
   const Id local = state.local(actor.agent);
+  std::vector<Id> environments;
+  for (Id other = 0; sandbox[local].needs_environments && sandbox[state.local(other)].is_environment; ++other) {
+    environments.push_back(state.local(other));
+    if (other + 1 == state.agents()) break;
+  }
+  cue.environments = environments;
   Steps steps = sandbox.steps(state.scene(), local, cue, {});
   for (Id given = 0; steps.opened > given;)
     steps = sandbox.steps(state.scene(), local, cue, free_numbers(state, actor.agent, given = steps.opened));
@@ -202,6 +209,11 @@ void Model::conclude(const Step& step, Id place, Successors& successors) {
     transition.longest_inbox = std::max(transition.longest_inbox, inboxes.contents(inbox).size());
   }
   for (const Id other : step.woken) next[StateView::local_at(other)] = sandbox.woken(step.scene, view.local(other));
+  for (const auto& [inhabitant, percepts] : step.percepts) {
+    const Step& change = sandbox.step(sandbox.perceive(step.scene, view.local(inhabitant), percepts));
+    next[StateView::local_at(inhabitant)] = change.local;
+    if (!change.fault.empty()) transition.faulty_change = &change;
+  }
   if (sandbox[step.local].claims != before.claims) arbitrate(next, step);
   if (sandbox.program().reads_commitments) {
     const Words earlier = lists_[next[StateView::unpublished_at]];

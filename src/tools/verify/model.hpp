@@ -12,6 +12,8 @@ struct Transition {
   Way way;
   /// Null unless an agent's step begins with it, or the commitment stores change.
   const Step* step = nullptr;
+  /// A change of percepts that comes with it, if something goes wrong there.
+  const Step* faulty_change = nullptr;
   std::size_t begin = 0;
   std::size_t end = 0;
   std::size_t longest_inbox = 0;

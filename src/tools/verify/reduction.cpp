@@ -12,8 +12,11 @@ bool Reduction::suits(const Model& model) {
            (!intent.receivers.has_node() || intent.receivers.functor()->name() == "allother");
   });
   const bool reads_roster = std::ranges::any_of(program.store.outlines, &Outline::reads_roster);
-  return !model.has_free_time() && !program.asks_knowledge && !program.reads_commitments && program.spawnable.empty() &&
-         !(stops && (may_broadcast || reads_roster));
+  // A step of an environment changes its inhabitants too.
+  const bool has_environment =
+      std::ranges::any_of(program.rule_sets, [](const RuleSet& rules) { return rules.habitat != nullptr; });
+  return !has_environment && !model.has_free_time() && !program.asks_knowledge && !program.reads_commitments &&
+         program.spawnable.empty() && !(stops && (may_broadcast || reads_roster));
 }
 
 bool Reduction::has_mail(StateView state, Id receiver, Id sender) const {

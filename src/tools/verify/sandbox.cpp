@@ -7,11 +7,12 @@
 #include "engine/runtime/inputs.hpp"
 #include "engine/runtime/knowledge.hpp"
 #include "engine/runtime/ledger.hpp"
+#include "language/term/functions.hpp"
 
 namespace tropism::verify {
 namespace {
 
-enum Asked : std::uint8_t { of_belief, of_outlook, of_publishing, of_waking, of_time, of_expiry };
+enum Asked : std::uint8_t { of_belief, of_outlook, of_publishing, of_waking, of_time, of_expiry, of_percepts };
 
 std::vector<std::uint64_t> serials_of(const Agent& agent) {
   std::vector<std::uint64_t> serials;
@@ -159,11 +160,9 @@ void Sandbox::collect_sent(const Agent& sender) {
     item.serial = item.read = 0;
     item.postscript = {};
     item.is_exclusive = mail->initiator == &sender && mail->protocol != nullptr && mail->protocol->exclusive;
-    if (mail->kind == Mail::Kind::message) {
-      item.protocol = mail->protocol;
-      item.mentions = bench.names_in(std::array{mail->content});
-    }
-    item.mentions.push_back(item.conversation());
+    if (mail->kind == Mail::Kind::message) item.protocol = mail->protocol;
+    if (mail->content) item.mentions = bench.names_in(std::array{mail->content});
+    if (mail->kind < Mail::Kind::errand) item.mentions.push_back(item.conversation());
     if (item.is_exclusive && item.opens && bench.site().opens_at_once) step_.claim.push_back(receiver->index);
     step_.sends.emplace_back(receiver->index, inboxes_.intern(std::move(item)));
   }
@@ -172,6 +171,15 @@ void Sandbox::collect_sent(const Agent& sender) {
 void Sandbox::collect_woken(const Agent* waker) {
   for (const auto& other : bench.system().world().agents.since(0).first(agents_before_)) {
     if (other.get() != waker && std::exchange(other->has_work, false)) step_.woken.push_back(other->index);
+  }
+}
+
+void Sandbox::collect_percepts(Agent& environment) {
+  const World& world = bench.system().world();
+  for (const auto& other : world.agents) {
+    if (other->rules.habitat != &environment.rules || other->stopped) continue;
+    step_.percepts.emplace_back(other->index,
+                                world.terms.list(bench.system().interpreter().perception().offer(environment, *other)));
   }
 }
 
@@ -187,7 +195,7 @@ void Sandbox::act(Agent& agent, Cue cue) {
 Step Sandbox::run(Id scene, Id local, Cue cue, Words numbers, bool at_once) {
   const bool is_watched = !program_.state_formulas.empty();
   if (is_watched) last_seen_ = outlook(scene, local);
-  Agent& agent = bench.load(scene, local);
+  Agent& agent = bench.load(scene, local, cue.environments);
   World& world = bench.system().world();
   step_ = {.agent = agent.index, .scene = scene, .saying = cue.saying};
   Numbering numbering{.spare = {numbers.begin(), numbers.end()}};
@@ -203,6 +211,7 @@ Step Sandbox::run(Id scene, Id local, Cue cue, Words numbers, bool at_once) {
   }
   collect_sent(agent);
   collect_woken(&agent);
+  if (agent.rules.environment) collect_percepts(agent);
   if (!step_.moments.empty() && look_at(agent) == last_seen_) step_.moments.pop_back();
   for (const OpenDebt& open : debts_of(agent, world)) {
     if (open.is_renewed(began)) step_.renewed.push_back(open.debt);
@@ -252,6 +261,7 @@ Steps Sandbox::steps_of(Id scene, Id local, Cue cue, Words numbers) {
 
 Steps Sandbox::steps(Id scene, Id local, Cue cue, Words numbers) {
   key_.assign({scene, local, cue.item, cue.saying == nullptr ? none : cue.saying->id});
+  key_.insert(key_.end(), cue.environments.begin(), cue.environments.end());
   key_.insert(key_.end(), numbers.begin(), numbers.end());
   const auto [id, is_new] = cues_.intern(key_);
   if (!is_new) return outcomes_[id];
@@ -294,6 +304,20 @@ Id Sandbox::woken(Id scene, Id local) {
     Agent& agent = bench.load(scene, local);
     agent.has_work = true;
     return rested(scene, bench.save(agent));
+  });
+}
+
+Id Sandbox::perceive(Id scene, Id local, Term percepts) {
+  key_.assign({of_percepts, scene, local});
+  append_wide(key_, percepts);
+  return remembered([&] {
+    Agent& agent = bench.load(scene, local);
+    step_ = {.agent = agent.index, .scene = scene};
+    bench.system().interpreter().perception().perceive_only(agent, elements_of(percepts));
+    step_.local = bench.save(agent);
+    Step made = std::move(step_);
+    if (made.local != local) made.local = rested(scene, made.local);
+    return keep(std::move(made));
   });
 }
 

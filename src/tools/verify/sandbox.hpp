@@ -13,6 +13,8 @@ namespace tropism::verify {
 struct Cue {
   Id item = none;
   const Saying* saying = nullptr;
+  /// The states of the environments, if the step can depend on them.
+  Words environments{};
 };
 
 class Sandbox final : Sink, Observer {
@@ -26,6 +28,8 @@ class Sandbox final : Sink, Observer {
   /// Brings the commitment stores up to date with these receivers and items.
   Id publish(Id scene, Words mail);
   Id woken(Id scene, Id local);
+  /// A step that only sets an inhabitant's percepts.
+  Id perceive(Id scene, Id local, Term percepts);
   Id after_time(Id scene, Id local, std::int64_t time);
   /// When these of its timers have run out.
   Id after_expiry(Id scene, Id local, Words timers);
@@ -56,6 +60,7 @@ class Sandbox final : Sink, Observer {
   std::unique_ptr<Mail> mail_of(Id item, Id receiver);
   void collect_sent(const Agent& sender);
   void collect_woken(const Agent* waker);
+  void collect_percepts(Agent& environment);
   void act(Agent& agent, Cue cue);
   Step run(Id scene, Id local, Cue cue, Words numbers, bool at_once);
   Steps steps_of(Id scene, Id local, Cue cue, Words numbers);

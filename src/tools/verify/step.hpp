@@ -13,6 +13,9 @@ namespace tropism::verify {
 struct Local {
   Id agent = 0;
   bool is_external = false;
+  bool is_environment = false;
+  /// It may spawn an inhabitant, whose first percepts depend on an environment's state.
+  bool needs_environments = false;
   bool has_work = false;
   /// A timeout or the end of a wait is due, and is read before any other mail.
   bool has_notice = false;
@@ -60,6 +63,8 @@ struct Step {
   std::vector<Id> spawned{};
   /// The other agents that it gives work with no mail.
   std::vector<Id> woken{};
+  /// After a step of an environment, each inhabitant and the list of all that it perceives.
+  std::vector<std::pair<Id, Term>> percepts{};
   /// How many numbers it took for new conversations.
   Id opened = 0;
   /// The first thing that went wrong, in words.

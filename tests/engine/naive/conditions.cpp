@@ -140,7 +140,7 @@ class Solver {
     }
     if (goal.is("now", 1)) return one_of(goal[0], {number(agent_->world->now)}, at);
     if (outcome_ != nullptr && (goal.is("success", 1) || goal.is("failed", 1))) {
-      return outcome_->succeeded == goal.is("success", 1) ? one_of(goal[0], {outcome_->act}, at) : Solutions{};
+      return outcome_->reason.has_value() == goal.is("failed", 1) ? one_of(goal[0], {outcome_->act}, at) : Solutions{};
     }
     if (goal.is("D", 2) && goal[0] == agent_->name) return desired(normal_form(goal[1], agent_->name), at);
     if (goal.is("I", 2) && goal[0] == agent_->name) return intended(goal[1], at);
@@ -164,6 +164,7 @@ class Solver {
                return Solver(*agent_, nullptr).solve(rename(rule.body, copy), next);
              }));
     }
+    if (!literal.is_variable()) append(all, one_of(literal, agent_->percepts, at));
     return all;
   }
 

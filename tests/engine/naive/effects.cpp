@@ -52,7 +52,7 @@ void change_mind(Agent& agent, const Term& effect, const Bindings& bindings, con
 
 /// Takes the nested rules that follow along with the intention.
 void form_intention(Agent& agent, const Term& act, Block& current, const Activation& activation) {
-  const IntentionPtr intention = intend(agent, act, current.bindings, activation.context);
+  const IntentionPtr intention = intend(agent, act, current.bindings, activation.context, activation.action != nullptr);
   intention->step_of = activation.action;
   for (; !current.effects.empty() && current.effects.front().is("(after)", 3); current.effects.pop_front()) {
     const Term& nested = current.effects.front();
@@ -61,19 +61,28 @@ void form_intention(Agent& agent, const Term& act, Block& current, const Activat
 }
 
 /// Says how the rule stands if this effect stops it.
-std::optional<Progress> do_next(Agent& agent, std::vector<Block>& rest, const Activation& activation) {
+std::optional<Progress> do_next(Agent& agent, std::vector<Block>& rest, const Activation& activation, Reason& reason) {
   const Term effect = rest.back().effects.front();
   const Bindings bindings = rest.back().bindings;
   rest.back().effects.pop_front();
   if (effect.is("->", 2) || effect.is("|", 2)) {
     const auto branch = first_branch(agent, effect, bindings, activation);
     if (branch) rest.push_back(*branch);
-    if (!branch && activation.action) return Progress::failed;
+    if (branch || !activation.action) return std::nullopt;
+    reason = compound("no_branch", {activation.action->act});
+    return Progress::failed;
+  } else if (effect.is("(try)", 2)) {
+    rest.emplace_back(block(effect[0], bindings)).otherwise = effect[1];
+  } else if (effect.is("while", 1)) {
+    if (const auto pass = first_branch(agent, effect[0], bindings, activation)) {
+      rest.back().effects.push_front(effect);
+      rest.emplace_back(*pass).is_pass = true;
+    }
   } else if (effect.is("(each)", 1)) {
     const Solutions solutions = solve(agent, effect[0][0], bindings, outcome(activation));
     if (std::ranges::any_of(solutions, &Solution::faulty)) throw RuleError();
     for (const Solution& solution : std::views::reverse(solutions))
-      rest.push_back(block(effect[0][1], solution.bindings));
+      rest.emplace_back(block(effect[0][1], solution.bindings)).is_pass = true;
   } else if (effect.is("I", 2) && bindings.value(effect[0]) == agent.name) {
     form_intention(agent, effect[1], rest.back(), activation);
     if (activation.action) return Progress::waiting;
@@ -83,6 +92,18 @@ std::optional<Progress> do_next(Agent& agent, std::vector<Block>& rest, const Ac
   return std::nullopt;
 }
 
+/// The variables of an action's head keep their values.
+void keep_results(const Term& head, const Bindings& inner, Bindings& outer) {
+  if (head.is_variable()) outer = outer.unify(head, inner.evaluate(head)).value_or(outer);
+  for (const Term& part : head.args()) keep_results(part, inner, outer);
+}
+
+void leave_block(std::vector<Block>& rest, const Activation& activation) {
+  const Block left = rest.back();
+  rest.pop_back();
+  if (activation.action && !left.is_pass) keep_results(activation.action->head, left.bindings, rest.back().bindings);
+}
+
 }  // namespace
 
 Block block(const Term& effects, const Bindings& bindings) {
@@ -90,25 +111,46 @@ Block block(const Term& effects, const Bindings& bindings) {
   return {{all.begin(), all.end()}, bindings};
 }
 
-Progress carry_out(Agent& agent, std::vector<Block>& rest, const Activation& activation) {
+Term with_reason(const Term& effects, const Term& reason) {
+  if (effects.is("reason", 1)) return compound("=", {effects[0], reason});
+  if (effects.is("(try)", 2)) return compound("(try)", {with_reason(effects[0], reason), effects[1]});
+  return effects.is("(after)", 3) ? effects : effects.map([&](const Term& part) { return with_reason(part, reason); });
+}
+
+bool recover(std::vector<Block>& rest, const Term& reason) {
+  while (!rest.empty()) {
+    const std::optional<Term> otherwise = rest.back().otherwise;
+    rest.pop_back();
+    if (!otherwise) continue;
+    rest.push_back(block(with_reason(*otherwise, reason), rest.back().bindings));
+    return true;
+  }
+  return false;
+}
+
+Progress carry_out(Agent& agent, std::vector<Block>& rest, const Activation& activation, Reason& reason) {
   try {
-    while (!rest.empty()) {
+    while (rest.size() > 1 || !rest.back().effects.empty()) {
+      spend(agent, 1);
       if (rest.back().effects.empty()) {
-        rest.pop_back();
-      } else if (const auto progress = do_next(agent, rest, activation)) {
+        leave_block(rest, activation);
+      } else if (const auto progress = do_next(agent, rest, activation, reason)) {
         return *progress;
       }
+      if (activation.action && activation.action->over) break;
     }
     return Progress::finished;
   } catch (const RuleError&) {
     record_error(agent);
+    reason = error_reason();
     return Progress::failed;
   }
 }
 
 void run_rule(Agent& agent, const Term& effects, const Bindings& bindings, const Activation& activation) {
   std::vector<Block> rest = {block(effects, bindings)};
-  carry_out(agent, rest, activation);
+  Reason reason;
+  carry_out(agent, rest, activation, reason);
 }
 
 }  // namespace naive

@@ -31,6 +31,7 @@ void create_declared(World& world, const ast::Agent& declared) {
 }
 
 void cycle(Agent& agent) {
+  settle(agent);
   read_one(agent);
   const bool fired = trigger_all(agent);
   const bool forgot = forget_ended_conversations(agent);
@@ -80,6 +81,10 @@ void create_agent(World& world, const ast::Body& body, const Constants& constant
   agent.world = &world;
   agent.name = constants.at("self");
   agent.rules = read_rules(world.file, body, constants);
+  if (!agent.rules.habitat.empty()) {
+    agent.environment = find_agent(world, atom(agent.rules.habitat));
+    update_percepts(agent);
+  }
   for (const Term& effect : agent.rules.initial) run_rule(agent, effect, {}, {});
   drop_satisfied_desires(agent);
 }
@@ -89,6 +94,7 @@ Run evaluate(const std::string& source, int max_rounds, std::size_t most_effort)
   world.most_effort = most_effort;
   world.file = parse(source);
   world.acl = read_acl(world.file);
+  std::ranges::stable_partition(world.file.agents, &ast::Agent::is_environment);
   for (const ast::Agent& declared : world.file.agents) create_declared(world, declared);
   try {
     world.run.ended = run_rounds(world, max_rounds);

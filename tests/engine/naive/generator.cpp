@@ -31,6 +31,8 @@ void Writer::choose_vocabulary() {
   models_ = chance(35) ? 1 : 0;
   drops_ = chance(35) ? 1 : 0;
   mishaps_ = chance(20) ? 1 : 0;
+  recovery_ = chance(50) ? 1 : 0;
+  inhabits_ = chance(30) ? 1 : 0;
   introspective_ = chance(30);
   large_ = {"e(#, #)"};
   if (chance(40)) large_.push_back(pick<std::string>({"h(box(#), #)", "t(#, #, #)"}));
@@ -252,10 +254,13 @@ std::string Writer::common_plan() {
   for (std::size_t index = 0; index < actions_.size(); ++index) {
     Scope scope = rule_scope();
     scope.actions = index;
+    scope.in_action = true;
+    for (int left = roll(-1, 2) * recovery_; left > 0; --left) text += line(clause(index));
     const std::string argument = chance(10) ? "1" : fresh(scope, Type::number);
     text += line(cat({"action a", std::to_string(index), "(", argument, "): ", effects(scope, 2),
                       chance(40) ? " & " + own_action(scope, 0) + " & " : " & ", change(scope)}));
   }
+  for (const std::string& action : recovery_ != 0 ? actions_with_results() : Words{}) text += line(action);
   for (int left = roll(1, 3); left > 0; --left) text += line(trigger());
   for (const Move& move : moves_) {
     if (chance(80 * talk_)) text += line(responder(move));
@@ -263,7 +268,7 @@ std::string Writer::common_plan() {
   for (int left = roll(0, 2); left > 0; --left) text += line(tropism());
   // This desire is met when the conversation that the action was done for is forgotten.
   if (chance(30 * talk_ * desires_)) text += line("tropism undo: [self, a0(X)] D(not DONE(a0(X)))");
-  return "plan common speaks talk {\n" + text + "}\n";
+  return cat({"plan common speaks talk", inhabits_ != 0 ? " inhabits hall" : "", " {\n", text, "}\n"});
 }
 
 std::string Writer::agent_body() {
@@ -287,7 +292,7 @@ std::string Writer::program() {
     text +=
         cat({"agent ", name == "kid(1)" ? "kid(Id) for Id in 1..1" : name, " extends common {\n", agent_body(), "}\n"});
   }
-  return text;
+  return inhabits_ != 0 ? text + environment() : text;
 }
 
 std::string generate_program(std::uint64_t seed) { return Writer(seed).program(); }

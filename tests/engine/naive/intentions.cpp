@@ -11,8 +11,9 @@ namespace {
 Deed deed_of(const Acl& acl, const Term& written) {
   if (written.is_variable()) return Deed::declared;
   if (acl.performatives.contains(written.name())) return Deed::speech;
-  return std::set<std::string>{"print", "wait", "spawn", "stop"}.contains(written.name()) ? Deed::built_in
-                                                                                          : Deed::declared;
+  return std::set<std::string>{"print", "wait", "spawn", "stop", "fail", "await"}.contains(written.name())
+             ? Deed::built_in
+             : Deed::declared;
 }
 
 void place_speech_act(Agent& agent, Intention& intention, const Term& written, Bindings& bindings) {
@@ -26,7 +27,11 @@ void place_speech_act(Agent& agent, Intention& intention, const Term& written, B
   intention.opens = intention.conversation == nullptr;
   if (intention.opens) intention.conversation = &open_conversation(agent, act, intention.context);
   if (written.is("@ new", 2)) bindings = bindings.unify(written[1], intention.conversation->name).value_or(bindings);
-  if (act.args().size() == 2) intention.act = compound(act.name(), {act[0], act[1], intention.conversation->protocol});
+  // Of a conversation that it has forgotten, the agent knows only the name.
+  const bool is_forgotten = written.is("@", 2) && !intention.conversation->live;
+  if (act.args().size() == 2 || is_forgotten)
+    intention.act =
+        compound(act.name(), {act[0], act[1], is_forgotten ? atom("no_protocol") : intention.conversation->protocol});
 }
 
 void retire(Agent& agent, const IntentionPtr& intention) {
@@ -37,32 +42,29 @@ void retire(Agent& agent, const IntentionPtr& intention) {
 void drop(Agent& agent, const IntentionPtr& intention) {
   retire(agent, intention);
   intention->dropped = true;
-  intention->rest.clear();
   if (intention->opens && !intention->running) intention->conversation->live = false;
-  if (intention->step_of) agent.lost_a_step.push_back(intention->step_of);
+  if (intention->step_of) agent.dropped_steps.push_back(intention);
+  if (intention->actor != nullptr) report_errand(agent, *intention, compound("dropped", {intention->act}));
   for (const IntentionPtr& step : std::vector(agent.intentions)) {
     if (step->step_of == intention) drop(agent, step);
   }
 }
 
-void go_on(Agent& agent, const IntentionPtr& action) {
-  const Progress progress = carry_out(agent, action->rest, {.context = action->context, .action = action});
-  if (progress == Progress::waiting || action->over) {
-    drop_satisfied_desires(agent);
-  } else {
-    finish(agent, action, progress == Progress::finished);
-  }
+/// A variable shows as a blank.
+Term with_blanks(const Term& term) {
+  if (!term.is_variable()) return term.map(with_blanks);
+  return atom(term.name().starts_with('_') ? "?any" : "?x" + term.name().substr(1));
 }
 
-void start_action(Agent& agent, const IntentionPtr& action) {
-  for (const Rule& rule : agent.rules.actions) {
-    if (const auto bindings = Bindings().unify(rule.head, action->act)) {
-      action->rest = {block(rule.body, *bindings)};
-      go_on(agent, action);
-      return;
-    }
+/// Of those that are running, the oldest whose condition holds.
+bool end_an_await(Agent& agent) {
+  for (const IntentionPtr& intention : std::vector(agent.intentions)) {
+    if (!intention->running || !intention->act.is("await", 1) || solve(agent, intention->asked[0], {}).empty())
+      continue;
+    finish(agent, intention, std::nullopt);
+    return true;
   }
-  finish(agent, action, false);
+  return false;
 }
 
 void print(const Agent& agent, const Terms& parts) {
@@ -82,30 +84,39 @@ bool spawn(World& world, const Term& name, const Term& plan_name) {
 void start_built_in(Agent& agent, const IntentionPtr& intention) {
   World& world = *agent.world;
   const Term& act = intention->act;
-  bool succeeded = true;
+  Reason reason;
+  if (act.name() == "await") return;
   if (act.name() == "print") {
     print(agent, act.args());
   } else if (act.name() == "spawn") {
-    succeeded = spawn(world, act[0], act[1]);
+    if (!spawn(world, act[0], act[1])) reason = error_reason();
   } else if (act.name() == "stop") {
     agent.stopping = true;
+  } else if (act.name() == "fail") {
+    reason = act[0];
   } else if (act[0].number() < 0) {
     record_error(agent);
-    succeeded = false;
+    reason = error_reason();
   } else {
     world.timers.push_back({world.now + act[0].number(), &agent, {.sort = Mail::Sort::wait, .wait = intention}});
     return;
   }
-  finish(agent, intention, succeeded);
+  finish(agent, intention, reason);
 }
 
 }  // namespace
 
-IntentionPtr intend(Agent& agent, const Term& written, Bindings& bindings, const Context& context) {
+IntentionPtr intend(Agent& agent, const Term& written, Bindings& bindings, const Context& context, bool is_step) {
   const Term& act = written.is("@", 2) || written.is("@ new", 2) ? written[0] : written;
   auto intention = std::make_shared<Intention>();
   intention->deed = deed_of(agent.world->acl, act);
-  intention->act = bindings.value(act);
+  intention->asked = bindings.evaluate(act);
+  const Terms& args = intention->asked.args();
+  for (std::size_t place = 0; place < args.size(); ++place) {
+    if (is_step && intention->deed == Deed::declared && args[place].is_variable()) intention->results.push_back(place);
+  }
+  const bool has_gaps = !intention->results.empty() || act.is("await", 1);
+  intention->act = has_gaps ? with_blanks(intention->asked) : bindings.value(act);
   intention->context = context;
   if (intention->deed == Deed::speech) {
     place_speech_act(agent, *intention, written, bindings);
@@ -124,27 +135,23 @@ void drop_intentions(Agent& agent, const Term& pattern) {
   }
 }
 
-void fail_actions_that_lost_a_step(Agent& agent) {
-  while (!agent.lost_a_step.empty()) {
-    for (const IntentionPtr& action : std::exchange(agent.lost_a_step, {})) {
-      if (!action->over) finish(agent, action, false);
+void settle(Agent& agent) {
+  do {
+    while (!agent.dropped_steps.empty()) {
+      for (const IntentionPtr& step : std::exchange(agent.dropped_steps, {}))
+        go_on_after(agent, *step, compound("dropped", {step->act}));
     }
-  }
+  } while (end_an_await(agent));
 }
 
-void finish(Agent& agent, const IntentionPtr& intention, bool succeeded) {
+void finish(Agent& agent, const IntentionPtr& intention, const Reason& reason) {
   retire(agent, intention);
-  if (intention->deed == Deed::declared && succeeded) {
+  if (intention->actor != nullptr) report_errand(agent, *intention, reason);
+  if (intention->deed == Deed::declared && !reason) {
     believe(agent, compound("DONE", {intention->act}), intention->conversation);
   }
-  if (intention->deed != Deed::speech) react_to_action(agent, *intention, succeeded);
-  const IntentionPtr action = intention->step_of;
-  if (!action || action->over) return;
-  if (succeeded) {
-    go_on(agent, action);
-  } else {
-    finish(agent, action, false);
-  }
+  if (intention->deed != Deed::speech) react_to_action(agent, *intention, reason);
+  go_on_after(agent, *intention, reason);
 }
 
 bool execute_one(Agent& agent) {
@@ -163,7 +170,7 @@ bool execute_one(Agent& agent) {
       start_action(agent, intention);
       break;
   }
-  fail_actions_that_lost_a_step(agent);
+  settle(agent);
   return true;
 }
 

@@ -51,8 +51,9 @@ void finish_opening_step(Agent& agent, const Conversation& conversation) {
     return intention->opens && intention->running && intention->conversation == &conversation;
   });
   if (step == agent.intentions.end() || !ended(acl, conversation)) return;
-  finish(agent, IntentionPtr(*step),
-         std::ranges::any_of(conversation.threads, [&](const Thread& t) { return ended_well(acl, conversation, t); }));
+  const bool succeeded =
+      std::ranges::any_of(conversation.threads, [&](const Thread& t) { return ended_well(acl, conversation, t); });
+  finish(agent, IntentionPtr(*step), succeeded ? Reason() : compound("ended", {conversation.threads.front().state}));
 }
 
 /// The check at the sender.
@@ -170,7 +171,7 @@ void send(Agent& agent, const IntentionPtr& intention) {
   }
   if (sent.empty()) {
     if (intention->opens) conversation.live = false;
-    finish(agent, intention, false);
+    finish(agent, intention, compound("unsent", {act}));
     return;
   }
   const bool awaits_end = intention->opens && intention->step_of;
@@ -184,13 +185,13 @@ void send(Agent& agent, const IntentionPtr& intention) {
     react_to_message(agent, happening, intention->context.pursuits);
     react_if_ended(agent, conversation, *find_thread(conversation, happening.act[0]), intention->context.pursuits);
   }
-  if (!awaits_end) finish(agent, intention, true);
+  if (!awaits_end) finish(agent, intention, std::nullopt);
   finish_opening_step(agent, conversation);
 }
 
 bool stale(Agent& agent, const Mail& mail) {
   if (mail.sort == Mail::Sort::message) return false;
-  if (mail.sort == Mail::Sort::wait) return mail.wait->over;
+  if (mail.wait) return mail.wait->over;
   Conversation* conversation = find_conversation(agent, mail.message.conversation);
   if (conversation == nullptr || !conversation->live) return true;
   const Thread& thread = *find_thread(*conversation, mail.message.sender);
@@ -206,17 +207,21 @@ void read_one(Agent& agent) {
   if (mail.sort == Mail::Sort::message) {
     read_message(agent, mail.message);
   } else if (mail.sort == Mail::Sort::wait) {
-    finish(agent, mail.wait, true);
+    finish(agent, mail.wait, std::nullopt);
+  } else if (mail.sort == Mail::Sort::outcome) {
+    if (!mail.reason) mail.wait->act = mail.target;
+    finish(agent, mail.wait, mail.reason);
   } else {
     read_timeout_or_break(agent, mail);
   }
-  fail_actions_that_lost_a_step(agent);
+  settle(agent);
 }
 
 void end_round(World& world) {
   for (const auto& agent : world.agents) {
     if (std::exchange(agent->stopping, false)) stop(*agent);
   }
+  update_inhabitants(world);
   for (const Message& message : std::exchange(world.post, {})) deliver(world, message);
   for (const auto& [whom, mail] : std::exchange(world.notices, {})) {
     if (Agent* agent = find_agent(world, whom)) agent->mailbox.push_back(mail);

@@ -13,7 +13,7 @@ Term read_operator(Form form, const Terms& args) {
       {Form::implication, "->"}, {Form::negation, "not"}, {Form::each, "(each)"}, {Form::set, "(set)"},
       {Form::after, "(after)"},  {Form::equal, "="},      {Form::unequal, "!="},  {Form::less, "<"},
       {Form::at_most, "<="},     {Form::greater, ">"},    {Form::at_least, ">="}, {Form::in_conversation, "@"},
-      {Form::opening, "@ new"}};
+      {Form::opening, "@ new"},  {Form::attempt, "(try)"}};
   static const std::map<Form, std::string> sums = {{Form::add, "+"},        {Form::subtract, "-"},
                                                    {Form::multiply, "*"},   {Form::divide, "/"},
                                                    {Form::quotient, "div"}, {Form::remainder, "mod"}};
@@ -31,6 +31,10 @@ void specialise(std::vector<Rule>& rules, const Rule& rule) {
   } else {
     *inherited = rule;
   }
+}
+
+std::string action_name(const ast::Item& item) {
+  return item.name.text + "/" + std::to_string(item.parts[0].args.size());
 }
 
 void add_item(Rules& rules, const ast::Item& item, const Constants& constants) {
@@ -55,7 +59,7 @@ void add_item(Rules& rules, const ast::Item& item, const Constants& constants) {
       specialise(rules.tropisms, {name, list({parts[0], parts[1]}), parts[2]});
       break;
     case ast::ItemKind::action:
-      specialise(rules.actions, {name + "/" + std::to_string(parts[0].args().size()), parts[0], parts[1]});
+      rules.actions.push_back({action_name(item), parts[0], parts[1]});
       break;
   }
 }
@@ -128,6 +132,11 @@ Rules read_rules(const ast::File& file, const ast::Body& body, const Constants& 
   gather(file, body, bodies);
   Rules rules;
   for (const ast::Body* part : bodies) {
+    if (part->inhabits) rules.habitat = part->inhabits->text;
+    for (const ast::Item& item : part->items) {
+      if (item.kind == ast::ItemKind::action)
+        std::erase_if(rules.actions, [&](const Rule& clause) { return clause.name == action_name(item); });
+    }
     for (const ast::Item& item : part->items) add_item(rules, item, constants);
   }
   return rules;

@@ -24,7 +24,8 @@ struct Rules {
   std::vector<Rule> knowledge;
   std::vector<Rule> triggers;
   std::vector<Rule> tropisms;
-  std::vector<Rule> actions;
+  std::vector<Rule> actions;  // a clause each
+  std::string habitat;
 };
 
 struct Arc {

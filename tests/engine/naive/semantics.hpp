@@ -45,19 +45,37 @@ struct Activation {
 enum class Progress : std::uint8_t { finished, waiting, failed };
 
 Block block(const Term& effects, const Bindings& bindings);
-Progress carry_out(Agent& agent, std::vector<Block>& rest, const Activation& activation);
+/// It leaves the outermost block, for its bindings. After a failure, `reason` says why.
+Progress carry_out(Agent& agent, std::vector<Block>& rest, const Activation& activation, Reason& reason);
+/// Moves on to the `else` of the innermost `try`, if there is one.
+bool recover(std::vector<Block>& rest, const Term& reason);
+/// With `R = reason` for each `reason(R)`.
+Term with_reason(const Term& effects, const Term& reason);
+inline Term error_reason() { return compound("error", {Term(Kind::string, "")}); }
 void run_rule(Agent& agent, const Term& effects, const Bindings& bindings, const Activation& activation);
 
 // intentions.cpp
-IntentionPtr intend(Agent& agent, const Term& written, Bindings& bindings, const Context& context);
+IntentionPtr intend(Agent& agent, const Term& written, Bindings& bindings, const Context& context, bool is_step);
 void drop_intentions(Agent& agent, const Term& pattern);
-void fail_actions_that_lost_a_step(Agent& agent);
-void finish(Agent& agent, const IntentionPtr& intention, bool succeeded);
+/// Fails the actions that have lost a step, and ends the `await`s that hold.
+void settle(Agent& agent);
+void finish(Agent& agent, const IntentionPtr& intention, const Reason& reason);
 bool execute_one(Agent& agent);
+
+// actions.cpp
+void start_action(Agent& agent, const IntentionPtr& action);
+void go_on_after(Agent& agent, const Intention& step, const Reason& reason);
+
+// environments.cpp
+/// Returns whether any has come or gone.
+bool update_percepts(Agent& inhabitant);
+bool send_errand(Agent& actor, const IntentionPtr& action);
+void report_errand(Agent& environment, const Intention& action, const Reason& reason);
+void update_inhabitants(World& world);
 
 // tropisms.cpp
 void react_to_message(Agent& agent, const Happening& happening, const std::set<Stamp>& pursuits = {});
-void react_to_action(Agent& agent, const Intention& intention, bool succeeded);
+void react_to_action(Agent& agent, const Intention& intention, const Reason& reason);
 
 // triggers.cpp
 bool trigger_all(Agent& agent);

@@ -59,7 +59,7 @@ std::string show_all(const Terms& terms, int least) {
 }
 
 bool is_word(const std::string& name) {
-  return std::ranges::all_of(name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
+  return std::ranges::all_of(name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '?'; });
 }
 
 }  // namespace

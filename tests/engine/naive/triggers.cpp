@@ -92,7 +92,7 @@ void fire(Agent& agent, const Candidate& candidate) {
       static_cast<int>(std::erase_if(agent.firings, [&](const Firing& old) { return old.instance == instance; }));
   run_rule(agent, agent.rules.triggers[instance.trigger].body, candidate.bindings, {context});
   drop_satisfied_desires(agent);
-  fail_actions_that_lost_a_step(agent);
+  settle(agent);
   agent.firings.push_back({instance, candidate.message, !among(holding(agent, instance.trigger), instance)});
 }
 

@@ -14,18 +14,22 @@ bool tests_failure(const Term& effects) {
 std::optional<Bindings> match(const Rule& rule, const Bindings& bindings, const Happening& happening) {
   const bool speech = happening.conversation != nullptr;
   if (speech && rule.head[1].is_variable()) return std::nullopt;
-  if (!happening.succeeded && !tests_failure(rule.body)) return std::nullopt;
+  if (happening.reason && !tests_failure(rule.body)) return std::nullopt;
   const Term head = bindings.evaluate(rule.head);
   const auto matched = bindings.unify(head[0], happening.agent);
   if (!matched) return std::nullopt;
   return match_act(*matched, head[1], happening.act, speech, happening.conversation);
 }
 
+Term body_for(const Rule& rule, const Happening& happening) {
+  return happening.reason ? with_reason(rule.body, *happening.reason) : rule.body;
+}
+
 void run_tropisms(Agent& agent, const Happening& happening, Context context) {
   for (const Rule& rule : agent.rules.tropisms) {
     if (const auto bindings = match(rule, {}, happening)) {
       context.began = stamp(agent);
-      run_rule(agent, rule.body, *bindings, {context, &happening});
+      run_rule(agent, body_for(rule, happening), *bindings, {context, &happening});
     }
   }
 }
@@ -46,7 +50,7 @@ std::vector<Nested> run_nested(Agent& agent, const Happening& happening, const s
       context.reacts_to.insert(context.reacts_to.begin(), happening.conversation);
       context.pursuits.insert(pursuits.begin(), pursuits.end());
     }
-    run_rule(agent, nested.rule.body, *bindings, {context, &happening});
+    run_rule(agent, body_for(nested.rule, happening), *bindings, {context, &happening});
   }
   return unmatched;
 }
@@ -62,8 +66,8 @@ void react_to_message(Agent& agent, const Happening& happening, const std::set<S
   drop_satisfied_desires(agent);
 }
 
-void react_to_action(Agent& agent, const Intention& intention, bool succeeded) {
-  const Happening happening{agent.name, intention.act, nullptr, succeeded};
+void react_to_action(Agent& agent, const Intention& intention, const Reason& reason) {
+  const Happening happening{agent.name, intention.act, nullptr, reason};
   run_tropisms(agent, happening, intention.context);
   run_nested(agent, happening, intention.nested);
   drop_satisfied_desires(agent);

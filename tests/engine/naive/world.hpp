@@ -74,7 +74,12 @@ struct Desire {
 struct Block {
   std::deque<Term> effects;
   Bindings bindings;
+  bool is_pass = false;             // of `each` or `while`, so it binds no result
+  std::optional<Term> otherwise{};  // of a `try`
 };
+
+/// Nothing after a success.
+using Reason = std::optional<Term>;
 
 enum class Deed : std::uint8_t { speech, built_in, declared };
 
@@ -87,6 +92,11 @@ struct Intention {
   std::vector<Nested> nested;
   std::shared_ptr<Intention> step_of;
   std::vector<Block> rest;  // of a running action, innermost last
+  Term head;                // of the clause that it runs
+  std::vector<std::size_t> results;
+  Term asked;              // as written, with the values that its variables had
+  Agent* actor = nullptr;  // of an environment's action, who waits for it in `errand`
+  std::shared_ptr<Intention> errand;
   bool running = false;
   bool over = false;
   bool dropped = false;
@@ -103,12 +113,13 @@ struct Message {
 };
 
 struct Mail {
-  enum class Sort : std::uint8_t { message, timeout, broken, wait };
+  enum class Sort : std::uint8_t { message, timeout, broken, wait, outcome };
   Sort sort = Sort::message;
-  Message message{};  // of a timeout or a break, only the peer as sender and the conversation
-  Stamp entered = 0;  // a timeout is stale unless the thread is still in the state entered then
-  Term target{};      // of a timeout
-  IntentionPtr wait{};
+  Message message{};    // of a timeout or a break, only the peer as sender and the conversation
+  Stamp entered = 0;    // a timeout is stale unless the thread is still in the state entered then
+  Term target{};        // of a timeout
+  IntentionPtr wait{};  // or the errand of an outcome, whose act as done is `target`
+  Reason reason{};
 };
 
 struct Timer {
@@ -122,7 +133,7 @@ struct Happening {
   Term agent;
   Term act;
   Conversation* conversation = nullptr;  // none for an own action
-  bool succeeded = true;
+  Reason reason{};
 };
 
 struct Instance {
@@ -146,6 +157,8 @@ struct World {
   std::vector<std::unique_ptr<Agent>> agents;
   std::vector<Message> post;
   std::vector<std::pair<Term, Mail>> notices;  // of breaks, each with whom it is for; they arrive after the post
+  std::vector<IntentionPtr> errands;
+  std::vector<std::pair<Agent*, Mail>> outcomes;
 
   std::vector<Timer> timers;
   double now = 0;
@@ -161,9 +174,11 @@ struct Agent {
   Term name;
   Rules rules;
   std::vector<Belief> beliefs;
+  Agent* environment = nullptr;
+  Terms percepts;
   std::vector<Desire> desires;
-  std::vector<IntentionPtr> intentions;   // queued or running
-  std::vector<IntentionPtr> lost_a_step;  // actions that fail once the rule that dropped it is done
+  std::vector<IntentionPtr> intentions;     // queued or running
+  std::vector<IntentionPtr> dropped_steps;  // their actions fail once the rule that dropped them is done
   std::deque<Conversation> conversations;
   std::vector<Happening> history;  // of messages sent and read
   std::vector<Firing> firings;

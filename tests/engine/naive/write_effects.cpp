@@ -24,6 +24,11 @@ std::string Writer::effect(Scope& scope, int depth) {
          return cat({"each (between(0, 1, ", fresh(inner, Type::number), ") -> ", effects(inner, depth - 1), ")"});
        }},
       {24, [&] { return own_action(scope, depth); }},
+      {scope.in_action ? 110 * recovery_ : 0, [&] { return step(scope, depth); }},
+      {4 * recovery_, [&] { return await(scope); }},
+      {16 * inhabits_,
+       [&] { return fill(pick<std::string>({"I(flip(#))", "I(go(#))", "I(slow(#))"}), scope, Use::ground); }},
+      {3 * inhabits_ * drops_, [] { return "not I(slow(_))"; }},
       {10 * drops_, [&] { return "not I(" + intention_pattern(scope, Use::loose) + ")"; }},
       {can_answer ? 50 : 0, [&] { return answer(scope); }},
       {can_answer ? 12 * deep : 0,
@@ -85,8 +90,11 @@ std::string Writer::own_action(Scope& scope, int depth) {
   std::string intention = "I(" + fill(shape, scope, Use::ground) + ")";
   if (depth == 0 || chance(60)) return intention;
   const std::string head = " & [self, " + shape.substr(0, shape.find('(')) + (declared ? "(_)] (" : "(_, _)] (");
-  if (chance(50)) return cat({intention, head, effects(scope, depth - 1), ")"});
-  return cat({intention, head, "success(_) -> ", effects(scope, 0), " | failed(_) -> ", effects(scope, 0), ")"});
+  Scope nested = scope;
+  nested.in_action = false;
+  if (chance(50)) return cat({intention, head, effects(nested, depth - 1), ")"});
+  return cat({intention, head, "success(_) -> ", effects(nested, 0), " | failed(_) -> ", tell_reason(), " & ",
+              effects(nested, 0), ")"});
 }
 
 std::string Writer::answer(Scope& scope) {
@@ -127,6 +135,7 @@ std::string Writer::listener(Scope scope, const Move& opened, int depth) {
                     [&] { return cat({pick(opened.answers), "(self, ", fresh(scope, Type::literal), ")"}); }}});
   };
   scope.heard = nullptr;
+  scope.in_action = false;
   return cat({"[_, ", event(), "] (", report(scope), " & ", effects(scope, depth), ")"});
 }
 

@@ -35,6 +35,7 @@ struct Scope {
   std::size_t derived = 0;  // likewise for knowledge rules
   bool beliefs_only = false;
   bool in_knowledge_rule = false;
+  bool in_action = false;
   const Move* heard = nullptr;  // from `peer`
   std::string peer;
   std::string conversation;
@@ -100,6 +101,16 @@ class Writer {
   std::string report(const Scope& scope);
   std::string fuelled(const std::string& body);
 
+  // write_actions.cpp
+  std::string tell_reason();
+  std::string step(Scope& scope, int depth);
+  std::string attempt(const Scope& scope, int depth);
+  std::string loop(Scope scope, int depth);
+  std::string await(Scope& scope);
+  std::string clause(std::size_t index);
+  Words actions_with_results();
+  std::string environment();
+
   // generator.cpp
   void choose_vocabulary();
   [[nodiscard]] Scope rule_scope() const;
@@ -130,6 +141,8 @@ class Writer {
   int models_ = 0;
   int drops_ = 0;
   int mishaps_ = 0;
+  int recovery_ = 0;
+  int inhabits_ = 0;
   bool introspective_ = false;
 };
 

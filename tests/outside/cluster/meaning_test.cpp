@@ -203,6 +203,26 @@ TEST_CASE("philosophers dine on three nodes", "[cluster]") {
                 {"philosopher(1)=a", "philosopher(3)=a", "philosopher(2)=b", "_=c"}, 15, check_no_faults);
 }
 
+TEST_CASE("an environment shares a node with its inhabitants", "[cluster]") {
+  const std::string source = R"(
+    environment shop { next(1). percept(_, next(N)) :- next(N). action take(_, N): next(N) -> set next(N + 1). }
+    plan helper inhabits shop { (next(N) -> I(print(N))). }
+    agent clerk speaks fipa inhabits shop {
+      tropism serve: [Who, request(self, _)] I(answer(Who)).
+      action answer(Who): I(take(N)) & I(inform(Who, N)).
+    }
+    agent visitor speaks fipa {
+      I(main).
+      action main: I(request(clerk, ticket, fipa_request)) & I(spawn(near, helper)) & I(spawn(far, helper)).
+    })";
+  run_both_ways(source, {"visitor=a", "far=a", "_=b"}, 3, [](const Nodes& nodes) {
+    CHECK_THAT(nodes.tropism({"replay", "b.db"}).out, contains("inform  1") && contains("prints: 2"));
+    CHECK(nodes.tropism({"mind", "a.db", "far"}).status == 2);
+  });
+  const Nodes apart("nats://127.0.0.1:1", source, {"clerk=a", "_=b"});
+  CHECK_THAT(apart.tropism(apart.command("a")).err, contains("clerk inhabits shop, which is on node b"));
+}
+
 TEST_CASE("random placements give what one machine gives", "[cluster][placements]") {
   // The outcome of each of these is the same under every schedule.
   const Texts files{"examples/contract_net.mas", "examples/fipa_request.mas",        "examples/haggle.mas",
