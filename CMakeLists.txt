@@ -21,6 +21,8 @@ find_package(pugixml REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(Threads REQUIRED)
+# It comes with no file for CMake or pkg-config.
+find_library(TROPISM_CSV csv REQUIRED)
 pkg_check_modules(tropism_utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(tropism_xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(tropism_z3 REQUIRED IMPORTED_TARGET z3)

@@ -34,7 +34,7 @@ endfunction()
 add_layer(base fmt::fmt Boost::headers PkgConfig::tropism_utf8proc PkgConfig::tropism_xxhash)
 
 add_layer(language/term tropism_base)
-add_layer(language/syntax tropism_term)
+add_layer(language/syntax tropism_term ${TROPISM_CSV})
 add_layer(language/protocol tropism_term)
 add_layer(language/classes tropism_syntax)
 add_layer(language/compile tropism_classes tropism_protocol)

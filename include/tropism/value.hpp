@@ -23,7 +23,7 @@ class Error : public std::runtime_error {
 /// A function that is given the wrong kind of value, or text that is not UTF-8, throws Error.
 class Value {
  public:
-  enum class Kind : std::uint8_t { integer, real, atom, string, compound, list };
+  enum class Kind : std::uint8_t { integer, real, atom, string, compound, list, record };
 
   template <std::integral Integer>
   Value(Integer number) : Value(whole(number)) {}  // NOLINT(*-explicit-*)
@@ -44,6 +44,8 @@ class Value {
   /// With no arguments, an atom.
   static Value compound(std::string_view name, std::vector<Value> args);
   static Value list(std::vector<Value> elements);
+  /// Takes the fields in any order, and each key once.
+  static Value record(std::vector<std::pair<std::string, Value>> fields);
 
   [[nodiscard]] Kind kind() const;
   /// Whether it is a `?Name`, which stands for any term.
@@ -53,9 +55,13 @@ class Value {
   [[nodiscard]] double real() const;
   /// A string's text, or the name of an atom or a compound.
   [[nodiscard]] const std::string& text() const;
-  /// A compound's arguments, or a list's elements. Other kinds have none.
+  /// A compound's arguments, a list's elements, or a record's values in the order of its keys. Other kinds have none.
   [[nodiscard]] const std::vector<Value>& args() const;
   const Value& operator[](std::size_t index) const;
+  /// A record's keys, in standard order. Other kinds have none.
+  [[nodiscard]] const std::vector<std::string>& keys() const;
+  /// Throws Error unless it is a record with this key.
+  [[nodiscard]] const Value& field(std::string_view key) const;
 
   /// In the language's syntax.
   [[nodiscard]] std::string to_string() const;

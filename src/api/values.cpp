@@ -10,6 +10,7 @@
 #include "language/compile/program.hpp"
 #include "language/compile/read_term.hpp"
 #include "language/term/print.hpp"
+#include "language/term/records.hpp"
 
 namespace tropism {
 namespace {
@@ -43,6 +44,12 @@ Term term_of(const Value& value, Terms& terms) {
   std::vector<Term> args;
   args.reserve(value.args().size() + 1);
   for (const Value& arg : value.args()) args.push_back(term_of(arg, terms));
+  if (value.kind() == Value::Kind::record) {
+    for (std::size_t index = 0; index < args.size(); ++index)
+      args[index] = terms.wrap(terms.symbol(Sense::equal), {terms.atom(value.keys()[index]), args[index]});
+    const Symbol* functor = terms.symbol(record_name, static_cast<std::uint32_t>(args.size()));
+    return args.empty() ? Term(functor) : terms.intern(functor, args.data(), false);
+  }
   if (value.kind() == Value::Kind::list) {
     args.push_back(terms.nil());
   } else if (value.text() != open_list || args.size() < 2) {
@@ -74,6 +81,11 @@ Value value_of(Term term) {
   if (term.kind() == Kind::integer) return term.integer();
   if (term.kind() == Kind::real) return term.real();
   if (term.kind() == Kind::string) return Value::string(term.text());
+  if (is_record(term)) {
+    std::vector<std::pair<std::string, Value>> fields;
+    for (const Term field : fields_of(term)) fields.emplace_back(key_of_field(field), value_of(field.arg(1)));
+    return Value::record(std::move(fields));
+  }
   std::vector<Value> args;
   if (term.sense() != Sense::cons && term.sense() != Sense::nil) {
     args.reserve(term.arity());
@@ -90,13 +102,15 @@ struct Value::Data {
   Kind kind;
   std::string text{};
   std::vector<Value> args{};
+  std::vector<std::string> keys{};
   std::int64_t integer = 0;
   double real = 0;
   std::uint32_t depth = 0;
 };
 
 Value::Value(Data data) {
-  for (const Value& arg : data.args) data.depth = std::max(data.depth, arg.data_->depth + 1);
+  const std::uint32_t levels = data.kind == Kind::record ? 2 : 1;
+  for (const Value& arg : data.args) data.depth = std::max(data.depth, arg.data_->depth + levels);
   if (data.depth > max_value_depth) throw Error(fmt::format("a term may be nested at most {} deep", max_term_depth));
   data_ = std::make_shared<const Data>(std::move(data));
 }
@@ -117,6 +131,7 @@ Value Value::parse(std::string_view text) try {
 }
 
 Value Value::atom(std::string_view name) {
+  if (name == record_name) return record({});
   return name == "[]" ? list({}) : Value(Data{.kind = Kind::atom, .text = checked_text(name)});
 }
 
@@ -126,7 +141,22 @@ Value Value::compound(std::string_view name, std::vector<Value> args) {
   if (args.empty()) return atom(name);
   if (args.size() > max_arity && name != open_list)
     throw Error(fmt::format("a term may have at most {} arguments", max_arity));
-  return Value(Data{.kind = Kind::compound, .text = checked_text(name), .args = std::move(args)});
+  const Value made(Data{.kind = Kind::compound, .text = checked_text(name), .args = std::move(args)});
+  if (name != record_name) return made;
+  const Term term = term_of(made, scratch_terms());
+  return is_record(term) ? value_of(term) : made;
+}
+
+Value Value::record(std::vector<std::pair<std::string, Value>> fields) {
+  if (fields.size() > max_arity) throw Error(fmt::format("a record may have at most {} keys", max_arity));
+  std::ranges::sort(fields, {}, &std::pair<std::string, Value>::first);
+  Data data{.kind = Kind::record};
+  for (const auto& [key, value] : fields) {
+    if (!data.keys.empty() && data.keys.back() == key) throw Error(fmt::format("the key {} is repeated", key));
+    data.keys.push_back(checked_text(key));
+    data.args.push_back(value);
+  }
+  return Value(std::move(data));
 }
 
 Value Value::list(std::vector<Value> elements) { return Value(Data{.kind = Kind::list, .args = std::move(elements)}); }
@@ -146,7 +176,7 @@ double Value::real() const {
 }
 
 const std::string& Value::text() const {
-  if (kind() <= Kind::real || kind() == Kind::list) wrong_kind(*this, "a string, an atom or a compound");
+  if (kind() <= Kind::real || kind() >= Kind::list) wrong_kind(*this, "a string, an atom or a compound");
   return data_->text;
 }
 
@@ -157,11 +187,19 @@ const Value& Value::operator[](std::size_t index) const {
   return args()[index];
 }
 
+const std::vector<std::string>& Value::keys() const { return data_->keys; }
+
+const Value& Value::field(std::string_view key) const {
+  const auto found = std::ranges::find(keys(), key);
+  if (found == keys().end()) wrong_kind(*this, fmt::format("a record with the key {}", key));
+  return args()[static_cast<std::size_t>(found - keys().begin())];
+}
+
 std::string Value::to_string() const { return tropism::to_string(term_of(*this, scratch_terms())); }
 
 bool Value::operator==(const Value& other) const {
   const auto parts = [](const Data& data) {
-    return std::tie(data.kind, data.integer, data.real, data.text, data.args);
+    return std::tie(data.kind, data.integer, data.real, data.text, data.args, data.keys);
   };
   return data_ == other.data_ || parts(*data_) == parts(*other.data_);
 }

@@ -18,8 +18,8 @@ std::string implied_protocol(World& world, const Agent& party, const input::Say&
     if (!head.protocol.is_ground() || head.protocol == language.no_protocol().name) {
       // A shipped plan leaves the protocol open for the sake of those that users derive from its own.
       const bool is_for_others = !head.protocol.is_ground() && world.program.sources[rule->span.file].shipped;
-      const bool may_match =
-          !head.content.is_open() || (content.has_node() && content.functor() == head.content.functor());
+      const bool may_match = !head.content.is_open() || head.content.sense() == Sense::open_record ||
+                             (content.has_node() && content.functor() == head.content.functor());
       if (may_match && !is_for_others) return {};
     } else if (const Protocol* protocol = language.protocol(head.protocol);
                implied.empty() && protocol != nullptr && protocol->only_opens_with(head.act)) {

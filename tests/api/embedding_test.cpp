@@ -97,6 +97,20 @@ TEST_CASE("a setup shuffles as the command does, and a resumed run goes on so", 
   for (std::size_t place = 0; place < 8; ++place) CHECK(heard.at(place) == field(printed.at(place), "text"));
 }
 
+TEST_CASE("a record is a value with keys", "[api]") {
+  const Value order = Value::record({{"qty", 2}, {"item", "book"}});
+  CHECK(order == Value("{item: book, qty: 2}"));
+  CHECK(order == Value::compound("{}", {"item = book", "qty = 2"}));
+  CHECK_FALSE(order == Value("{name: book, qty: 2}"));
+  CHECK(order.kind() == Value::Kind::record);
+  CHECK(order.keys() == std::vector<std::string>{"item", "qty"});
+  CHECK(order.field("qty") == 2);
+  CHECK(order.to_string() == "{item: book, qty: 2}");
+  CHECK(Value::record({}) == Value("{}"));
+  CHECK_THROWS_WITH(order.field("price"), "{item: book, qty: 2} is not a record with the key price");
+  CHECK_THROWS_WITH(Value::record({{"a", 1}, {"a", 2}}), "the key a is repeated");
+}
+
 TEST_CASE("a mistake in a program or a setup is an exception", "[api]") {
   CHECK_THROWS_WITH(Engine::from_text(R"(agent a { I(fly). })"), contains("program:1:13"));
   CHECK_THROWS_AS(Engine::from_file("no such file"), Error);

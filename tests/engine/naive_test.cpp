@@ -19,6 +19,9 @@
 namespace tropism::test {
 namespace {
 
+constexpr const char* sheet_name = "edges.csv";
+constexpr const char* sheet = "from,to\n2,1\n0,2\n1,4\n2,1\n6,0\n1,1\n0,3\n";
+
 int setting(const char* name, int otherwise) {
   const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): no test changes the environment
   return value != nullptr ? std::stoi(value) : otherwise;
@@ -58,9 +61,15 @@ std::string first_difference(const naive::Run& run, const Outcome& outcome) {
 
 Comparison compare(const std::string& program) {
   // Spare rounds, since a cycle in which nothing happens shows only in their count.
-  const Outcome outcome = run_source(program, {"--max-rounds", std::to_string(2 * naive::generated_rounds)});
+  const std::string rounds = std::to_string(2 * naive::generated_rounds);
+  const TemporaryFolder folder;
+  folder.write("main.mas", program);
+  folder.write(sheet_name, sheet);
+  const Outcome outcome =
+      run_tropism({"run", "main.mas", "--no-db", "--format", "jsonl", "--max-rounds", rounds}, folder.path());
   if (outcome.status == 2) return {{}, false, outcome.err};
-  Comparison comparison{naive::evaluate(program, naive::generated_rounds), true, ""};
+  Comparison comparison{naive::evaluate(program, naive::generated_rounds, naive::usual_effort, {{sheet_name, sheet}}),
+                        true, ""};
   comparison.difference = first_difference(comparison.expected, outcome);
   return comparison;
 }
@@ -127,7 +136,7 @@ TEST_CASE("random programs run as the naive evaluator runs them", "[naive]") {
   const int seeds = setting("TROPISM_SEEDS", 300);
   std::map<std::string, int> seen;
   for (int seed = first; seed < first + seeds; ++seed) {
-    const std::string program = naive::generate_program(static_cast<std::uint64_t>(seed));
+    const std::string program = naive::generate_program(static_cast<std::uint64_t>(seed), sheet_name);
     const Comparison comparison = compare(program);
     if (!comparison.difference.empty()) {
       const std::string small = comparison.accepted ? shrink(program) : program;

@@ -28,8 +28,11 @@ bool is_worth_compiling(std::string_view input) {
   const ast::File file = parse_file(sources, sources.add({"fuzz.mas", std::string(input)}), diagnostics);
   expect(diagnostics.render(sources, true).empty() == diagnostics.all().empty(), input);
   return !diagnostics.failed() && std::ranges::all_of(file.agents, [&](const ast::Agent& agent) {
-    return !agent.range || (is_small(agent.range->low) && is_small(agent.range->high) &&
-                            std::ranges::all_of(file.parameters, is_small, &ast::Parameter::value));
+    const auto is_short = [&](const ast::Range& range) {
+      return is_small(range.low) && (!range.high || is_small(*range.high)) &&
+             std::ranges::all_of(file.parameters, is_small, &ast::Parameter::value);
+    };
+    return agent.ranges.size() <= 2 && std::ranges::all_of(agent.ranges, is_short);
   });
 }
 

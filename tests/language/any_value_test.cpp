@@ -10,7 +10,8 @@ namespace {
 /// Tries the effects with each pair of values as X and Y, beside an instance of a class.
 void check_survives(std::string_view effects) {
   constexpr std::string_view values = R"x([3, -1, 9223372036854775807, 0.5, a, c(1), 'C', "a", "", [], [1, a], [a | b],
-      ?blank, '?'(3), ~p, ~3, (p & 3), (p | q), (p -> q), not(p), true, B(a, 3), D(3, p), DONE(3), f(g(1)), cell])x";
+      ?blank, '?'(3), ~p, ~3, (p & 3), (p | q), (p -> q), not(p), true, B(a, 3), D(3, p), DONE(3), f(g(1)), cell,
+      {a: 1}, '{}'(3)])x";
   const Outcome outcome = run_source(fmt::format(R"(
     class C {{ activity {{ skip }} }} main {{ c := new(C); }}
     plan cell {{ }}
@@ -36,7 +37,9 @@ TEST_CASE("every condition takes any value", "[language]") {
       "'halt with'(X)", "member(X, Y)", "between(X, Y, _)", "length(X, _)", "min(X, _)", "max(X, _)", "sum(X, _)",
       "sort(X, _)", "random(X, Y, _)", "consistent(X & Y)", "entails(X -> Y)", "lookup(X, _)", "state(X, Y, _)",
       "conversation(X, Y, _)", "B(X, Y)", "D(X, Y)", "K(X, Y)", "DONE(X, Y)", "B(X) | D(X) | I(X)", "X < Y",
-      "_ = X mod Y");
+      "_ = X mod Y", "_ = pow(X, Y)", "_ = max(X, Y)", "_ = atan2(X, Y)", "_ = log(X) + exp(Y)", "_ = sum(X)",
+      "format(X, Y, _)", R"(format("{:{}} {0:.1f}", [X, Y], _))", "field(X, Y, _)", "field(X, _, Y)", "put(X, Y, Y, _)",
+      "X = {a: _ | Y}", "Z = {b: X | Y} & B(Z)");
   check_survives(fmt::format("(({}) -> true | else -> true)", condition));
 }
 

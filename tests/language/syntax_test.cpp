@@ -42,8 +42,9 @@ struct Parsed {
 
 std::string_view label(Form form) {
   constexpr auto operators = std::to_array<std::string_view>(
-      {"list", "open", "|",  "&", "->",   "not", "each", "set", "try", "after", "=",   "!=",  "<",
-       "<=",   ">",    ">=", "@", "@new", "~",   "+",    "-",   "*",   "/",     "div", "mod", "minus"});
+      {"list", "open",  "record", "open record", "|", "&",   "->",  "not",  "each", "set",
+       "try",  "after", "=",      "!=",          "<", "<=",  ">",   ">=",   "@",    "@new",
+       "~",    "+",     "-",      "*",           "/", "div", "mod", "minus"});
   return operators.at(static_cast<std::size_t>(form) - static_cast<std::size_t>(Form::list));
 }
 
@@ -72,6 +73,8 @@ std::string show(const ast::Expr& expr) {
       return "blank:" + expr.text;
     case Form::compound:
       return fmt::format("{{{}{}}}", expr.text, args);
+    case Form::function:
+      return fmt::format("({}{})", expr.text, args);
     default:
       return fmt::format("({}{})", label(expr.form), args);
   }
@@ -268,10 +271,10 @@ TEST_CASE("syntax: plans, agents and the other declarations") {
   CHECK(items == std::vector<std::string>{"/1", "/2", "restock/1", "serve/3", "deliver/2"});
   CHECK(parsed.sources.text(body.items.at(1).span) == "ok(X) :- open & not banned(X).");
 
-  const auto& range = file.agents.at(0).range;
-  CHECK(range.value().variable.text == "N");
-  CHECK(show(range.value().low) == "1");
-  CHECK(show(range.value().high) == "param:limit");
+  const auto& range = file.agents.at(0).ranges.at(0);
+  CHECK(range.variable.text == "N");
+  CHECK(show(range.low) == "1");
+  CHECK(show(range.high.value()) == "param:limit");
 }
 
 TEST_CASE("syntax: a span covers the brackets of its parts") {

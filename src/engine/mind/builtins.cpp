@@ -7,7 +7,7 @@
 #include "engine/mind/normal_form.hpp"
 #include "engine/mind/remake.hpp"
 #include "engine/mind/solver.hpp"
-#include "language/term/arithmetic.hpp"
+#include "language/term/maths.hpp"
 #include "language/term/print.hpp"
 
 namespace tropism {
@@ -249,11 +249,8 @@ Term Solver::over_list(Op op, Term list) {
     case Op::sort:
       std::ranges::sort(elements, before);
       return terms_.list(elements);
-    default: {
-      Term total = Term::small(0);
-      for (const Term element : elements) total = calculate(terms_, Sense::add, total, element);
-      return total;
-    }
+    default:
+      return sum_of(terms_, elements);
   }
 }
 

@@ -10,6 +10,9 @@
 namespace tropism {
 namespace {
 
+/// Records of each size are a relation of their own.
+bool spans_relations(Term pattern) { return pattern.is_variable() || pattern.sense() == Sense::open_record; }
+
 using Op = Goal::Op;
 
 // Below a callee's slots: where to go on, and in which frame.
@@ -214,7 +217,7 @@ const Goal* Solver::desire(const Goal* goal, Term* frame) {
 
 const Link* Solver::candidates(Space space, Term pattern, Term* frame, bool any_order) {
   Facts& facts = mind_->facts;
-  if (pattern.is_variable()) {
+  if (spans_relations(pattern)) {
     has_listed_beliefs = has_listed_beliefs || space == Space::belief;
     if (reader_ != nullptr) facts.watch_all(*reader_, space);
     return facts.all(space);
@@ -239,7 +242,8 @@ const Link* Solver::candidates(Space space, Term pattern, Term* frame, bool any_
 inline const Link* Solver::facts_for(const Goal* goal, Term* frame, Term pattern) {
   if (reader_ == nullptr && pattern.has_node()) {
     Relation* relation = mind_->facts.find_relation(goal->space, pattern.node()->functor);
-    if (relation == nullptr) return nullptr;
+    if (relation == nullptr)
+      return pattern.node()->functor->sense == Sense::open_record ? read_facts(goal, frame, pattern) : nullptr;
     if (relation->facts.size <= Relation::small) return relation->facts.links(goal->any_order);
   }
   return read_facts(goal, frame, pattern);
@@ -250,7 +254,7 @@ const Link* Solver::read_facts(const Goal* goal, Term* frame, Term pattern) {
       bindings_.scratch().size() > most_cells_to_suspend || is_recursing(frame, depth_)) {
     return candidates(goal->space, pattern, frame, goal->any_order);
   }
-  if (!pattern.is_variable()) {
+  if (!spans_relations(pattern)) {
     Relation& relation = mind_->facts.relation(goal->space, pattern.functor());
     if (!relation.has_had_facts) {
       Facts::await_first(explorer_->whole(), relation);

@@ -6,6 +6,7 @@
 #include "base/setting.hpp"
 #include "engine/mind/remake.hpp"
 #include "engine/mind/solver.hpp"
+#include "language/term/records.hpp"
 
 namespace tropism {
 
@@ -36,6 +37,8 @@ Term Freezer::number_variables(Term term, Term* frame, std::uint32_t depth) {
   bindings_.spend();
   boost::container::small_vector<Term, 4> args;
   for (const Term arg : term.args()) args.push_back(number_variables(arg, frame, depth + 1));
+  if (term.sense() == Sense::open_record && is_record(args[1]))
+    return joined_records(bindings_.terms(), args[0], args[1]);
   return bindings_.terms().compound(term.functor(), args.data());
 }
 

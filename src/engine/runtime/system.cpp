@@ -40,11 +40,11 @@ void System::start() {
   for (const Family& family : world_.program.families) {
     if (family.rules->environment) world_.add_agent(*family.rules, family.rules->environment, {});
   }
-  for (const auto& [rules, names, first_number] : world_.program.families) {
+  for (const auto& [rules, names, members] : world_.program.families) {
     if (rules->environment) continue;
     for (std::size_t index = 0; index < names.size(); ++index) {
       heed_halt();
-      world_.add_agent(*rules, names[index], world_.terms.integer(first_number + static_cast<std::int64_t>(index)));
+      world_.add_agent(*rules, names[index], members[index]);
     }
   }
   if (world_.mirrors.ledger) world_.mirrors.ledger->publish();

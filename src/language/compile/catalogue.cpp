@@ -61,9 +61,10 @@ std::vector<const ast::File*> Catalogue::files(bool shipped) const {
 
 std::string Catalogue::title(const ast::Agent& agent) const {
   const std::string_view name = sources().text(agent.name.span);
-  if (!agent.range) return std::string(name);
-  return fmt::format("{} for {} in {}..{}", name, agent.range->variable.text, sources().text(agent.range->low.span),
-                     sources().text(agent.range->high.span));
+  if (agent.ranges.empty()) return std::string(name);
+  Span ranges = agent.ranges.front().span;
+  ranges.end = agent.ranges.back().span.end;
+  return fmt::format("{} for {}", name, on_one_line(sources().text(ranges)));
 }
 
 Meanings Catalogue::find(const std::string& name) {

@@ -21,7 +21,6 @@ class Census {
     const ast::Agent* agent;
   };
 
-  std::int64_t limit(Patterns& patterns, const ast::Expr& expr) const;
   bool claim(Term name, const ast::Agent& agent);
 
   const Compilation& compilation_;

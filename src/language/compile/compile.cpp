@@ -72,7 +72,7 @@ void compile(Parsed& parsed, Program& program, Diagnostics& diagnostics) {
   program.embedding = read_embedding(program.text.settings, program.terms);
   program.reads_commitments = std::ranges::any_of(parsed.files, &ast::File::uses_commitments);
   program.is_first_edition = std::ranges::count(program.text.settings, edition_setting) == 0;
-  if (program.is_first_edition) program.terms.make_plain(Sense::uncertainty);
+  if (program.is_first_edition) program.terms.keep_first_edition();
   const Compilation compilation{program, &diagnostics, hidden_in(parsed, program), redefined_in(parsed)};
   Parameters parameters(compilation, parsed);
   Acls acls(compilation, parsed, parameters);

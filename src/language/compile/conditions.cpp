@@ -400,6 +400,7 @@ void RuleCompiler::library_call(const Expr& expr) {
     goal.inner = goals(Op::solved, [&] { condition(expr.args[0]); });
     return;
   }
+  if (expr.text == "field" && patterns_.boundness(expr.args[1]) != Bound::yes) return each_field(expr);
   const Function* function = find_function(expr.text, expr.args.size());
   const bool has_result = function == nullptr || function->has_result;
   const std::size_t inputs = expr.args.size() - (has_result ? 1 : 0);
@@ -408,9 +409,18 @@ void RuleCompiler::library_call(const Expr& expr) {
   goal.function = function;
   if (inputs > 0) goal.b = patterns_.value(expr.args[0]);
   if (inputs > 1) goal.c = patterns_.value(expr.args[1]);
+  if (inputs > 2) goal.c = patterns_.make(Sense::equal, {goal.c, patterns_.value(expr.args[2])});
   if (!has_result) return;
   goal.a = patterns_.pattern(expr.args.back());
   patterns_.bind(expr.args.back());
+}
+
+void RuleCompiler::each_field(const Expr& expr) {
+  const Term fields = patterns_.temporary(expr.span);
+  emit(Op::function, expr.span, fields, patterns_.value(expr.args[0])).function = find_function("list fields", 2);
+  const Term key = patterns_.pattern(expr.args[1]);
+  emit(Op::member, expr.span, patterns_.make(Sense::equal, {key, patterns_.pattern(expr.args[2])}), fields);
+  patterns_.bind(expr);
 }
 
 void RuleCompiler::aggregate(const Expr& expr) {

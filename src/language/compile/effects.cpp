@@ -12,10 +12,7 @@ namespace {
 
 /// False only if no bindings could make the two patterns equal.
 bool may_match(Term left, Term right) {
-  const auto is_fixed = [](Term term) {
-    return term.is_ground() || (term.is_open() && term.sense() != Sense::complement);
-  };
-  if (!is_fixed(left) || !is_fixed(right)) return true;
+  if (!left.has_fixed_functor() || !right.has_fixed_functor()) return true;
   if (left.is_ground() && right.is_ground()) return left == right;
   return left.functor() == right.functor() && std::ranges::equal(left.args(), right.args(), may_match);
 }

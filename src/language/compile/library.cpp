@@ -86,6 +86,10 @@ Signatures hidden_in(const Parsed& parsed, const Program& program) {
   for (const Symbol* predicate : program.embedding.predicates) uses.hidden.emplace(predicate->name(), predicate->arity);
   for (const Symbol* action : program.embedding.actions)
     uses.hidden.emplace("action " + std::string(action->name()), action->arity);
+  for (const auto& [names, imported] : program.imports) {
+    if (imported.predicate != nullptr) uses.hidden.emplace(names.second, imported.predicate->arity);
+  }
+  if (program.is_first_edition) uses.hidden.insert({{"format", 3}, {"field", 3}, {"put", 4}, {"is_record", 1}});
   return uses.hidden;
 }
 

@@ -9,6 +9,7 @@
 #include "language/classes/rules.hpp"
 #include "language/compile/checks.hpp"
 #include "language/compile/compile.hpp"
+#include "language/compile/imported_facts.hpp"
 #include "language/compile/shipped.hpp"
 #include "language/syntax/parse.hpp"
 #include "language/syntax/text_file.hpp"
@@ -43,10 +44,40 @@ class Loader {
     return number;
   }
 
+  /// The sheets that no earlier file imports. They follow this one among the files, which is all that marks them in a
+  /// stored run.
+  std::vector<ast::Name> new_sheets(std::uint32_t file) {
+    std::vector<ast::Name> names;
+    for (const ast::Item* import : imports_in(files_[file])) {
+      if (std::string name = sheet_of(*program_, *import); sheets_.insert(name).second)
+        names.push_back({std::move(name), import->parts[0].span});
+    }
+    return names;
+  }
+
+  void read_stored(const ProgramText& text) {
+    program_->sources.is_first_edition = std::ranges::count(text.settings, edition_setting) == 0;
+    std::size_t sheets_due = 0;
+    for (SourceFile file : text.files) {
+      file.is_sheet = sheets_due > 0;
+      const std::uint32_t number = add(std::move(file));
+      sheets_due = sheets_due > 0 ? sheets_due - 1 : new_sheets(number).size();
+    }
+    order() = text.order;
+    program_->text.class_rules = text.class_rules;
+  }
+
   void read(const fs::path& path, int depth, std::optional<std::string> text = {}) {
     std::error_code ignored;
     if (!seen_.insert(fs::weakly_canonical(path, ignored)).second) return;
     const std::uint32_t number = add({path.string(), text ? std::move(*text) : read_text(path), false});
+    for (const auto& [name, span] : new_sheets(number)) {
+      try {
+        order().push_back(add({.name = name, .text = read_text(name), .is_sheet = true}));
+      } catch (const InputError& error) {
+        diagnostics_.error(span, error.what(), "the path is relative to this file");
+      }
+    }
     for (const ast::Name& import : std::vector(files_[number].imports)) {
       try {
         if (depth == max_import_depth) throw InputError(fmt::format("imports are nested more than {} deep", depth));
@@ -81,8 +112,6 @@ class Loader {
     return program;
   }
 
-  void keep(const std::vector<DerivedLine>& class_rules) { program_->text.class_rules = class_rules; }
-
   std::unique_ptr<Program> finish(const std::vector<std::string>& settings, const std::optional<std::string>& query) {
     program_->text.settings = settings;
     program_->sources.add({"the rules of the classes", {}, false});
@@ -98,6 +127,7 @@ class Loader {
     }
     if (query) parsed.query = expression("--query", *query);
     diagnostics_.begin_stage("compile");
+    if (!diagnostics_.failed()) import_facts(parsed, *program_, diagnostics_);
     // What a syntax error hid would only come back as unknown names.
     if (!diagnostics_.failed()) compile(parsed, *program_, diagnostics_);
     if (diagnostics_.failed()) throw CompileError(program_->sources, diagnostics_);
@@ -114,6 +144,7 @@ class Loader {
   Diagnostics diagnostics_;
   std::vector<ast::File> files_;
   std::set<fs::path> seen_;
+  std::set<std::string> sheets_;
 };
 
 }  // namespace
@@ -154,9 +185,7 @@ Parsed parse_again(Program& program, Diagnostics& diagnostics) {
 
 std::unique_ptr<Program> compile_program(const ProgramText& text, const std::optional<std::string>& query) {
   Loader loader;
-  for (const SourceFile& file : text.files) loader.add(file);
-  loader.order() = text.order;
-  loader.keep(text.class_rules);
+  loader.read_stored(text);
   return loader.finish(text.settings, query);
 }
 

@@ -6,6 +6,8 @@
 #include "base/errors.hpp"
 #include "language/syntax/lexer.hpp"
 #include "language/term/arithmetic.hpp"
+#include "language/term/maths.hpp"
+#include "language/term/records.hpp"
 
 namespace tropism {
 
@@ -76,8 +78,9 @@ Term simple_term(Terms& terms, const Expr& expr) {
 }
 
 const Symbol* functor_of(Terms& terms, const Expr& expr, std::size_t arity) {
-  return expr.form == Form::compound ? terms.symbol(expr.text, static_cast<std::uint32_t>(arity))
-                                     : terms.symbol(sense_of(expr.form));
+  return expr.form == Form::compound || expr.form == Form::function
+             ? terms.symbol(expr.text, static_cast<std::uint32_t>(arity))
+             : terms.symbol(sense_of(expr.form));
 }
 
 Parameters::Parameters(const Compilation& compilation, const Parsed& parsed)
@@ -96,7 +99,12 @@ Parameters::Parameters(const Compilation& compilation, const Parsed& parsed)
   for (const ast::Parameter* parameter : names_.all()) value_of(*parameter, parameter->name.span);
 }
 
+std::string Parameters::name_for(Term value) {
+  return unspelt_.emplace(fmt::format("#{}", unspelt_.size()), value).first->first;
+}
+
 Term Parameters::value(const ast::Name& name) {
+  if (const auto found = unspelt_.find(name.text); found != unspelt_.end()) return found->second;
   const ast::Parameter* parameter = names_.find(name);
   return parameter == nullptr ? Term::small(0) : value_of(*parameter, name.span);
 }
@@ -191,6 +199,9 @@ Term Patterns::compile(const Expr& expr, Use use) try {
       return chain(expr, Sense::cons, terms_.nil(), use);
     case Form::open_list:
       return chain(expr, Sense::cons, {}, use);
+    case Form::record:
+    case Form::open_record:
+      return record(expr, use);
     case Form::conjunction:
     case Form::disjunction:
       return chain(expr, sense_of(expr.form), {}, use);
@@ -288,14 +299,33 @@ Term Patterns::chain(const Expr& expr, Sense sense, Term last, Use use) {
   return rest;
 }
 
+Term Patterns::record(const Expr& expr, Use use) {
+  std::vector<Term> fields;
+  for (std::size_t index = 0; index + 1 < expr.args.size(); index += 2)
+    fields.push_back(make(Sense::equal, {terms_.atom(expr.args[index].text), compile(expr.args[index + 1], use)}));
+  const Term written = record_of(terms_, std::move(fields));
+  if (expr.form == Form::record) return written;
+  const Term rest = compile(expr.args.back(), use);
+  try {
+    if (rest.has_node() || rest.is_small()) {
+      if (rest.sense() != Sense::open_record) return joined_records(terms_, written, rest);
+      return make(Sense::open_record, {joined_records(terms_, written, rest.arg(0)), rest.arg(1)});
+    }
+  } catch (const RuleError& error) {
+    compilation_.error(expr.args.back().span, error.what(), "after the `|` stands the record of the other fields");
+  }
+  return make(Sense::open_record, {written, rest.is_ground() ? Term::anonymous() : rest});
+}
+
 Term Patterns::arithmetic(const Expr& expr) {
   std::vector<Term> args;
   for (const Expr& arg : expr.args) args.push_back(value(arg));
-  const Sense operation = sense_of(expr.form);
-  const Term deferred = terms_.pattern(terms_.symbol(operation), args, true);
+  const Symbol* functor = functor_of(terms_, expr, args.size());
+  const Term deferred = terms_.pattern(functor, args, true);
+  if (!std::ranges::all_of(args, &Term::is_ground)) return deferred;
   try {
-    return std::ranges::all_of(args, &Term::is_ground) ? calculate(terms_, operation, args.front(), args.back())
-                                                       : deferred;
+    return expr.form == Form::function ? apply_function(terms_, *functor, args.front(), args.back())
+                                       : calculate(terms_, functor->sense, args.front(), args.back());
   } catch (const RuleError&) {
     return deferred;  // It is a rule error, if the rule ever runs.
   }

@@ -16,6 +16,8 @@ class Parameters {
   Term value(const ast::Name& name);
   /// Works out a term that stands in no rule. `place` is what the error about `self` calls its place.
   Term constant(const ast::Expr& expr, std::string_view place);
+  /// A name that no source text can spell, by which a syntax tree can hold the value.
+  std::string name_for(Term value);
 
  private:
   Term value_of(const ast::Parameter& parameter, Span reference);
@@ -25,6 +27,7 @@ class Parameters {
   Ancestry ancestry_;
   std::map<std::string, const ast::Expr*> settings_;
   std::map<const ast::Parameter*, Term> values_;
+  std::map<std::string, Term> unspelt_;
 };
 
 enum class Bound : std::uint8_t { no, maybe, yes };
@@ -88,6 +91,7 @@ class Patterns {
   Term self(const ast::Expr& expr);
   Term compound(const ast::Expr& expr, Use use);
   Term chain(const ast::Expr& expr, Sense sense, Term last, Use use);
+  Term record(const ast::Expr& expr, Use use);
   Term arithmetic(const ast::Expr& expr);
 
   const Compilation& compilation_;
@@ -97,6 +101,7 @@ class Patterns {
   std::map<std::string_view, std::uint32_t> slots_named_;
 };
 
+/// An operator of arithmetic, or a function that is evaluated.
 bool is_arithmetic(const ast::Expr& expr);
 bool is_comparison(const ast::Expr& expr);
 /// `&`, `|` or `not`.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "language/compile/checks.hpp"
+#include "language/compile/imported_facts.hpp"
 #include "language/compile/rule_compiler.hpp"
 
 namespace tropism {
@@ -14,7 +15,7 @@ namespace {
 bool is_constant(const ast::Expr& expr) {
   using ast::Form;
   const bool is_data = expr.form == Form::atom || expr.form == Form::integer || expr.form == Form::real ||
-                       expr.form == Form::string || expr.form == Form::list ||
+                       expr.form == Form::string || expr.form == Form::list || expr.form == Form::record ||
                        (expr.form == Form::compound && !is_modal(expr));
   return is_data && std::ranges::all_of(expr.args, is_constant);
 }
@@ -47,7 +48,7 @@ void Plans::flatten(const ast::Body& body, Flat& flat) {
   if (body.inhabits) flat.inhabits.push_back(&*body.inhabits);
   std::set<std::size_t> own;
   for (const ast::Item& item : body.items) {
-    if (item.kind == ItemKind::statement || item.kind == ItemKind::knowledge) {
+    if (item.kind == ItemKind::statement || item.kind == ItemKind::knowledge || item.kind == ItemKind::import) {
       flat.items.push_back(&item);
       continue;
     }
@@ -96,16 +97,20 @@ RuleSet& Plans::build(const Flat& flat, Span span, const ast::Agent* agent, bool
   const bool lacks_words = flat.lacks_parent || lacks_habitat || !acls_.are_sound(flat.speaks);
   compilation_.lacks_words = compilation_.lacks_words || lacks_words;
   for (const ast::Item* item : flat.with_clauses()) {
+    if (item->kind == ItemKind::import) {
+      for (const Term fact : imported_by(compilation_.program, *item).facts) rules.initial.push_back({.fact = fact});
+      continue;
+    }
     if (const Term fact = plain_fact(*item)) {
       rules.initial.push_back({.fact = fact});
       continue;
     }
     const Rule*& rule = rules_[{item, &language}];
     if (rule == nullptr) {
-      const bool in_family = agent != nullptr && agent->range && !agent->body.items.empty() &&
+      const bool in_family = agent != nullptr && !agent->body.items.empty() &&
                              !std::less{}(item, &agent->body.items.front()) &&
                              !std::less{}(&agent->body.items.back(), item);
-      const ast::Name* member = in_family ? &agent->range->variable : nullptr;
+      const std::vector<ast::Range>* member = in_family ? &agent->ranges : nullptr;
       RuleCompiler compiler(compilation_, parameters_, language, member);
       compiler.language_unknown = lacks_words || (is_abstract && flat.speaks.empty());
       Rule& made = compiler.item(*item);

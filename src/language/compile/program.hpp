@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <deque>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -30,7 +31,15 @@ constexpr std::size_t max_agents = 20'000'000;
 struct Family {
   const RuleSet* rules = nullptr;
   std::vector<Term> names;
-  std::int64_t first_number = 0;
+  /// For each of them, the value of `Term::member()`.
+  std::vector<Term> members;
+};
+
+/// The rows of a CSV file, as facts.
+struct ImportedFacts {
+  /// Null after an error.
+  const Symbol* predicate = nullptr;
+  std::vector<Term> facts;
 };
 
 /// Where a protocol was written.
@@ -67,6 +76,8 @@ struct Program {
   classes::Model classes;
   std::vector<DerivedLine> class_lines;
   std::vector<Family> families;
+  /// By the names of the file and of the facts.
+  std::map<std::pair<std::string, std::string>, ImportedFacts> imports;
   /// The plans that `spawn` may name.
   std::vector<std::pair<Term, const RuleSet*>> spawnable;
   /// Each has the agents' pattern as `head.agent`.

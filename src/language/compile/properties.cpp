@@ -1,9 +1,13 @@
 #include "language/compile/properties.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 
+#include "language/compile/ranges.hpp"
 #include "language/compile/rule_compiler.hpp"
+#include "language/term/print.hpp"
 
 namespace tropism {
 namespace {
@@ -43,9 +47,9 @@ bool is_temporal(const Expr& expr) {
   return operator_of(expr) != nullptr || (joins_formulas(expr) && std::ranges::any_of(expr.args, is_temporal));
 }
 
-void substitute(Expr& expr, const std::string& variable, std::int64_t value) {
-  if (expr.form == Form::variable && expr.text == variable) expr = {Form::integer, expr.span, {}, value, 0, {}};
-  for (Expr& arg : expr.args) substitute(arg, variable, value);
+void substitute(Expr& expr, const std::string& variable, const std::string& parameter) {
+  if (expr.form == Form::variable && expr.text == variable) expr = {Form::parameter, expr.span, parameter, 0, 0, {}};
+  for (Expr& arg : expr.args) substitute(arg, variable, parameter);
 }
 
 class PropertyCompiler {
@@ -55,28 +59,33 @@ class PropertyCompiler {
 
   void declare(const ast::Property& declared) {
     title_ = (declared.is_fairness ? "fairness " : "property ") + declared.name.text;
-    if (!declared.range) {
+    if (declared.ranges.empty()) {
       add(declared, declared.name.text, declared.formula);
       return;
     }
-    const Term low = constant(declared.range->low);
-    const Term high = constant(declared.range->high);
-    if (!low.is_small() || !high.is_small())
-      return compilation_.error(declared.range->low.span, "the range must be of integers",
-                                "write it as `for N in 1..10`");
-    if (high.small_value() < low.small_value()) {
-      add(declared, declared.name.text, {Form::atom, declared.range->low.span, "true", 0, 0, {}}).has_empty_range =
-          true;
-      return;
-    }
+    Bindings bindings(compilation_.program.terms);
+    Ranges ranges(compilation_, parameters_, bindings, declared.ranges, "a property");
+    const std::optional<std::uint64_t> count = ranges.count(most_property_instances);
+    if (!count) return;
     // It often grows with the system, which must still run at sizes that cannot be verified.
-    const bool is_too_long = high.small_value() - low.small_value() >= most_property_instances;
-    if (is_too_long) compilation_.program.overlong_range = declared.range->low.span;
-    for (std::int64_t number = low.small_value(); number <= (is_too_long ? low : high).small_value(); ++number) {
+    const Span span = declared.ranges.front().low.span;
+    const bool is_too_long = *count > most_property_instances;
+    if (is_too_long) compilation_.program.overlong_range = span;
+    bool is_empty = true;
+    ranges.for_each(most_property_instances, [&](std::span<const Term> values) {
+      is_empty = false;
       Expr formula = declared.formula;
-      substitute(formula, declared.range->variable.text, number);
-      add(declared, fmt::format("{}({})", declared.name.text, number), formula);
-    }
+      std::vector<std::string> texts;
+      for (const ast::Range& range : declared.ranges) {
+        const Term value = values[texts.size()];
+        substitute(formula, range.variable.text, parameters_.name_for(value));
+        texts.push_back(to_string(value));
+      }
+      add(declared, fmt::format("{}({})", declared.name.text, fmt::join(texts, ", ")), formula);
+      return !is_too_long;
+    });
+    if (is_empty)
+      add(declared, declared.name.text, {Form::atom, span, "true", 0, 0, {}}).has_empty_range = !is_too_long;
   }
 
  private:

@@ -8,6 +8,7 @@
 #include "language/compile/patterns.hpp"
 #include "language/syntax/parse.hpp"
 #include "language/term/characters.hpp"
+#include "language/term/records.hpp"
 
 namespace tropism {
 namespace {
@@ -54,6 +55,14 @@ class TermReader {
     return terms_.pattern(functor_of(terms_, expr, args.size()), args);
   }
 
+  Term record(const Expr& expr) {
+    std::vector<Term> fields;
+    for (std::size_t index = 0; index + 1 < expr.args.size(); index += 2)
+      fields.push_back(terms_.compound(Sense::equal, {term(expr.args[index]), term(expr.args[index + 1])}));
+    const Term written = record_of(terms_, std::move(fields));
+    return expr.form == Form::record ? written : joined_records(terms_, written, term(expr.args.back()));
+  }
+
   Term term(const Expr& expr) try {
     if (const Term simple = simple_term(terms_, expr)) return simple;
     switch (expr.form) {
@@ -63,6 +72,9 @@ class TermReader {
         return chain(expr, Sense::cons, terms_.nil());
       case Form::open_list:
         return chain(expr, Sense::cons, {});
+      case Form::record:
+      case Form::open_record:
+        return record(expr);
       case Form::conjunction:
       case Form::disjunction:
         return chain(expr, sense_of(expr.form), {});

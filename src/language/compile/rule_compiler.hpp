@@ -13,9 +13,9 @@ namespace tropism {
 
 class RuleCompiler {
  public:
-  /// `member_variable` is the N of a family, if the item stands in one.
+  /// `ranges` are those of the family, if the item stands in one.
   RuleCompiler(const Compilation& compilation, Parameters& parameters, const Language& language,
-               const ast::Name* member_variable);
+               const std::vector<ast::Range>* ranges);
 
   Rule& item(const ast::Item& item);
   /// A common rule, in its form for the models of others.
@@ -88,6 +88,7 @@ class RuleCompiler {
   void builtin(const Expr& expr);
   void entails(const Expr& expr);
   void library_call(const Expr& expr);
+  void each_field(const Expr& expr);
   void aggregate(const Expr& expr);
 
   // common_rules.cpp

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "language/compile/protocols.hpp"
+#include "language/compile/ranges.hpp"
 #include "language/compile/rule_compiler.hpp"
 
 namespace tropism {
@@ -10,14 +11,14 @@ namespace tropism {
 using ast::Form;
 
 RuleCompiler::RuleCompiler(const Compilation& compilation, Parameters& parameters, const Language& language,
-                           const ast::Name* member_variable)
+                           const std::vector<ast::Range>* ranges)
     : compilation_(compilation),
       store_(compilation.program.store),
       terms_(compilation.program.terms),
       language_(language),
       outline_(store_.outlines.emplace_back()),
       patterns_(compilation, parameters, outline_.slots) {
-  if (member_variable != nullptr) patterns_.scope[member_variable->text] = {Term::member_number(), Bound::yes};
+  if (ranges != nullptr) bind_members(patterns_.scope, *ranges);
 }
 
 Rule& RuleCompiler::new_rule(RuleKind kind, std::string name, Span span) {
@@ -59,6 +60,8 @@ Rule& RuleCompiler::item(const ast::Item& item) {
     case ast::ItemKind::tropism:
       rule.kind = RuleKind::tropism;
       tropism(rule, parts[0], parts[1], parts[2]);
+      break;
+    case ast::ItemKind::import:  // Its facts need no rule.
       break;
     case ast::ItemKind::statement: {
       const Expr& formula = parts[0];

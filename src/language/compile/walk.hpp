@@ -91,8 +91,9 @@ inline RuleList agent_queries_of(const Program& program, const Temporal& formula
 inline bool may_unify(Term left, Term right) {
   if (left.is_ground() && right.is_ground()) return left == right;
   if (!(left.has_node() || left.is_small()) || !(right.has_node() || right.is_small())) return true;
-  // `~P` is any term, once P can be a complement.
   for (const Term side : {left, right}) {
+    if (side.sense() == Sense::open_record) return true;
+    // `~P` is any term, once P can be a complement.
     if (side.sense() == Sense::complement && side.arg(0).tag() == Term::Tag::slot) return true;
   }
   return left.functor() == right.functor() && std::ranges::equal(left.args(), right.args(), may_unify);

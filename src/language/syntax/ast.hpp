@@ -11,18 +11,20 @@
 namespace tropism::ast {
 
 enum class Form : std::uint8_t {
-  atom,       // text; also `true`
-  variable,   // text; `_` is anonymous
-  integer,    // also durations and negative literals
-  real,       //
-  string,     // text
-  self,       //
-  otherwise,  // `else`
-  parameter,  // `$text`
-  blank,      // `?text`
-  compound,   // text(args…); the name may start with a capital, as in B(p) and DONE(a)
-  list,       // [args…]
-  open_list,  // [args… | Rest], with Rest as the last of args
+  atom,         // text; also `true`
+  variable,     // text; `_` is anonymous
+  integer,      // also durations and negative literals
+  real,         //
+  string,       // text
+  self,         //
+  otherwise,    // `else`
+  parameter,    // `$text`
+  blank,        // `?text`
+  compound,     // text(args…); the name may start with a capital, as in B(p) and DONE(a)
+  list,         // [args…]
+  open_list,    // [args… | Rest], with Rest as the last of args
+  record,       // {args[0]: args[1], args[2]: args[3], …}
+  open_record,  // likewise, with `| Rest` as the last of args
 
   disjunction,  // two or more args: a chain without brackets is one node
   conjunction,  // likewise
@@ -49,6 +51,7 @@ enum class Form : std::uint8_t {
   quotient,   // div
   remainder,  // mod
   minus,      // -X
+  function,   // text(args…), where it is evaluated
 
   phrase,  // only in a class
 };
@@ -88,6 +91,8 @@ struct Expr {
   double real = 0;
   std::vector<Expr> args;
   Phrase phrase = Phrase::none;
+  /// The name of an atom or a compound stands in quotes.
+  bool is_quoted = false;
 };
 
 struct Name {
@@ -165,12 +170,13 @@ enum class ItemKind : std::uint8_t {
   trigger,    // parts: all that follows the colon
   tropism,    // parts: agent, act, effects
   action,     // parts: head (an atom or a compound), effects
+  import,     // parts: the path of a CSV file
 };
 
 struct Item {
   ItemKind kind = ItemKind::statement;
   Span span;  // from its first word to its full stop
-  Name name;  // of a trigger, tropism or action
+  Name name;  // of a trigger, a tropism, an action or imported facts
   std::vector<Expr> parts;
   /// A knowledge rule that also holds in the models of others.
   bool common = false;
@@ -189,14 +195,15 @@ struct Plan {
 };
 
 struct Range {
+  Span span;
   Name variable;
-  Expr low;
-  Expr high;
+  Expr low;  // with no `high`, a list
+  std::optional<Expr> high;
 };
 
 struct Agent {
   Expr name;
-  std::optional<Range> range;
+  std::vector<Range> ranges;
   /// It lives outside the program, and its body only says what it speaks.
   bool is_external = false;
   bool is_environment = false;
@@ -218,7 +225,7 @@ struct Expectation {
 struct Property {
   Name name;
   bool is_fairness = false;
-  std::optional<Range> range;
+  std::vector<Range> ranges;
   Expr formula;
 };
 

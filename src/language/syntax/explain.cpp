@@ -24,7 +24,9 @@ Span just_after(const Token& token) { return {.file = token.file, .begin = token
 bool is_boundary(const Token& token) { return ends_item(token) || token.is(Kind::close_brace, Kind::end); }
 bool is_in_acl(const Failure& failure) { return failure.place == Place::acl || failure.place == Place::protocol; }
 bool wants_stop(const Failure& failure) { return failure.wanted == "`.`"; }
-bool wants_closing(const Failure& failure) { return failure.wanted == "`)`" || failure.wanted == "`]`"; }
+bool wants_closing(const Failure& failure) {
+  return failure.wanted == "`)`" || failure.wanted == "`]`" || failure.wanted == wanted::record_end;
+}
 
 /// A whole term has been read, and what follows does not go on from it.
 bool is_after_term(const Failure& failure) {
@@ -87,6 +89,24 @@ Explanation unnamed_rule(const Failure& failure) {
                     fmt::format("the form is `{}`", construct_of(start)->shape)};
 }
 
+Explanation wrong_import(const Failure& failure) {
+  if (!failure.start.is_word("import") || !failure.start.next().is(Kind::string)) return std::nullopt;
+  if (failure.place == Place::file && failure.found.is_word("as")) {
+    return Diagnostic{failure.start.span(), "imported facts cannot stand here",
+                      fmt::format("they belong {}", where(Place::body))};
+  }
+  if (failure.place != Place::body || failure.wanted != "`as`") return std::nullopt;
+  return unexpected(failure, fmt::format(R"(the form is `import "prices.csv" as price.`; a source file is imported {})",
+                                         where(Place::file)));
+}
+
+Explanation wrong_key(const Failure& failure) {
+  if (failure.wanted != wanted::key) return std::nullopt;
+  if (failure.found.is(Kind::close_record)) return unexpected(failure, "delete the `,` before it");
+  return unexpected(failure,
+                    "a key is an atom, such as `item` or `'Item 2'`; for one in a variable, use `field` or `put`");
+}
+
 Explanation misplaced_item(const Failure& failure) {
   const auto& start = failure.start;
   if (failure.place == Place::expression || !introduces(start) || &failure.found > &start.next()) return std::nullopt;
@@ -139,7 +159,7 @@ Explanation unbalanced_bracket(const Failure& failure) {
   }
 
   const auto& inner = *open.back();
-  const std::string_view closing = inner.is(Kind::open_round) ? ")" : "]";
+  const std::string_view closing = inner.is(Kind::open_round) ? ")" : inner.is(Kind::open_square) ? "]" : "}";
   const bool mismatched = is_closing(found) && found.text != closing;
   const bool left_open = (wants_closing(failure) || is_boundary(found)) && !closes(found, open.size());
   if (!mismatched && !left_open) return std::nullopt;
@@ -173,7 +193,7 @@ Explanation missing_term(const Failure& failure) {
     return unexpected(failure, "delete the `->`: the effects follow `[Agent, Act]` at once");
   if (found.is(Kind::plus)) return unexpected(failure, std::string(for_plus));
   if (found.is(Kind::open_brace) && !is_leaf(before)) {
-    return unexpected(failure, "group with `( )`, and write a list in `[ ]`");
+    return unexpected(failure, "group with `( )`, and write a list in `[ ]`; a record is `{key: value}`");
   }
   if (before.is(Kind::open_round) && found.is(Kind::close_round)) {
     return unexpected(failure, "a term with no arguments has no brackets: write `stop`, not `stop()`");
@@ -251,9 +271,10 @@ Explanation stray_sign(const Failure& failure) {
 
 Diagnostic explain(const Failure& failure) {
   // The more a cause explains, the earlier it comes.
-  for (const auto cause : {mispaired_quote, explain_agentspeak, foreign_token, bare_modality, unnamed_rule,
-                           misplaced_item, misspelt_keyword, misspelt_clause, unbalanced_bracket, misused_word,
-                           missing_term, comma_for_operator, wrong_sequel, missing_stop, missing_comma, stray_sign}) {
+  for (const auto cause :
+       {mispaired_quote, explain_agentspeak, foreign_token, bare_modality, unnamed_rule, wrong_import, wrong_key,
+        misplaced_item, misspelt_keyword, misspelt_clause, unbalanced_bracket, misused_word, missing_term,
+        comma_for_operator, wrong_sequel, missing_stop, missing_comma, stray_sign}) {
     if (auto explanation = cause(failure)) return std::move(*explanation);
   }
   return unexpected(failure, shape(failure.place, failure.start));

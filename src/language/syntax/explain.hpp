@@ -13,6 +13,8 @@ namespace tropism::syntax {
 namespace wanted {
 inline constexpr const char* term = "a term";
 inline constexpr const char* name = "a name";
+inline constexpr const char* key = "a key";
+inline constexpr const char* record_end = "`,` or `}`";
 }  // namespace wanted
 
 struct Failure {

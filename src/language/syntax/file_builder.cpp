@@ -31,7 +31,7 @@ void FileBuilder::expectation(const Token& last) {
 void FileBuilder::begin_property(const Token& /*last*/, bool is_fairness) {
   property_ = {};
   property_.is_fairness = is_fairness;
-  range_ = &property_.range;
+  ranges_ = &property_.ranges;
 }
 
 void FileBuilder::property_name(const Token& last) { property_.name = name_of(last); }
@@ -112,7 +112,7 @@ void FileBuilder::plan_name(const Token& last) { file_.plans.back().name = name_
 
 void FileBuilder::begin_agent(const Token& /*last*/) {
   body_ = &file_.agents.emplace_back().body;
-  range_ = &file_.agents.back().range;
+  ranges_ = &file_.agents.back().ranges;
 }
 
 void FileBuilder::begin_external(const Token& last) {
@@ -127,9 +127,14 @@ void FileBuilder::begin_environment(const Token& last) {
 
 void FileBuilder::agent_name(const Token& /*last*/) { file_.agents.back().name = terms_.take(); }
 
-void FileBuilder::range(const Token& /*last*/) {
-  auto bounds = terms_.take_all();
-  *range_ = {.variable = take_first_name(), .low = std::move(bounds[0]), .high = std::move(bounds[1])};
+void FileBuilder::range(const Token& last) {
+  auto parts = terms_.take_all();
+  for (ast::Expr& part : parts) terms_.evaluated(part);
+  ast::Name variable = take_first_name();
+  ranges_->push_back({.span = {last.file, variable.span.begin, last.end()},
+                      .variable = std::move(variable),
+                      .low = std::move(parts[0]),
+                      .high = parts.size() > 1 ? std::optional(std::move(parts[1])) : std::nullopt});
 }
 
 void FileBuilder::parents(const Token& /*last*/) { body_->parents = take_names(); }
@@ -140,10 +145,9 @@ void FileBuilder::inhabits(const Token& last) { body_->inhabits = name_of(last);
 
 void FileBuilder::item(const Token& last, ast::ItemKind kind) {
   const bool named = kind != ast::ItemKind::statement && kind != ast::ItemKind::knowledge;
-  body_->items.push_back({.kind = kind,
-                          .span = span_to(last),
-                          .name = named ? name_of(first_->next()) : ast::Name{},
-                          .parts = terms_.take_all()});
+  const Token& name = kind == ast::ItemKind::import ? last.previous() : first_->next();
+  body_->items.push_back(
+      {.kind = kind, .span = span_to(last), .name = named ? name_of(name) : ast::Name{}, .parts = terms_.take_all()});
 }
 
 void FileBuilder::common_rule(const Token& last) {

@@ -74,7 +74,7 @@ class FileBuilder {
   ast::Arc arc_;
   ast::Property property_;
   ast::Body* body_ = nullptr;
-  std::optional<ast::Range>* range_ = nullptr;
+  std::vector<ast::Range>* ranges_ = nullptr;
 };
 
 }  // namespace tropism::syntax

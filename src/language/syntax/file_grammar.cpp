@@ -78,10 +78,12 @@ constexpr x3::rule<struct ProtocolItemId> protocol_item = "an arc, `succeeds at`
 constexpr x3::rule<struct MoveId> move = "`initiator`, `participant` or `after`";
 constexpr x3::rule<struct BodyItemId> body_item = "a fact or a rule";
 constexpr x3::rule<struct NamesId> names = wanted::name;
+constexpr x3::rule<struct RangesId> ranges = "a variable";
 
 constexpr auto name = token(is_name, wanted::name);
 constexpr auto keyword = &token(introduces);
 constexpr auto stop = "."_t;
+constexpr auto path = token(Kind::string, "a path in double quotes");
 
 // clang-format off
 constexpr auto names_def = name[keep] >> *(","_t > name[keep]);
@@ -91,7 +93,8 @@ constexpr auto names_def = name[keep] >> *(","_t > name[keep]);
 constexpr auto rule_item =
       ("trigger"_t > name > ":"_t > formula > stop)                                              [item<ItemKind::trigger>]
     | ("tropism"_t > name > ":"_t > "["_t > element > ","_t > element > "]"_t > formula > stop) [item<ItemKind::tropism>]
-    | ("action"_t > callable > ":"_t > formula > stop)                                           [item<ItemKind::action>];
+    | ("action"_t > callable > ":"_t > formula > stop)                                           [item<ItemKind::action>]
+    | ("import"_t > path[text<ast::Form::string>] > "as"_t > name > stop)                        [item<ItemKind::import>];
 
 constexpr auto after_formula =
       (":-"_t > formula > stop) [item<ItemKind::knowledge>]
@@ -106,8 +109,10 @@ constexpr auto parent = token(is_type_name, wanted::name)[keep];
 constexpr auto parents = -("extends"_t > parent > *(","_t > parent))[build<&FileBuilder::parents>];
 constexpr auto speaks = -("speaks"_t > names)[build<&FileBuilder::speaks>];
 constexpr auto inhabits = -("inhabits"_t > name)[build<&FileBuilder::inhabits>];
-constexpr auto range =
-    -("for"_t > token(Kind::variable, "a variable")[keep] > "in"_t > sum > ".."_t > sum)[build<&FileBuilder::range>];
+constexpr auto one_range =
+    (token(Kind::variable, "a variable")[keep] > "in"_t > sum > -(".."_t > sum))[build<&FileBuilder::range>];
+constexpr auto range = -("for"_t > ranges);
+constexpr auto ranges_def = one_range >> *(","_t > one_range);
 
 constexpr auto plan_heading = name[build<&FileBuilder::plan_name>] >> parents >> speaks >> inhabits;
 constexpr auto agent_heading = sum[build<&FileBuilder::agent_name>] >> range >> parents >> speaks >> inhabits;
@@ -149,8 +154,6 @@ constexpr auto acl_heading = (name[keep] >> -("extends"_t > names))[build<&FileB
 
 // Files.
 
-constexpr auto path = token(Kind::string, "a path in double quotes");
-
 constexpr auto claim =
     (name[build<&FileBuilder::property_name>] > range > ":"_t > formula > stop)[build<&FileBuilder::end_property>];
 
@@ -170,7 +173,7 @@ constexpr auto declaration_def =
     | ClassParser();
 // clang-format on
 
-BOOST_SPIRIT_DEFINE(declaration, acl_item, protocol_item, move, body_item, names)
+BOOST_SPIRIT_DEFINE(declaration, acl_item, protocol_item, move, body_item, names, ranges)
 
 }  // namespace grammar
 

@@ -9,6 +9,11 @@ using ast::Form;
 template <Form form>
 constexpr auto close = build<&TermBuilder::close, form>;
 
+template <Form form>
+constexpr auto operation = build<&TermBuilder::operation, form>;
+template <Form form>
+constexpr auto close_record = build<&TermBuilder::close_record, form>;
+
 constexpr auto refuse_chain = [](const auto& context) {
   throw Mistake(x3::_where(context).begin()->previous().span(), "comparisons do not chain",
                 "write `A < B & B < C`, or put one of them in brackets");
@@ -41,6 +46,7 @@ constexpr x3::rule<struct ProductId> product = wanted::term;
 constexpr x3::rule<struct UnaryId> unary = wanted::term;
 constexpr x3::rule<struct PrimaryId> primary = wanted::term;
 constexpr x3::rule<struct ListId> list = wanted::term;
+constexpr x3::rule<struct RecordId> record = wanted::term;
 
 // Chains are loops, so that their length costs no stack.
 // clang-format off
@@ -62,31 +68,31 @@ constexpr auto prefixed_def =
     | comparison;
 
 constexpr auto relation =
-      ("="_t > sum)                                        [binary<Form::equal>]
-    | ("!="_t > sum)                                       [binary<Form::unequal>]
-    | ("<"_t > sum)                                        [binary<Form::less>]
-    | ("<="_t > sum)                                       [binary<Form::at_most>]
-    | (">"_t > sum)                                        [binary<Form::greater>]
-    | (">="_t > sum)                                       [binary<Form::at_least>]
+      ("="_t > sum)                                        [operation<Form::equal>]
+    | ("!="_t > sum)                                       [operation<Form::unequal>]
+    | ("<"_t > sum)                                        [operation<Form::less>]
+    | ("<="_t > sum)                                       [operation<Form::at_most>]
+    | (">"_t > sum)                                        [operation<Form::greater>]
+    | (">="_t > sum)                                       [operation<Form::at_least>]
     | ("@"_t >> "new"_t >> variable[text<Form::variable>]) [binary<Form::opening>]
     | ("@"_t > sum)                                        [binary<Form::in_conversation>];
 
 constexpr auto comparison_def = sum >> -(relation >> -token(is_comparison)[refuse_chain]);
 
 constexpr auto sum_def = product >> *(
-      ("+"_t > product) [binary<Form::add>]
-    | ("-"_t > product) [binary<Form::subtract>]);
+      ("+"_t > product) [operation<Form::add>]
+    | ("-"_t > product) [operation<Form::subtract>]);
 
 constexpr auto product_def = unary >> *(
-      ("*"_t > unary)   [binary<Form::multiply>]
-    | ("/"_t > unary)   [binary<Form::divide>]
-    | ("div"_t > unary) [binary<Form::quotient>]
-    | ("mod"_t > unary) [binary<Form::remainder>]);
+      ("*"_t > unary)   [operation<Form::multiply>]
+    | ("/"_t > unary)   [operation<Form::divide>]
+    | ("div"_t > unary) [operation<Form::quotient>]
+    | ("mod"_t > unary) [operation<Form::remainder>]);
 
 constexpr auto unary_def =
       ("~"_t[open] > unary) [close<Form::complement>]
     | ("-"_t >> number)     [build<&TermBuilder::number, true>]
-    | ("-"_t[open] > unary) [close<Form::minus>]
+    | ("-"_t[open] > unary) [build<&TermBuilder::close_minus>]
     | primary;
 
 constexpr auto primary_def =
@@ -100,7 +106,8 @@ constexpr auto primary_def =
     | "self"_t                        [word<Form::self>]
     | "else"_t                        [word<Form::otherwise>]
     | ("("_t[open] > formula > ")"_t) [build<&TermBuilder::close_group>]
-    | list;
+    | list
+    | record;
 
 constexpr auto callable_def =
     token(is_functor)[text<Form::atom>]
@@ -112,9 +119,21 @@ constexpr auto list_end =
 
 constexpr auto list_def =
     "["_t[open] >> ("]"_t[close<Form::list>] | (x3::expect[element] >> *(","_t > element) >> list_end));
+
+constexpr auto key = token([](const Token& found) { return is_name(found) || found.is(Kind::truth); }, wanted::key);
+constexpr auto field = x3::expect[key[text<Form::atom>]] > ":"_t > element;
+constexpr auto brace = token(Kind::close_record, wanted::record_end);
+
+constexpr auto record_end =
+      ("|"_t > element > brace) [close_record<Form::open_record>]
+    | x3::expect[brace]         [close_record<Form::record>];
+
+constexpr auto record_def =
+    token(Kind::open_record)[open] >> (brace[close_record<Form::record>] | (field % ","_t >> record_end));
 // clang-format on
 
-BOOST_SPIRIT_DEFINE(formula, element, conjunction, prefixed, comparison, sum, product, unary, primary, callable, list)
+BOOST_SPIRIT_DEFINE(formula, element, conjunction, prefixed, comparison, sum, product, unary, primary, callable, list,
+                    record)
 
 BOOST_SPIRIT_INSTANTIATE(Formula, Iterator, Context)
 BOOST_SPIRIT_INSTANTIATE(Element, Iterator, Context)

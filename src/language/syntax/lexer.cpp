@@ -16,6 +16,13 @@ namespace {
 
 namespace x3 = boost::spirit::x3;
 
+/// A term must follow it, so a brace there opens no block. The sentinel at the start has no text.
+bool wants_term(const Token& token) {
+  return is_opening(token) || is_comparison(token) || token.text.empty() ||
+         token.is(Kind::comma, Kind::colon, Kind::neck, Kind::bar, Kind::arrow, Kind::ampersand, Kind::plus,
+                  Kind::minus, Kind::star, Kind::slash, Kind::div, Kind::mod, Kind::tilde, Kind::negation, Kind::each);
+}
+
 /// Gathers what the rules match. Each step is given the text since the step before.
 class Collector {
  public:
@@ -31,13 +38,18 @@ class Collector {
   }
 
   void token(std::string_view text, Kind kind) {
-    tokens_.all.push_back({.text = text,
-                           .file = file_,
-                           .begin = begin_,
-                           .indent = begin_ - line_start_,
-                           .kind = kind,
-                           .starts_line = std::exchange(starts_line_, false)});
-    in_foreign_comments_ = false;
+    if (kind == Kind::colon || kind == Kind::neck || kind == Kind::close_brace) look_back_for_record(kind);
+    if (kind == Kind::stop) open_records_ = 0;
+    if (kind == Kind::close_brace && open_records_ > 0) {
+      --open_records_;
+      add(text, Kind::close_record);
+    } else if (kind == Kind::neck && open_records_ > 0) {
+      add(text.substr(0, 1), Kind::colon);
+      ++begin_;
+      add(text.substr(1), Kind::minus);
+    } else {
+      add(text, kind);
+    }
   }
 
   void word(std::string_view text) {
@@ -86,6 +98,27 @@ class Collector {
   }
 
  private:
+  void add(std::string_view text, Kind kind) {
+    tokens_.all.push_back({.text = text,
+                           .file = file_,
+                           .begin = begin_,
+                           .indent = begin_ - line_start_,
+                           .kind = kind,
+                           .starts_line = std::exchange(starts_line_, false)});
+    in_foreign_comments_ = false;
+  }
+
+  /// A record begins as `{}` or `{key:`. Telling its braces from a block's here lets a mistake in one spare the other.
+  void look_back_for_record(Kind next) {
+    const std::size_t distance = next == Kind::close_brace ? 1 : 2;
+    if (tokens_.all.size() <= distance) return;
+    Token& brace = tokens_.all[tokens_.all.size() - distance];
+    if (!brace.is(Kind::open_brace)) return;
+    if (!wants_term(brace.previous()) && !(next == Kind::colon && brace.previous().is_word("if"))) return;
+    brace.kind = Kind::open_record;
+    ++open_records_;
+  }
+
   std::string_view text_;
   std::uint32_t file_;
   Diagnostics& diagnostics_;
@@ -93,6 +126,7 @@ class Collector {
   std::uint32_t begin_ = 0;
   std::uint32_t end_ = 0;
   std::uint32_t line_start_ = 0;
+  std::uint32_t open_records_ = 0;
   bool starts_line_ = true;
   bool line_has_unusual_space_ = false;
   bool in_foreign_comments_ = false;

@@ -8,7 +8,7 @@
 
 namespace tropism::syntax {
 
-/// Abandons the item being read. It never leaves the parser.
+/// Abandons the item being read. It never leaves the reader that throws it.
 struct Mistake : std::exception {
   Mistake(Span span, std::string message, std::string hint)
       : diagnostic{.span = span, .message = std::move(message), .hint = std::move(hint)} {}

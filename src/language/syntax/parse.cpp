@@ -18,12 +18,19 @@ std::optional<syntax::Tokens> tokens_of(const Sources& sources, std::uint32_t fi
   return syntax::tokenise(text, file, diagnostics);
 }
 
+/// In the rules of the classes, `max(a, b)` is a belief or the call of a method.
+bool has_functions(const Sources& sources, std::uint32_t file) {
+  return !sources.is_first_edition && !sources.is_derived({file, 0, 0});
+}
+
 }  // namespace
 
 ast::File parse_file(const Sources& sources, std::uint32_t file, Diagnostics& diagnostics) {
+  if (sources[file].is_sheet) return {};
   const auto tokens = tokens_of(sources, file, diagnostics);
   if (!tokens) return {};
   syntax::Reader reader(*tokens, diagnostics);
+  reader.terms.knows_functions = has_functions(sources, file);
   syntax::read_file(reader);
   return std::move(reader.file).finish();
 }
@@ -33,6 +40,7 @@ std::optional<ast::Expr> parse_expression(const Sources& sources, std::uint32_t 
   const auto tokens = tokens_of(sources, file, diagnostics);
   if (!tokens) return std::nullopt;
   syntax::Reader reader(*tokens, diagnostics);
+  reader.terms.knows_functions = has_functions(sources, file);
   if (!syntax::read_formula(reader) || diagnostics.all().size() > earlier) return std::nullopt;
   return reader.terms.take();
 }

@@ -20,6 +20,8 @@ struct SourceFile {
   std::string name;
   std::string text;
   bool shipped = false;
+  /// It is CSV, and has no declarations.
+  bool is_sheet = false;
 };
 
 /// A line that the compiler has written, and what it was made from.
@@ -52,6 +54,9 @@ class Sources {
   [[nodiscard]] std::string_view line(Span span) const;
   /// `name:line:column`, of its origin.
   [[nodiscard]] std::string place(Span span) const;
+
+  /// Its files know no functions.
+  bool is_first_edition = false;
 
  private:
   struct Index {

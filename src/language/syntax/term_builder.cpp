@@ -3,12 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <span>
 #include <utility>
 
+#include "language/syntax/excerpt.hpp"
 #include "language/syntax/literals.hpp"
 #include "language/syntax/mistake.hpp"
 #include "language/syntax/parse.hpp"
+#include "language/term/maths.hpp"
 
 namespace tropism::syntax {
 namespace {
@@ -17,7 +20,11 @@ constexpr std::size_t most_arguments = 1000;
 
 }  // namespace
 
-void TermBuilder::text(const Token& last, ast::Form form) { push(last.span(), form).text = text_value(last); }
+void TermBuilder::text(const Token& last, ast::Form form) {
+  ast::Expr& expr = push(last.span(), form);
+  expr.text = text_value(last);
+  expr.is_quoted = last.is(Kind::quoted);
+}
 
 void TermBuilder::word(const Token& last, ast::Form form) { push(last.span(), form); }
 
@@ -45,6 +52,25 @@ void TermBuilder::close(const Token& last, ast::Form form) {
   reduce(pop_mark(), last, form);
 }
 
+void TermBuilder::close_minus(const Token& last) {
+  evaluated(operands_.back().expr);
+  close(last, ast::Form::minus);
+}
+
+void TermBuilder::close_record(const Token& last, ast::Form form) {
+  close(last, form);
+  const ast::Expr& record = operands_.back().expr;
+  if (record.args.size() / 2 > most_arguments) {
+    throw Mistake(record.span, fmt::format("this record has more than {} keys", most_arguments),
+                  "use a list, which may be of any length");
+  }
+  std::set<std::string_view> keys;
+  for (std::size_t index = 0; index + 1 < record.args.size(); index += 2) {
+    if (const ast::Expr& key = record.args[index]; !keys.insert(key.text).second)
+      throw Mistake(key.span, fmt::format("the key {} is repeated", cited(key.text)), "a record has each key once");
+  }
+}
+
 void TermBuilder::close_group(const Token& last) {
   --nesting_;
   operands_.back().extent = {.file = last.file, .begin = pop_mark().begin, .end = last.end()};
@@ -60,7 +86,10 @@ void TermBuilder::close_arguments(const Token& last) {
   }
   auto name = std::move(functor.expr.text);
   const Mark from{.first_operand = first_argument, .begin = functor.extent.begin};
-  reduce(from, last, ast::Form::compound).text = std::move(name);
+  const bool is_quoted = functor.expr.is_quoted;
+  ast::Expr& compound = reduce(from, last, ast::Form::compound);
+  compound.text = std::move(name);
+  compound.is_quoted = is_quoted;
   operands_.erase(operands_.end() - 2);
 }
 
@@ -78,6 +107,19 @@ void TermBuilder::end_implications(const Token& last) {
 void TermBuilder::binary(const Token& last, ast::Form form) {
   const auto left = operands_.size() - 2;
   reduce({.first_operand = left, .begin = operands_[left].extent.begin}, last, form);
+}
+
+void TermBuilder::operation(const Token& last, ast::Form form) {
+  binary(last, form);
+  for (ast::Expr& operand : operands_.back().expr.args) evaluated(operand);
+}
+
+void TermBuilder::evaluated(ast::Expr& operand) const {
+  if (!knows_functions || operand.form != ast::Form::compound || operand.is_quoted ||
+      find_value_function(operand.text, operand.args.size()) == nullptr)
+    return;
+  operand.form = ast::Form::function;
+  for (ast::Expr& arg : operand.args) evaluated(arg);
 }
 
 void TermBuilder::close_phrase(const Token& last, ast::Phrase phrase) {

@@ -18,9 +18,11 @@ class TermBuilder {
   void word(const Token& last, ast::Form form);
   void number(const Token& last, bool negative);
 
-  /// A bracket or a prefix, which one of the next three closes.
+  /// A bracket or a prefix, which one of the next five closes.
   void open(const Token& last);
   void close(const Token& last, ast::Form form);
+  void close_minus(const Token& last);
+  void close_record(const Token& last, ast::Form form);
   void close_group(const Token& last);
   void close_arguments(const Token& last);
 
@@ -30,6 +32,10 @@ class TermBuilder {
   void end_implications(const Token& last);
 
   void binary(const Token& last, ast::Form form);
+  /// As `binary`, for an operator that evaluates its operands.
+  void operation(const Token& last, ast::Form form);
+  /// The operand will be evaluated, so it calls the function that it names, if any.
+  void evaluated(ast::Expr& operand) const;
 
   /// As `close` and `end_chain`.
   void close_phrase(const Token& last, ast::Phrase phrase);
@@ -39,6 +45,8 @@ class TermBuilder {
   std::vector<ast::Expr> take_all();
   /// Forgets what an abandoned item left.
   void clear();
+
+  bool knows_functions = false;
 
  private:
   struct Operand {

@@ -33,6 +33,8 @@ enum class Kind : std::uint8_t {
   close_square,
   open_brace,
   close_brace,
+  open_record,  // a brace that stands where a term can
+  close_record,
   stop,
   range,
   comma,
@@ -111,8 +113,10 @@ struct Token {
 inline bool is_name(const Token& token) { return token.is(Kind::name, Kind::quoted); }
 /// The name of a class, or of a variable in one, may start with a capital.
 inline bool is_type_name(const Token& token) { return is_name(token) || token.is(Kind::variable); }
-inline bool is_opening(const Token& token) { return token.is(Kind::open_round, Kind::open_square); }
-inline bool is_closing(const Token& token) { return token.is(Kind::close_round, Kind::close_square); }
+inline bool is_opening(const Token& token) { return token.is(Kind::open_round, Kind::open_square, Kind::open_record); }
+inline bool is_closing(const Token& token) {
+  return token.is(Kind::close_round, Kind::close_square, Kind::close_record);
+}
 inline bool is_comparison(const Token& token) {
   return token.is(Kind::equal, Kind::unequal, Kind::less, Kind::at_most, Kind::greater, Kind::at_least, Kind::at);
 }

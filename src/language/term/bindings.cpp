@@ -9,6 +9,8 @@
 
 #include "base/errors.hpp"
 #include "language/term/arithmetic.hpp"
+#include "language/term/maths.hpp"
+#include "language/term/records.hpp"
 
 namespace tropism {
 namespace {
@@ -101,7 +103,9 @@ Term Bindings::chase(Term term, Term* frame) {
         return evaluate(term, frame);
       case Term::Tag::special:
         if (term == Term::self()) return self_;
-        return term == Term::member_number() ? member_number_ : term;
+        if (!term.is_member()) return term;
+        if (const Term value = term.value_in(member_)) return value;
+        throw RuleError("a variable of the family has no value");
       default:
         return term;
     }
@@ -129,9 +133,9 @@ bool Bindings::match_resolved(Term pattern, Term* frame, Term ground) {
       if (pattern != Term::anonymous()) bind(*pattern.cell(), ground);
       return true;
     }
-    if (pattern.sense() != Sense::cons && pattern.sense() != Sense::complement)
-      return match_structure(pattern, frame, ground);
-    if (ground.functor() != pattern.functor()) return false;
+    if (pattern.sense() >= Sense::plain) return match_structure(pattern, frame, ground);
+    if (ground.functor() != pattern.functor())
+      return pattern.sense() == Sense::open_record && match_open_record(pattern, frame, ground);
     if (pattern.sense() == Sense::cons && !match(pattern.arg(0), frame, ground.arg(0))) return false;
     pattern = pattern.args().back();
     ground = ground.args().back();
@@ -146,6 +150,10 @@ bool Bindings::unify(Term left, Term* left_frame, Term right, Term* right_frame)
     if (right.is_ground()) return match(left, left_frame, right);
     if (right.is_variable()) return bind_variable(right, left, left_frame);
     if (left.is_variable()) return bind_variable(left, right, right_frame);
+    if (left.sense() == Sense::open_record || right.sense() == Sense::open_record) [[unlikely]] {
+      const Descent descent(*this);
+      return unify_records(instantiate(left, left_frame), instantiate(right, right_frame));
+    }
     if (left.functor() != right.functor()) return false;
     spend();
     const Descent descent(*this);
@@ -189,7 +197,7 @@ bool Bindings::occurs(Term variable, Term term) {
 Term Bindings::evaluate(Term expression, Term* frame) {
   const Sense operation = expression.node()->functor->sense;
   const Term left = build(expression.arg(0), frame);
-  const Term right = operation == Sense::minus ? left : build(expression.arg(1), frame);
+  const Term right = expression.node()->arity == 1 ? left : build(expression.arg(1), frame);
   if (left.is_small() && right.is_small()) {
     const std::int64_t first = left.small_value();
     const std::int64_t second = right.small_value();
@@ -200,12 +208,18 @@ Term Bindings::evaluate(Term expression, Term* frame) {
       return terms_.integer(product);
     if (operation == Sense::remainder && first >= 0 && second > 0) return Term::small(first % second);
   }
+  if (operation == Sense::plain) return call_function(*expression.node()->functor, left, right);
   return calculate(terms_, operation, left, right);
+}
+
+[[gnu::noinline]] Term Bindings::call_function(const Symbol& functor, Term first, Term second) {
+  for (Term list = first; list.sense() == Sense::cons; list = list.arg(1)) spend();
+  return apply_function(terms_, functor, first, second);
 }
 
 Term Bindings::build_compound(Term pattern, Term* frame) {
   if (pattern.tag() == Term::Tag::computed) return evaluate(pattern, frame);
-  if (pattern == Term::member_number()) return member_number_;
+  if (pattern == Term::member()) return member_;
   // A rule's own compounds need none of the care that those in scratch memory do: their depth is bounded.
   std::array<Term, 4> args;
   if (!pattern.is_open() || is_scratch(pattern) || pattern.node()->arity > args.size() ||
@@ -237,6 +251,7 @@ Term Bindings::build_compound(Term pattern, Term* frame) {
     }
   }
   top_ = args;
+  if (term.sense() == Sense::open_record) return joined_records(terms_, args[0], args[1]);
   return terms_.compound(term.node()->functor, args);
 }
 
@@ -269,7 +284,10 @@ Term Bindings::instantiate(Term pattern, Term* frame) {
 
 Term Bindings::make(const Symbol* functor, std::span<const Term> args) {
   if (functor->sense == Sense::complement && args[0].sense() == Sense::complement) return args[0].arg(0);
-  if (std::ranges::all_of(args, &Term::is_ground)) return terms_.compound(functor, args.data());
+  if (std::ranges::all_of(args, &Term::is_ground)) {
+    return functor->sense == Sense::open_record ? joined_records(terms_, args[0], args[1])
+                                                : terms_.compound(functor, args.data());
+  }
   Term* cells = allocate(header_cells + args.size());
   Node* node = new (cells) Node(scratch_tag, Kind::compound, functor->arity, functor);
   node->cells = scratch_tag;

@@ -37,10 +37,10 @@ class Bindings {
   explicit Bindings(Terms& terms);
 
   [[nodiscard]] Terms& terms() const { return terms_; }
-  /// Gives `self`, and the number of a member of a family, their values.
-  void become(Term name, Term number) {
+  /// Gives `self`, and the variables of a family's ranges, their values.
+  void become(Term name, Term member) {
     self_ = name;
-    member_number_ = number;
+    member_ = member;
   }
   [[nodiscard]] Term self() const { return self_; }
 
@@ -158,10 +158,14 @@ class Bindings {
   Term build_compound(Term pattern, Term* frame);
   bool match_resolved(Term pattern, Term* frame, Term ground);
   bool match_structure(Term pattern, Term* frame, Term ground);
+  // In open_records.cpp. The second takes instantiated terms.
+  bool match_open_record(Term pattern, Term* frame, Term ground);
+  bool unify_records(Term left, Term right);
   bool bind_variable(Term variable, Term value, Term* frame);
   bool occurs(Term variable, Term term);
   Term construct(Term pattern, Term* frame, bool insist);
   Term evaluate(Term expression, Term* frame);
+  Term call_function(const Symbol& functor, Term first, Term second);
   Term construct_list(Term list, Term* frame, bool insist);
   Term settle(Term cell);
   [[noreturn]] static void out_of_work();
@@ -175,7 +179,7 @@ class Bindings {
   Term* end_;
   Term** trail_top_;
   Term self_;
-  Term member_number_;
+  Term member_;
   std::int64_t work_ = max_work;
   std::uint32_t depth_ = 0;
 };

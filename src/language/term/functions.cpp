@@ -10,10 +10,12 @@
 #include <utility>
 
 #include "base/errors.hpp"
-#include "language/term/arithmetic.hpp"
 #include "language/term/blanks.hpp"
 #include "language/term/class_values.hpp"
+#include "language/term/format.hpp"
+#include "language/term/maths.hpp"
 #include "language/term/print.hpp"
+#include "language/term/records.hpp"
 #include "language/term/spelling.hpp"
 
 namespace tropism {
@@ -22,48 +24,23 @@ namespace {
 /// As large as a term may be.
 constexpr std::size_t max_text_bytes = std::size_t{max_term_cells} * sizeof(Term);
 
-[[noreturn]] void wrong_kind(std::string_view needed, Term given) {
-  throw RuleError(fmt::format("{} is needed, not {}", needed, brief(given)));
-}
-
 bool is_text(Term term) { return term.kind() == Kind::string || term.kind() == Kind::atom; }
-
-std::string_view text_of(Term term) {
-  if (!is_text(term)) wrong_kind("a string or an atom", term);
-  note_spelling(term);
-  return term.text();
-}
-
-Term number_of(Term term) {
-  if (!term.is_number()) wrong_kind("a number", term);
-  return term;
-}
-
-void append_text(std::string& out, Term term) {
-  note_spelling(term);
-  if (is_text(term)) {
-    out += term.text();
-  } else {
-    print(out, term);
-  }
-  if (out.size() > max_text_bytes) throw LimitError(fmt::format("a text is longer than {} bytes", max_text_bytes));
-}
 
 bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }
 
 Term when(const Terms& terms, bool holds) { return holds ? terms.truth() : Term{}; }
 
 Term join(Terms& terms, Term list, Term separator) {
-  const std::string_view between = text_of(separator);
+  const std::string_view between = text_in(separator);
   std::string text;
   std::string_view before;
-  for (const Term element : elements_of(list)) append_text(text += std::exchange(before, between), element);
+  for (const Term element : elements_of(list)) append_as_text(text += std::exchange(before, between), element);
   return terms.string(text);
 }
 
 Term split(Terms& terms, Term whole, Term separator) {
-  std::string_view text = text_of(whole);
-  const std::string_view between = text_of(separator);
+  std::string_view text = text_in(whole);
+  const std::string_view between = text_in(separator);
   std::vector<Term> parts;
   if (between.empty()) {
     while (!text.empty()) {
@@ -84,14 +61,14 @@ Term split(Terms& terms, Term whole, Term separator) {
 
 Term to_text(Terms& terms, Term term, Term /*unused*/) {
   std::string text;
-  append_text(text, term);
+  append_as_text(text, term);
   return terms.string(text);
 }
 
 /// In normal form C, as atoms in source are.
 Term to_atom(Terms& terms, Term term, Term /*unused*/) {
   std::string text;
-  append_text(text, term);
+  append_as_text(text, term);
   utf8proc_uint8_t* normal = nullptr;
   const auto length = utf8proc_map(
       reinterpret_cast<const utf8proc_uint8_t*>(text.c_str()), std::ssize(text), &normal,
@@ -105,7 +82,7 @@ Term to_atom(Terms& terms, Term term, Term /*unused*/) {
 
 Term to_number(Terms& terms, Term term, Term /*unused*/) {
   if (term.is_number()) return term;
-  std::string_view text = text_of(term);
+  std::string_view text = text_in(term);
   text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
   text = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
   std::int64_t integer = 0;
@@ -154,11 +131,6 @@ Term slot(Terms& /*terms*/, Term frame, Term name) {
   return {};
 }
 
-template <class Round>
-Term rounded(Terms& terms, Term number, Round round) {
-  return number_of(number).kind() == Kind::integer ? number : terms.real(round(number.real()));
-}
-
 constexpr auto functions = std::to_array<Function>({
     {"join", 2, true, join},
     {"split", 2, true, split},
@@ -166,10 +138,10 @@ constexpr auto functions = std::to_array<Function>({
      [](Terms&, Term left, Term right) { return Term::small(std::clamp(compare(left, right), -1, 1)); }},
     {"contains", 2, false,
      [](Terms& terms, Term text, Term part) {
-       return when(terms, text_of(text).find(text_of(part)) != std::string_view::npos);
+       return when(terms, text_in(text).find(text_in(part)) != std::string_view::npos);
      }},
     {"text_length", 1, true,
-     [](Terms&, Term text, Term) { return Term::small(std::ranges::count_if(text_of(text), starts_character)); }},
+     [](Terms&, Term text, Term) { return Term::small(std::ranges::count_if(text_in(text), starts_character)); }},
     {"to_text", 1, true, to_text},
     {"to_atom", 1, true, to_atom},
     {"to_number", 1, true, to_number},
@@ -184,22 +156,12 @@ constexpr auto functions = std::to_array<Function>({
      }},
     {"slot", 2, true, slot},
     {"reverse", 1, true, reversed},
-    {"abs", 1, true,
-     [](Terms& terms, Term number, Term) {
-       return number_of(number).real() < 0 ? calculate(terms, Sense::minus, number, number) : number;
-     }},
-    {"round", 1, true,
-     [](Terms& terms, Term number, Term) {
-       return rounded(terms, number, [](double real) { return std::round(real); });
-     }},
-    {"floor", 1, true,
-     [](Terms& terms, Term number, Term) {
-       return rounded(terms, number, [](double real) { return std::floor(real); });
-     }},
-    {"ceiling", 1, true,
-     [](Terms& terms, Term number, Term) {
-       return rounded(terms, number, [](double real) { return std::ceil(real); });
-     }},
+    {"format", 2, true, formatted},
+    {"field", 2, true, field_value},
+    {"put", 3, true, with_field},
+    {"is_record", 1, false, [](Terms& terms, Term term, Term) { return when(terms, is_record(term)); }},
+    // For `field` with a key that is yet to be found.
+    {"list fields", 1, true, field_list},
     {"is_number", 1, false, [](Terms& terms, Term term, Term) { return when(terms, term.is_number()); }},
     {"is_integer", 1, false, [](Terms& terms, Term term, Term) { return when(terms, term.kind() == Kind::integer); }},
     {"is_atom", 1, false, [](Terms& terms, Term term, Term) { return when(terms, term.kind() == Kind::atom); }},
@@ -207,7 +169,7 @@ constexpr auto functions = std::to_array<Function>({
     {"is_compound", 1, false, [](Terms& terms, Term term, Term) { return when(terms, term.kind() == Kind::compound); }},
     // For the rules that classes compile to.
     {"has type", 2, false,
-     [](Terms& terms, Term term, Term type) { return when(terms, has_class_type(term, text_of(type))); }},
+     [](Terms& terms, Term term, Term type) { return when(terms, has_class_type(term, text_in(type))); }},
     {"has class", 2, false, nullptr},  // only the solver can tell
     {"halt with", 1, false,
      [](Terms& terms, Term parts,
@@ -218,10 +180,36 @@ constexpr auto functions = std::to_array<Function>({
 }  // namespace
 
 const Function* find_function(std::string_view name, std::size_t arity) {
+  if (name == "abs" || name == "round" || name == "floor" || name == "ceiling")
+    return find_value_function(name, arity - 1);
   const auto* const found = std::ranges::find_if(functions, [&](const Function& function) {
     return function.name == name && function.inputs + (function.has_result ? 1 : 0) == arity;
   });
   return found == functions.end() ? nullptr : found;
+}
+
+void wrong_kind(std::string_view needed, Term given) {
+  throw RuleError(fmt::format("{} is needed, not {}", needed, brief(given)));
+}
+
+std::string_view text_in(Term term) {
+  if (!is_text(term)) wrong_kind("a string or an atom", term);
+  note_spelling(term);
+  return term.text();
+}
+
+void append_as_text(std::string& out, Term term) {
+  note_spelling(term);
+  if (is_text(term)) {
+    out += term.text();
+  } else {
+    print(out, term);
+  }
+  check_text_size(out.size());
+}
+
+void check_text_size(std::size_t bytes) {
+  if (bytes > max_text_bytes) throw LimitError(fmt::format("a text is longer than {} bytes", max_text_bytes));
 }
 
 bool is_whole_list(Term term) {

@@ -4,8 +4,10 @@
 
 #include <array>
 #include <charconv>
+#include <utility>
 
 #include "language/term/characters.hpp"
+#include "language/term/records.hpp"
 
 namespace tropism {
 namespace {
@@ -106,6 +108,8 @@ class Printer {
     switch (term.sense()) {
       case Sense::cons:
         return list(term);
+      case Sense::open_record:
+        return is_record(term.arg(0)) ? record(term.arg(0), term.arg(1)) : call(term);
       case Sense::complement:
         out_ += '~';
         return this->term(term.arg(0), Level::operand);
@@ -134,19 +138,46 @@ class Printer {
         }
         [[fallthrough]];
       default:
-        return call(term);
+        return term.functor()->names_record && is_record(term) ? record(term, {}) : call(term);
     }
   }
 
   void call(Term term) {
-    print_name(out_, *term.functor());
-    out_ += '(';
-    this->term(term.arg(0), Level::disjunction);
-    for (const Term arg : term.args().subspan(1)) {
-      out_ += ", ";
-      this->term(arg, Level::disjunction);
+    print_name(out_, *term.node()->functor);
+    arguments(term);
+  }
+
+  void arguments(Term term) {
+    const char* before = "(";
+    for (const Term arg : term.args()) {
+      out_ += std::exchange(before, ", ");
+      term.tag() == Term::Tag::computed ? operand(arg, Level::disjunction) : this->term(arg, Level::disjunction);
     }
     out_ += ')';
+  }
+
+  /// Here a function would be evaluated, so data of the same name is quoted.
+  void operand(Term term, Level context) {
+    if (term.functor()->function == 0) return this->term(term, context);
+    print_quoted(out_, term.functor()->name(), '\'');
+    arguments(term);
+  }
+
+  void record(Term fields, Term rest) {
+    const char* before = "";
+    out_ += '{';
+    for (const Term field : fields_of(fields)) {
+      out_ += std::exchange(before, ", ");
+      const Symbol& key = *field.arg(0).functor();
+      key.sense == Sense::nil || key.names_record ? print_quoted(out_, key.name(), '\'') : print_name(out_, key);
+      out_ += ": ";
+      term(field.arg(1), Level::implication);
+    }
+    if (rest) {
+      out_ += " | ";
+      term(rest, Level::implication);
+    }
+    out_ += '}';
   }
 
   void list(Term term) {
@@ -163,9 +194,11 @@ class Printer {
 
   void infix(Term term, Level level, Level context) {
     if (level < context) out_ += '(';
-    this->term(term.arg(0), level >= Level::sum ? level : tighter(level));
+    const bool evaluates = level >= Level::comparison && term.sense() != Sense::in_conversation;
+    const auto side = [&](Term arg, Level least) { evaluates ? operand(arg, least) : this->term(arg, least); };
+    side(term.arg(0), level >= Level::sum ? level : tighter(level));
     ((out_ += ' ') += term.node()->functor->name()) += ' ';
-    this->term(term.arg(1), level < Level::prefix ? level : tighter(level));
+    side(term.arg(1), level < Level::prefix ? level : tighter(level));
     if (level < context) out_ += ')';
   }
 
@@ -188,9 +221,11 @@ class Printer {
 
   void arithmetic(Term term, Level context) {
     const Sense operation = term.node()->functor->sense;
-    if (operation == Sense::minus) {
+    if (operation == Sense::plain) {
+      call(term);
+    } else if (operation == Sense::minus) {
       out_ += '-';
-      this->term(term.arg(0), Level::operand);
+      operand(term.arg(0), Level::operand);
     } else {
       infix(term, operation <= Sense::subtract ? Level::sum : Level::product, context);
     }

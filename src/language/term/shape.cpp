@@ -42,7 +42,8 @@ class Prober {
     const Term term = resolve_(pattern);
     if (term.is_ground()) {
       hash = term.hash();
-    } else if (!term.is_open() || level == max_levels || state_.bits >= max_bits) {
+    } else if (!term.is_open() || term.sense() == Sense::open_record || level == max_levels ||
+               state_.bits >= max_bits) {
       if (term != Term::anonymous()) note_variable(term);
       emit(skip);
       return false;

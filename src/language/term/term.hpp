@@ -16,9 +16,10 @@ namespace tropism {
 
 /// What the language makes of a symbol. It is known on the symbol, so that no hot path compares names.
 enum class Sense : std::uint8_t {
-  // Matching and building treat these two apart.
+  // Matching and building treat these three apart.
   cons,
   complement,
+  open_record,  // the pattern `{Fields | Rest}`
 
   plain,
   nil,
@@ -81,6 +82,9 @@ struct Symbol : Node {
   std::uint32_t length;
   Sense sense;
   bool needs_quotes;
+  bool names_record = false;
+  /// Its place among `value_functions`, from 1; or 0.
+  std::uint8_t function = 0;
 
   [[nodiscard]] std::string_view name() const { return {reinterpret_cast<const char*>(this + 1), length}; }
 };
@@ -109,8 +113,10 @@ class Term {
   /// Any aligned pointer, kept in a cell where a sweep will not take it for a term.
   static Term address(const void* pointer) { return {reinterpret_cast<std::uint64_t>(pointer), Tag::address}; }
   static constexpr Term self() { return special(1); }
-  /// The N of `agent … for N in …`.
-  static constexpr Term member_number() { return special(2); }
+  /// The N of `agent … for N in …`. With several ranges, it is a compound of all their values.
+  static constexpr Term member() { return special(2); }
+  /// The variable of one of several ranges.
+  static constexpr Term member_part(std::uint32_t index) { return special(first_part + index); }
   static constexpr Term anonymous() { return special(3); }
   /// What a condition left bound to a term with variables in it.
   static constexpr Term partial() { return special(4); }
@@ -124,6 +130,15 @@ class Term {
   [[nodiscard]] constexpr bool is_open() const { return tag() == Tag::open; }
   [[nodiscard]] constexpr bool has_node() const { return (word_ & 3U) == 0; }
   [[nodiscard]] constexpr bool is_variable() const { return tag() == Tag::reference || *this == anonymous(); }
+  [[nodiscard]] constexpr bool is_member() const {
+    return *this == member() || (tag() == Tag::special && word_ >> 3U >= first_part);
+  }
+  /// What such a variable is in the agent that has these values; no term if they lack it.
+  [[nodiscard]] Term value_in(Term values) const {
+    if (*this == member()) return values;
+    const std::uint64_t index = (word_ >> 3U) - first_part;
+    return index < values.arity() ? values.arg(index) : Term{};
+  }
 
   [[nodiscard]] const Node* node() const { return pointer<const Node>(); }
   [[nodiscard]] Term* cell() const { return pointer<Term>(); }
@@ -139,6 +154,10 @@ class Term {
   [[nodiscard]] bool is_number() const { return kind() <= Kind::real; }
   [[nodiscard]] const Symbol* functor() const { return has_node() ? node()->functor : &no_functor; }
   [[nodiscard]] Sense sense() const { return has_node() ? node()->functor->sense : Sense::plain; }
+  /// Whether all that it matches has its functor. That is not so of `~P`, or of `{… | Rest}`.
+  [[nodiscard]] bool has_fixed_functor() const {
+    return is_ground() || (is_open() && sense() != Sense::complement && sense() != Sense::open_record);
+  }
   [[nodiscard]] std::uint32_t arity() const { return has_node() ? node()->arity : 0; }
   [[nodiscard]] std::span<const Term> args() const { return {first_arg(), node()->arity}; }
   [[nodiscard]] Term arg(std::size_t index) const { return first_arg()[index]; }
@@ -155,6 +174,8 @@ class Term {
   [[nodiscard]] std::string_view text() const { return static_cast<const Symbol*>(node())->name(); }
 
  private:
+  static constexpr std::uint64_t first_part = 8;
+
   constexpr Term(std::uint64_t bits, Tag tag) : word_(bits | static_cast<std::uint64_t>(tag)) {}
   static constexpr Term special(std::uint64_t number) { return {number << 3U, Tag::special}; }
   [[nodiscard]] const Term* first_arg() const { return reinterpret_cast<const Term*>(node() + 1); }

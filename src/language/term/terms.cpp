@@ -12,6 +12,8 @@
 #include "base/errors.hpp"
 #include "base/pool.hpp"
 #include "language/term/characters.hpp"
+#include "language/term/maths.hpp"
+#include "language/term/records.hpp"
 
 namespace tropism {
 namespace {
@@ -35,7 +37,7 @@ constexpr auto known_symbols = std::to_array<Known>({
     {Sense::divide, "/", 2},       {Sense::quotient, "div", 2}, {Sense::remainder, "mod", 2},
     {Sense::minus, "-", 1},        {Sense::truth, "true", 0},   {Sense::conjunction, "&", 2},
     {Sense::belief, "B", 2},       {Sense::desire, "D", 2},     {Sense::intention, "I", 2},
-    {Sense::uncertainty, "U", 2},  {Sense::knowledge, "K", 2},
+    {Sense::uncertainty, "U", 2},  {Sense::knowledge, "K", 2},  {Sense::open_record, "\xFF|", 2},  // no text spells it
 });
 
 std::size_t bytes_of(const Node* node) {
@@ -66,8 +68,10 @@ bool needs_quotes(std::string_view name, std::uint32_t arity) {
 Terms::Terms() : table_(8 * least_sweep), grow_at_(table_.size() / 2) {
   for (const auto& [sense, name, arity] : known_symbols) {
     known_[static_cast<std::size_t>(sense)] = symbol(name, arity);
-    static_cast<Symbol*>(loose_.back())->sense = sense;
+    own_symbol(name, arity).sense = sense;
   }
+  for (std::uint8_t place = 0; const Function& function : value_functions())
+    own_symbol(function.name, function.inputs).function = ++place;
   pin_all();
 }
 
@@ -113,6 +117,10 @@ const Symbol* Terms::text_node(Kind kind, std::string_view text, std::uint32_t a
   std::ranges::copy(text, reinterpret_cast<char*>(made + 1));
   made->cells += made->length / sizeof(Term);
   if (kind == Kind::atom) made->functor = made;
+  if (kind == Kind::atom && text == record_name && has_records_) {
+    made->names_record = true;
+    made->needs_quotes = arity > 0;
+  }
   add(slot, made);
   return made;
 }
@@ -196,10 +204,16 @@ Term Terms::pattern(const Symbol* functor, std::span<const Term> args, bool comp
   return Term(made, computed ? Term::Tag::computed : Term::Tag::open);
 }
 
-void Terms::make_plain(Sense sense) {
-  auto* known = const_cast<Symbol*>(symbol(sense));  // NOLINT(*-const-cast): the table has made it
-  known->sense = Sense::plain;
-  known->needs_quotes = true;
+Symbol& Terms::own_symbol(std::string_view name, std::uint32_t arity) {
+  return *const_cast<Symbol*>(symbol(name, arity));  // NOLINT(*-const-cast): the table has made it
+}
+
+void Terms::keep_first_edition() {
+  Symbol& uncertainty = own_symbol("U", 2);
+  uncertainty.sense = Sense::plain;
+  uncertainty.needs_quotes = true;
+  for (const Function& function : value_functions()) own_symbol(function.name, function.inputs).function = 0;
+  has_records_ = false;
 }
 
 void Terms::pin_all() {

@@ -27,8 +27,8 @@ class Terms {
 
   const Symbol* symbol(std::string_view name, std::uint32_t arity);
   [[nodiscard]] const Symbol* symbol(Sense sense) const { return known_[static_cast<std::size_t>(sense)]; }
-  /// Makes its symbol a name like any other.
-  void make_plain(Sense sense);
+  /// Makes `U`, the functions and the name of records names like any other. It comes before any term is made.
+  void keep_first_edition();
   Term atom(std::string_view name) { return Term(symbol(name, 0)); }
   Term string(std::string_view text);
   Term integer(std::int64_t value) {
@@ -68,6 +68,7 @@ class Terms {
   static constexpr std::size_t least_sweep = 1024;
 
   Term number(Kind kind, std::uint64_t bits);
+  Symbol& own_symbol(std::string_view name, std::uint32_t arity);
   const Symbol* text_node(Kind kind, std::string_view text, std::uint32_t arity);
   template <std::uint32_t fixed_arity>
   Term intern_with(const Symbol* functor, const Term* args, bool limited);
@@ -85,6 +86,7 @@ class Terms {
   std::size_t grow_at_;
   std::size_t marks_ = 0;
   std::size_t weight_ = 0;
+  bool has_records_ = true;
   std::array<const Symbol*, static_cast<std::size_t>(Sense::knowledge) + 1> known_{};
   std::pmr::monotonic_buffer_resource patterns_;
 };

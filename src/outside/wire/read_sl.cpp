@@ -1,8 +1,11 @@
+#include <algorithm>
 #include <charconv>
 #include <ranges>
+#include <set>
 
 #include "base/errors.hpp"
 #include "base/unicode.hpp"
+#include "language/term/records.hpp"
 #include "outside/wire/frames.hpp"
 #include "outside/wire/sl.hpp"
 #include "outside/wire/tokens.hpp"
@@ -21,6 +24,13 @@ std::from_chars_result parse(std::string_view word, Number& number) {
 }
 
 bool is_text(Term term) { return term.kind() == Kind::atom || term.kind() == Kind::string; }
+
+bool can_be_fields(const std::vector<Term>& args) {
+  std::set<std::string_view> keys;
+  return std::ranges::all_of(args, [&](Term arg) {
+    return arg.sense() == Sense::equal && arg.arg(0).kind() == Kind::atom && keys.insert(key_of_field(arg)).second;
+  });
+}
 
 class SlReader {
  public:
@@ -84,6 +94,8 @@ class SlReader {
     if (args.empty()) return head.is_string() ? terms_.string(tokens_.value(head)) : atom(head.text);
     if (args.size() > max_arity) tokens_.fail(head, "too many arguments");
     const std::string_view name = atom(tokens_.value(head)).text();
+    // SL's slots have no order.
+    if (name == record_name && can_be_fields(args)) return record_of(terms_, args);
     if (name == "~" && args.size() == 1) return terms_.complement(args[0]);
     return terms_.compound(terms_.symbol(name, static_cast<std::uint32_t>(args.size())), args.data());
   }

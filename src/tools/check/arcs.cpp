@@ -67,11 +67,7 @@ bool is_due_first(const Arc& rival, const Arc& arc) {
 }  // namespace
 
 bool may_match(Term left, Term right) {
-  // `~P` may stand for any term, as P may be a complement itself.
-  const auto is_fixed = [](Term term) {
-    return term.is_ground() || (term.is_open() && term.sense() != Sense::complement);
-  };
-  if (!is_fixed(left) || !is_fixed(right)) return true;
+  if (!left.has_fixed_functor() || !right.has_fixed_functor()) return true;
   if (left.is_ground() && right.is_ground()) return left == right;
   return same_functor(left, right) && std::ranges::equal(left.args(), right.args(), may_match);
 }

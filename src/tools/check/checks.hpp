@@ -49,6 +49,8 @@ void check_own_heads(Review& review, Flow& flow);
 void check_expectations(Review& review);
 /// No `set` was meant to replace more than the last argument.
 void check_sets(Review& review);
+/// No function stands where it is not evaluated.
+void check_functions_as_data(Review& review);
 void check_singletons(Review& review);
 
 }  // namespace tropism::check

@@ -1,5 +1,6 @@
 #include "tools/check/flow.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace tropism::check {
@@ -46,8 +47,12 @@ Flow::Flow(Program& program) : sketches(program.terms) {
   };
   for (const Family& family : program.families) {
     if (family.names.empty()) continue;
-    // The members' names differ only in numbers, which sketches leave out.
-    add_cast(family.rules, sketches.of(family.names.front()), family.names.size() == 1);
+    Term name = sketches.of(family.names.front());
+    // Sketches leave numbers out, so names that differ only in those need no look.
+    if (!std::ranges::all_of(family.members, &Term::is_number)) {
+      for (const Term other : family.names) name = sketches.join(name, sketches.of(other));
+    }
+    add_cast(family.rules, name, family.names.size() == 1);
   }
   for (const auto& [plan, rules] : program.spawnable) add_cast(rules, sketches.anything(), false);
   for (const Cast& cast : casts_) {

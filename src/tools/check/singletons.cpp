@@ -1,4 +1,5 @@
 // Variables that stand only once in their rule, arc or `expect`.
+#include <algorithm>
 #include <map>
 
 #include "language/compile/patterns.hpp"
@@ -18,14 +19,16 @@ class Uses {
     return *this;
   }
 
-  /// `given` is bound from outside.
-  void report(Review& review, const std::string& given = {}) const {
+  /// The variables of the ranges are bound from outside.
+  void report(Review& review, const std::vector<ast::Range>& ranges = {}) const {
     std::vector<std::string> names;
     for (const auto& [name, spans] : places_) {
       if (name.size() > 2) names.push_back(name);
     }
     for (const auto& [name, spans] : places_) {
-      if (spans.size() > 1 || name.starts_with('_') || name == given || review.warnings.full()) continue;
+      const auto variable_of = [](const ast::Range& range) { return std::string_view(range.variable.text); };
+      const bool is_given = std::ranges::count(ranges, name, variable_of) > 0;
+      if (spans.size() > 1 || name.starts_with('_') || is_given || review.warnings.full()) continue;
       // Not `_`: a trigger fires once for each value of a named variable.
       const std::string rename =
           fmt::format("write `_{0}` if its value is not needed, or `'{0}'` if it is a name", name);
@@ -39,8 +42,8 @@ class Uses {
   std::map<std::string, std::vector<Span>> places_;
 };
 
-void check_body(Review& review, const ast::Body& body, const std::string& given) {
-  for (const ast::Item& item : body.items) Uses().in(item.parts).report(review, given);
+void check_body(Review& review, const ast::Body& body, const std::vector<ast::Range>& ranges) {
+  for (const ast::Item& item : body.items) Uses().in(item.parts).report(review, ranges);
 }
 
 void check_protocol(Review& review, const ast::Protocol& protocol) {
@@ -62,8 +65,7 @@ void check_singletons(Review& review) {
         Uses().in(clause.head).in(clause.condition).report(review);
     }
     for (const ast::Plan& plan : file.plans) check_body(review, plan.body, {});
-    for (const ast::Agent& agent : file.agents)
-      check_body(review, agent.body, agent.range ? agent.range->variable.text : "");
+    for (const ast::Agent& agent : file.agents) check_body(review, agent.body, agent.ranges);
     for (const ast::Expectation& expect : file.expectations)
       Uses().in(expect.agent).in(expect.condition).report(review);
   }

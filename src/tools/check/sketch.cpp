@@ -23,7 +23,8 @@ Term Sketches::draw(Term pattern, const Row& frame, int depth) {
   spend();
   if (pattern.tag() == Term::Tag::slot && pattern.slot_index() < frame.size()) pattern = frame[pattern.slot_index()];
   if (pattern == Term::self()) pattern = self;
-  if (!pattern.has_node() || pattern.functor() == &no_functor) return anything_;
+  if (!pattern.has_node() || pattern.functor() == &no_functor || pattern.sense() == Sense::open_record)
+    return anything_;
   if (pattern.arity() == 0) return pattern;
   if (pattern.sense() == Sense::complement) return complement(draw(pattern.arg(0), frame, depth));
   if (depth == most_depth) return anything_;
@@ -56,7 +57,7 @@ Term Sketches::join(Term left, Term right) {
 
 bool Sketches::match(Term pattern, Term sketch, Row& frame) {
   spend();
-  if (sketch == anything_) return true;
+  if (sketch == anything_ || pattern.sense() == Sense::open_record) return true;
   if (pattern.tag() == Term::Tag::slot) {
     Term& value = frame[pattern.slot_index()];
     value = meet(value, sketch);

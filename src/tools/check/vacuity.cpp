@@ -46,6 +46,7 @@ class Reviewer {
   Reviewer(Program& program, Flow* flow) : program_(program), flow_(flow) {
     for (const Family& family : program.families) {
       for (const Term name : family.names) note_words(name);
+      for (const Term member : family.members) note_words(member);
       if (!family.names.empty()) note(*family.rules);
     }
     for (const auto& [plan, rules] : program.spawnable) note(*rules);
@@ -95,7 +96,8 @@ class Reviewer {
       }
       for (const Goal* goal : goals_of(*rule)) {
         const std::string_view name = goal->op == Goal::Op::function ? goal->function->name : "";
-        makes_text_ = makes_text_ || name == "to_atom" || name == "to_text" || name == "join" || name == "split";
+        makes_text_ = makes_text_ || name == "to_atom" || name == "to_text" || name == "join" || name == "split" ||
+                      name == "format";
       }
     }
   }
@@ -186,8 +188,10 @@ class Reviewer {
     std::optional<Vacuity> first;
     const auto review = [&](Term part) {
       const bool is_functor = with_functors && part.arity() > 0 && part.sense() == Sense::plain &&
+                              !part.functor()->names_record &&
                               (part != goal.a || goal.space == Space::belief || goal.space == Space::desire);
-      const bool is_constant = is_text(part) && !makes_text_ && part.sense() == Sense::plain;
+      const bool is_constant =
+          is_text(part) && !makes_text_ && part.sense() == Sense::plain && !part.functor()->names_record;
       if (first || (!is_functor && !is_constant)) return;
       const std::string word = word_of(part);
       const bool is_known =

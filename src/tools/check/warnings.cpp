@@ -53,6 +53,7 @@ Diagnostics find_warnings(Program& program) {
   check_sets(review);
   check_joins(review);
   check_believed_acts(review);
+  check_functions_as_data(review);
   check_singletons(review);
   return std::move(review.warnings);
 }

@@ -3,6 +3,7 @@
 
 #include "base/setting.hpp"
 #include "language/compile/walk.hpp"
+#include "language/term/records.hpp"
 #include "tools/verify/suggestions.hpp"
 
 namespace tropism::verify {
@@ -19,6 +20,11 @@ bool has_slot(Term pattern, std::uint32_t slot) {
   bool found = false;
   for_each_part(pattern, [&](Term part) { found = found || (is_slot(part) && part.slot_index() == slot); });
   return found;
+}
+
+std::span<const Term> named_fields(Term pattern) {
+  const Term record = pattern.sense() == Sense::open_record ? pattern.arg(0) : pattern;
+  return is_record(record) ? fields_of(record) : std::span<const Term>{};
 }
 
 void add_new(std::vector<Term>& values, const std::vector<Term>& more) {
@@ -96,6 +102,10 @@ void Suggestions::meet(Term own, std::uint32_t slot, Site site, Values& values) 
       meet(own, slot, {value, nullptr}, values);
   } else if (is_slot(own)) {
     add_new(values, instances(site));
+  } else if (own.sense() == Sense::open_record || site.pattern.sense() == Sense::open_record) {
+    for (const Term field : named_fields(own)) {
+      for (const Term theirs : named_fields(site.pattern)) meet(field, slot, {theirs, site.frame}, values);
+    }
   } else if (own.is_open() && own.functor() == site.pattern.functor()) {
     for (std::size_t index = 0; index < own.arity(); ++index)
       meet(own.arg(index), slot, {site.pattern.arg(index), site.frame}, values);
@@ -134,7 +144,10 @@ Suggestions::Values Suggestions::instances(Site site) {
   const Term pattern = site.pattern;
   if (pattern.is_ground()) return {pattern};
   if (pattern == Term::self()) return {self_};
-  if (is_computed(pattern) || pattern == Term::member_number()) return {Term::small(1)};
+  if (const Term value = pattern.is_member() ? pattern.value_in(member_) : Term{}; value && !value.is_number())
+    return {value};
+  if (is_computed(pattern) || pattern.is_member()) return {Term::small(1)};
+  if (pattern.sense() == Sense::open_record) return instances({pattern.arg(0), site.frame});
   if (!pattern.is_open()) {
     Values values = is_slot(pattern) ? values_of({site.frame, pattern.slot_index()}) : Values{};
     if (values.empty() || !std::ranges::all_of(values, &Term::is_number)) add_new(values, {other});
@@ -160,6 +173,11 @@ Suggestions::Values Suggestions::instances(Site site) {
 
 Suggestions::Values Suggestions::of(Site site, Term hearer) {
   self_ = hearer;
+  member_ = {};
+  for (const Family& family : program_.families) {
+    if (const auto found = std::ranges::find(family.names, hearer); found != family.names.end())
+      member_ = family.members[static_cast<std::size_t>(found - family.names.begin())];
+  }
   known_.clear();
   return instances(site);
 }

@@ -2,6 +2,7 @@
 #include "tools/verify/suggestions.hpp"
 
 #include "language/compile/walk.hpp"
+#include "language/term/records.hpp"
 
 namespace tropism::verify {
 namespace {
@@ -107,6 +108,10 @@ void Suggestions::read(const Goal& goal, const Rule& rule) {
   }
   if (goal.op == Op::function && (goal.function->name == "is_number" || goal.function->name == "is_integer"))
     link(goal.b, Term::small(1), false);
+  if (goal.op == Op::function && goal.function->name == "field" && goal.c.is_ground() && goal.c.kind() == Kind::atom) {
+    const Term record = record_of(terms_, {terms_.pattern(terms_.symbol(Sense::equal), std::array{goal.c, goal.a})});
+    link(goal.b, terms_.pattern(terms_.symbol(Sense::open_record), std::array{record, Term::anonymous()}), false);
+  }
   for (Term list = goal.b; goal.op == Op::member && list.sense() == Sense::cons; list = list.arg(1))
     link(goal.a, list.arg(0), false);
 }

@@ -81,6 +81,8 @@ class Suggestions {
   Program& program_;
   Terms& terms_;
   Term self_;
+  /// The values of the hearer's ranges.
+  Term member_;
   std::map<Key, std::vector<Site>> sites_;
   std::map<Variable, std::vector<Use>> uses_;
   /// While a bound is sought, comparisons suggest nothing.

@@ -29,6 +29,7 @@ class Bindings {
 
   [[nodiscard]] const Term* follow(const Term* term) const;
   bool extend(const Term& left, const Term& right);
+  bool extend_record(const Term& open, const Term& whole);
 
   std::shared_ptr<const Link> newest_;
 };

@@ -1,5 +1,7 @@
 // Conditions: each goal gives the list of all its solutions, in the order that backtracking would find them.
 #include <algorithm>
+#include <iomanip>
+#include <sstream>
 
 #include "semantics.hpp"
 
@@ -58,6 +60,34 @@ Terms summarise(const std::string& how, Terms items) {
   if (how == "sort") return {list(items)};
   if (items.empty()) return {};
   return {how == "min" ? items.front() : items.back()};
+}
+
+Terms fields(const Term& whole) {
+  if (!whole.is_record()) throw RuleError();
+  return whole.args();
+}
+
+Term with_field(const Term& whole, const Term& key, const Term& value) {
+  Terms all = fields(whole);
+  std::erase_if(all, [&](const Term& field) { return field[0] == key; });
+  all.push_back(compound(":", {key, value}));
+  return record(all);
+}
+
+/// Only `{}` and `{:.2f}`.
+Term formatted(std::string text, const Terms& values) {
+  std::ostringstream out;
+  for (const Term& value : values) {
+    const std::size_t open = text.find('{');
+    out << text.substr(0, open);
+    if (text[open + 1] == '}') {
+      out << (value.kind() == Kind::string ? value.name() : show(value));
+    } else {
+      out << std::fixed << std::setprecision(2) << value.number();
+    }
+    text.erase(0, text.find('}', open) + 1);
+  }
+  return {Kind::string, out.str() + text};
 }
 
 class Solver {
@@ -138,6 +168,9 @@ class Solver {
     for (const char* how : {"length", "min", "max", "sum", "sort"}) {
       if (goal.is(how, 2)) return one_of(goal[1], summarise(how, goal[0].args()), at);
     }
+    if (goal.is("field", 3)) return one_of(compound(":", {goal[1], goal[2]}), fields(goal[0]), at);
+    if (goal.is("put", 4)) return one_of(goal[3], {with_field(goal[0], goal[1], goal[2])}, at);
+    if (goal.is("format", 3)) return one_of(goal[2], {formatted(goal[0].name(), goal[1].args())}, at);
     if (goal.is("now", 1)) return one_of(goal[0], {number(agent_->world->now)}, at);
     if (outcome_ != nullptr && (goal.is("success", 1) || goal.is("failed", 1))) {
       return outcome_->reason.has_value() == goal.is("failed", 1) ? one_of(goal[0], {outcome_->act}, at) : Solutions{};

@@ -2,7 +2,9 @@
 #include "evaluator.hpp"
 
 #include <algorithm>
+#include <sstream>
 #include <stdexcept>
+#include <utility>
 
 #include "language/syntax/parse.hpp"
 #include "semantics.hpp"
@@ -18,15 +20,39 @@ ast::File parse(const std::string& source) {
   return file;
 }
 
-void create_declared(World& world, const ast::Agent& declared) {
-  if (!declared.range) {
-    create_agent(world, declared.body, {{"self", read_term(declared.name)}});
-    return;
+/// Each row of a sheet is read as the arguments of a fact.
+void expand_imports(ast::Body& body, const Sheets& sheets) {
+  for (const ast::Item& item : std::exchange(body.items, {})) {
+    if (item.kind != ast::ItemKind::import) {
+      body.items.push_back(item);
+      continue;
+    }
+    std::istringstream rows(sheets.at(item.parts[0].text));
+    std::string row;
+    for (std::getline(rows, row); std::getline(rows, row);)
+      body.items.push_back(parse("plan rows { " + item.name.text + "(" + row + "). }").plans[0].body.items[0]);
   }
-  for (auto n = declared.range->low.integer; n <= declared.range->high.integer; ++n) {
-    Constants constants = {{declared.range->variable.text, number(static_cast<double>(n))}};
+}
+
+Terms values_of(const ast::Range& range, const Constants& constants) {
+  const Term low = Bindings().value(read_term(range.low, constants));
+  if (!range.high) return low.args();
+  const Term high = Bindings().value(read_term(*range.high, constants));
+  Terms values;
+  for (int n = static_cast<int>(low.number()); n <= high.number(); ++n) values.push_back(number(n));
+  return values;
+}
+
+void create_declared(World& world, const ast::Agent& declared, Constants constants = {}) {
+  if (constants.size() == declared.ranges.size()) {
     constants.emplace("self", read_term(declared.name, constants));
     create_agent(world, declared.body, constants);
+    return;
+  }
+  const ast::Range& range = declared.ranges[constants.size()];
+  for (const Term& value : values_of(range, constants)) {
+    constants[range.variable.text] = value;
+    create_declared(world, declared, constants);
   }
 }
 
@@ -89,10 +115,12 @@ void create_agent(World& world, const ast::Body& body, const Constants& constant
   drop_satisfied_desires(agent);
 }
 
-Run evaluate(const std::string& source, int max_rounds, std::size_t most_effort) {
+Run evaluate(const std::string& source, int max_rounds, std::size_t most_effort, const Sheets& sheets) {
   World world;
   world.most_effort = most_effort;
   world.file = parse(source);
+  for (ast::Plan& plan : world.file.plans) expand_imports(plan.body, sheets);
+  for (ast::Agent& agent : world.file.agents) expand_imports(agent.body, sheets);
   world.acl = read_acl(world.file);
   std::ranges::stable_partition(world.file.agents, &ast::Agent::is_environment);
   for (const ast::Agent& declared : world.file.agents) create_declared(world, declared);

@@ -2,9 +2,9 @@
 // the engine. It has no indexes and keeps nothing between cycles that it could work out again: when in doubt, make it
 // slower and plainer.
 //
-// It takes one valid file, in which all agents speak the same ACL. It leaves out imports, parameters, `expect`,
+// It takes one valid file, in which all agents speak the same ACL. It leaves out imported source, parameters, `expect`,
 // protocols that amend others, `consistent`, `entails`, `lookup`, open lists, arithmetic in heads, overflow, the
-// limits, tabling and the library of built-ins.
+// limits, tabling and the library of built-ins but for `field`, `put` and `format`.
 #pragma once
 
 #include <map>
@@ -25,7 +25,13 @@ struct Run {
   bool ended = false;
 };
 
+/// CSV files by name. Each cell is a number or a plain atom.
+using Sheets = std::map<std::string, std::string>;
+
+constexpr std::size_t usual_effort = 15'000'000;
+
 /// Throws std::invalid_argument if the source does not parse.
-Run evaluate(const std::string& source, int max_rounds, std::size_t most_effort = 15'000'000);
+Run evaluate(const std::string& source, int max_rounds, std::size_t most_effort = usual_effort,
+             const Sheets& sheets = {});
 
 }  // namespace naive

@@ -36,6 +36,8 @@ void Writer::choose_vocabulary() {
   introspective_ = chance(30);
   large_ = {"e(#, #)"};
   if (chance(40)) large_.push_back(pick<std::string>({"h(box(#), #)", "t(#, #, #)"}));
+  records_ = chance(30) ? 1 : 0;
+  if (records_ != 0) large_.emplace_back("r({b: #, a: #})");
   relations_ = {"p", "u(#)"};
   for (const char* shape : {"q", "v(#)", "w(#, #)"}) {
     if (chance(40)) relations_.emplace_back(shape);
@@ -192,6 +194,7 @@ std::string Writer::facts() {
     }
     text += line(join(all, ". "));
   }
+  if (chance(20) && !sheet_.empty()) text += line("import \"" + sheet_ + "\" as e");
   Scope scope = rule_scope();
   for (int left = roll(3, 8); left > 0; --left)
     text += line(chance(25 * models_) ? model(scope, Use::ground) : literal(scope, Use::ground));
@@ -284,17 +287,20 @@ std::string Writer::program() {
   choose_vocabulary();
   std::string text = cat({acl(), common_plan()});
   const int inherited = triggers_;
+  // Each gives only `kid(1)`.
+  const Words ranges = {"Id in 1..1, Z in [2]", "Z in [3, 1, 2], Id in Z..1", "Id in [1], Z in Id..max(Id, 0)"};
   for (const std::string& name : agents_) {
     others_ = agents_;
     std::erase(others_, name);
     // Taking the last inherited name specialises that trigger.
     triggers_ = chance(20) ? inherited - 1 : inherited;
-    text +=
-        cat({"agent ", name == "kid(1)" ? "kid(Id) for Id in 1..1" : name, " extends common {\n", agent_body(), "}\n"});
+    const bool is_family = name == "kid(1)";
+    const std::string heading = is_family ? "kid(Id) for " + pick(ranges) : name;
+    text += cat({"agent ", heading, " extends common {\n", is_family ? line("u(Id + Z)") : "", agent_body(), "}\n"});
   }
   return inhabits_ != 0 ? text + environment() : text;
 }
 
-std::string generate_program(std::uint64_t seed) { return Writer(seed).program(); }
+std::string generate_program(std::uint64_t seed, const std::string& sheet) { return Writer(seed, sheet).program(); }
 
 }  // namespace naive

@@ -22,6 +22,12 @@ Term read_operator(Form form, const Terms& args) {
   throw std::invalid_argument("the naive evaluator does not cover this form of term");
 }
 
+Term read_record(const Terms& args) {
+  Terms fields;
+  for (std::size_t at = 0; at + 1 < args.size(); at += 2) fields.push_back(compound(":", {args[at], args[at + 1]}));
+  return record(fields);
+}
+
 bool has_variables(const Term& term) { return term.is_variable() || std::ranges::any_of(term.args(), has_variables); }
 
 void specialise(std::vector<Rule>& rules, const Rule& rule) {
@@ -49,6 +55,8 @@ void add_item(Rules& rules, const ast::Item& item, const Constants& constants) {
         rules.initial.push_back(parts[0]);
       }
       break;
+    case ast::ItemKind::import:
+      throw std::invalid_argument("an import should have been replaced by its facts");
     case ast::ItemKind::knowledge:
       rules.knowledge.push_back({"", parts[0], parts[1]});
       break;
@@ -116,6 +124,12 @@ Term read_term(const ast::Expr& expr, const Constants& constants) {
       return compound(expr.text, args);
     case Form::list:
       return list(args);
+    case Form::record:
+      return read_record(args);
+    case Form::open_record:
+      return compound("{|}", {read_record(args), args.back()});
+    case Form::function:
+      return {Kind::arithmetic, expr.text, args};
     case Form::conjunction:
       return chain("&", args);
     case Form::disjunction:

@@ -24,6 +24,10 @@ Term number(double value) { return {Kind::number, "", {}, value}; }
 Term atom(std::string name) { return {Kind::atom, std::move(name)}; }
 Term compound(std::string name, Terms args) { return {Kind::compound, std::move(name), std::move(args)}; }
 Term list(Terms items) { return compound("[]", std::move(items)); }
+Term record(Terms fields) {
+  std::ranges::sort(fields);
+  return fields.empty() ? atom("{}") : compound("{}", std::move(fields));
+}
 Term complement(const Term& term) { return term.is("~", 1) ? term[0] : compound("~", {term}); }
 
 Terms operands(std::string_view op, const Term& term) {
@@ -73,6 +77,8 @@ std::string show(const Term& term) {
   }
   if (term.kind() == Kind::string) return '"' + term.name() + '"';
   if (term.is_list()) return "[" + show_all(term.args(), 2) + "]";  // a bare `|` would start the tail
+  if (term.is_record()) return "{" + show_all(term.args(), 1) + "}";
+  if (term.is(":", 2)) return show(term[0]) + ": " + show_operand(term[1], 2);
   if (term.is("~", 1)) return "~" + show_operand(term[0], tightness(term));
   if (term.is("not", 1)) return "not " + show_operand(term[0], tightness(term));
   if (term.is("&", 2) || term.is("|", 2) || term.is("->", 2)) {

@@ -29,6 +29,9 @@ class Term {
 
   [[nodiscard]] bool is_variable() const { return kind() == Kind::variable; }
   [[nodiscard]] bool is_list() const { return kind() == Kind::compound && name() == "[]"; }
+  /// The arguments of a record are its fields, as `:(Key, Value)`. An open one has such a record, and the rest.
+  [[nodiscard]] bool is_record() const { return kind() <= Kind::compound && name() == "{}"; }
+  [[nodiscard]] bool is_open_record() const { return is("{|}", 2); }
   [[nodiscard]] bool is(std::string_view functor, std::size_t arity) const {
     return args().size() == arity && name() == functor && kind() == (arity == 0 ? Kind::atom : Kind::compound);
   }
@@ -66,6 +69,7 @@ Term number(double value);
 Term atom(std::string name);
 Term compound(std::string name, Terms args);
 Term list(Terms items);
+Term record(Terms fields);
 Term complement(const Term& term);
 
 /// The operands of a chain of `op`, however it is bracketed; any other term is a chain of one.

@@ -31,6 +31,12 @@ std::string Writer::goal(Scope& scope, int depth) {
       {3 * numbers, [&] { return cat({result(), " = ", sum(inner)}); }},
       {scope.in_knowledge_rule ? 0 : 2 * numbers * mishaps_, [&] { return cat({"6 div ", known(), " > 1"}); }},
       {2, [&] { return cat({"member(", result(), ", [", fill("#, #, #", inner, Use::ground), "])"}); }},
+      {6 * records_, [&] { return record_goal(scope); }},
+      {2 * numbers, [&] { return cat({operand(inner), compare(), operand(inner)}); }},
+      {1,
+       [&] {
+         return cat({"format(\"{} is {:.2f}\", [", known(), ", ", known(), " / 3], ", fresh(scope, Type::other), ")"});
+       }},
       {2, [&] { return cat({"between(", known(), ", 3, ", result(), ")"}); }},
       {literals.empty() ? 0 : 12,
        [&] { return cat({chance(30) ? "not " : "", chance(30) ? "B(~" : "B(", pick(literals), ")"}); }},
@@ -85,6 +91,21 @@ std::string Writer::aggregate(Scope& scope, int depth) {
   return choose({{2, [&] { return cat({found, " & ", items, " != []"}); }},
                  {1, [&] { return cat({found, " & sort(", items, ", ", fresh(scope, Type::other), ")"}); }},
                  {3, [&] { return cat({found, summary(), items, ", ", fresh(scope, Type::number), ")"}); }}});
+}
+
+std::string Writer::record_goal(Scope& scope) {
+  const std::string known = number(scope, Use::ground);
+  const std::string whole = fresh(scope, Type::other);
+  const auto value = [&] { return fresh(scope, Type::number); };
+  const auto other = [&] { return fresh(scope, Type::other); };
+  const auto key = [&] { return pick<std::string>({"a", "b", "c"}); };
+  return choose(
+      {{2, [&] { return cat({"r(", whole, ") & field(", whole, ", ", key(), ", ", value(), ")"}); }},
+       {1, [&] { return cat({"r(", whole, ") & field(", whole, ", ", other(), ", ", known, ")"}); }},
+       {2, [&] { return cat({"r(", whole, ") & put(", whole, ", ", key(), ", ", known, ", ", other(), ")"}); }},
+       {2,
+        [&] { return cat({"r({a: ", value(), " | ", whole, "}) & ", other(), " = {c: ", known, " | ", whole, "}"}); }},
+       {1, [&] { return cat({"r({a: ", known, " | ", whole, "}) & not r({a: 0 | ", whole, "})"}); }}});
 }
 
 std::string Writer::desire_goal(Scope& scope) {

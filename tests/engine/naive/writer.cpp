@@ -43,8 +43,20 @@ std::string Writer::number(Scope& scope, Use use) {
 }
 
 std::string Writer::sum(Scope& scope) {
-  return cat({"(", number(scope, Use::ground), pick<std::string>({" + ", " - ", " * "}), number(scope, Use::ground),
-              ") mod ", std::to_string(roll(3, 7))});
+  return cat({"(", operand(scope), pick<std::string>({" + ", " - ", " * "}), number(scope, Use::ground), ") mod ",
+              std::to_string(roll(3, 7))});
+}
+
+/// A whole number.
+std::string Writer::operand(Scope& scope) {
+  const Words shapes = {"max(#, #)",           "min(#, 2)",         "abs(# - 3)",          "pow(# mod 5, 2)",
+                        "length([#, #])",      "sum([#, #])",       "floor(sqrt(abs(#)))", "ceiling(log(abs(#) + 1))",
+                        "round(exp(# mod 4))", "round(9 * sin(#))", "round(9 * cos(#))",   "floor(tan(#))",
+                        "round(atan2(#, #))"};
+  std::string text;
+  for (const char c : chance(25) ? pick(shapes) : "#")
+    text += c == '#' ? number(scope, Use::ground) : std::string(1, c);
+  return text;
 }
 
 std::string Writer::fill(const std::string& shape, Scope& scope, Use use) {
@@ -61,7 +73,10 @@ std::string Writer::fill(const std::string& shape, Scope& scope, Use use) {
 }
 
 std::string Writer::literal(Scope& scope, Use use) {
-  return cat({chance(15) ? "~" : "", fill(pick(relations_), scope, use)});
+  std::string shape = pick(relations_);
+  if (shape.starts_with("r({") && use != Use::ground && chance(60))
+    shape = pick<std::string>({"r({a: # | _})", "r({b: # | _})", "r({a: #, b: # | _})"});
+  return cat({chance(15) ? "~" : "", fill(shape, scope, use)});
 }
 
 std::string Writer::agent(Scope& scope, Use use) {

@@ -9,6 +9,7 @@
 #include <map>
 #include <random>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace naive {
@@ -46,7 +47,7 @@ enum class Use : std::uint8_t { ground, loose, binding };
 
 class Writer {
  public:
-  explicit Writer(std::uint64_t seed) : random_(seed) {}
+  Writer(std::uint64_t seed, std::string sheet) : random_(seed), sheet_(std::move(sheet)) {}
 
   std::string program();
 
@@ -68,6 +69,7 @@ class Writer {
   std::string fresh(Scope& scope, Type type);
   std::string number(Scope& scope, Use use);
   std::string sum(Scope& scope);
+  std::string operand(Scope& scope);
   std::string fill(const std::string& shape, Scope& scope, Use use);
   std::string literal(Scope& scope, Use use);
   std::string agent(Scope& scope, Use use);
@@ -82,6 +84,7 @@ class Writer {
   std::string belief_goal(Scope& scope, Use use);
   std::string alternatives(Scope& scope, int depth);
   std::string aggregate(Scope& scope, int depth);
+  std::string record_goal(Scope& scope);
   std::string desire_goal(Scope& scope);
   std::string intention_pattern(Scope& scope, Use use);
   std::string thread_goal(Scope& scope);
@@ -126,6 +129,7 @@ class Writer {
   std::string agent_body();
 
   std::mt19937_64 random_;
+  std::string sheet_;
   int names_ = 0;
   int triggers_ = 0;
   Words relations_;  // shapes such as `e(#, #)`, with `#` for a number
@@ -139,6 +143,7 @@ class Writer {
   int talk_ = 0;
   int desires_ = 0;
   int models_ = 0;
+  int records_ = 0;
   int drops_ = 0;
   int mishaps_ = 0;
   int recovery_ = 0;

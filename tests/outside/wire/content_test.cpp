@@ -4,6 +4,7 @@
 
 #include "language/compile/read_term.hpp"
 #include "language/term/print.hpp"
+#include "language/term/records.hpp"
 #include "outside/wire/envelope.hpp"
 #include "outside/wire/string_encoding.hpp"
 #include "support/catch.hpp"
@@ -45,6 +46,7 @@ TEST_CASE("terms and SL content map onto each other", "[wire]") {
       {"request", "action(c, ping)", "((action c (ping)))"},
       {"agree", "ping", "((action (agent-identifier :name a@here) (ping)) true)"},
       {"refuse", "[ping, busy]", "((action (agent-identifier :name a@here) (ping)) busy)"},
+      {"inform", R"(order({qty: 2, item: {}}))", "((order ({} :item {} :qty 2)))"},
       {"inform", "DONE(ping)", "((done (action (agent-identifier :name a@here) (ping))))"},
       {"inform", "result(ping, 1.5)", "((result (action (agent-identifier :name a@here) (ping)) 1.5))"},
       {"inform", "~p & (q | r(1) -> s)", "((and (not p) (or q (implies (r 1) s))))"},
@@ -96,6 +98,12 @@ class RandomTerms {
         return terms.atom(name());
       case 4:
         return terms.list(several(below(4), depth));
+      case 5: {
+        Term record = record_of(terms, {});
+        for (const Term value : several(below(4), depth))
+          record = with_field(terms, record, terms.compound(Sense::equal, {terms.atom(name()), value}));
+        return record;
+      }
       default:
         return compound(depth);
     }
