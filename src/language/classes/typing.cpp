@@ -7,6 +7,7 @@
 #include "language/classes/checker.hpp"
 #include "language/term/characters.hpp"
 #include "language/term/class_values.hpp"
+#include "language/term/maths.hpp"
 #include "language/term/print.hpp"
 
 namespace tropism::classes {
@@ -41,6 +42,8 @@ const char* advice(Type given, Type wanted) {
     return "`query(p)` tells whether p is believed; an assertion has `self.p`";
   if (given == bool_type && wanted == belief_type)
     return "`assert(p)` adds a belief, and its opposite is `~p`; an assertion stands in braces";
+  if (given == belief_type && wanted == int_type)
+    return "a class has no functions, so a term such as `max(1, 2)` is a belief";
   return "no value changes its type by itself";
 }
 
@@ -187,6 +190,11 @@ Expr Checker::constant(const ast::Expr& written, Type hint) {
     for (const ast::Expr& arg : part.args) search(arg);
   };
   search(written);
+  if (varying != nullptr && written.form == Form::compound &&
+      find_value_function(written.text, written.args.size()) != nullptr) {
+    return mistake(written.span, fmt::format("a class has no functions, so `{}(…)` is a belief", written.text),
+                   "work the value out with `+`, `-`, `*`, `div`, `mod` and `if … then … else … fi`");
+  }
   if (varying != nullptr)
     return mistake(varying->span, "a belief is a ground literal, and cannot hold a variable",
                    "keep values in `self.x`; a name with a capital needs quotes");
