@@ -99,9 +99,11 @@ std::string Writer::own_action(Scope& scope, int depth) {
 
 std::string Writer::answer(Scope& scope) {
   const Move& heard = *scope.heard;
-  const bool bid = heard.protocol == "bargain" && chance(80);
+  // Only a variable may hold what the protocol refuses, or the program would not compile.
+  const Words literals = scope.bound[Type::literal];
+  const auto bid = [&] { return literals.empty() || chance(80) ? fill("u(#)", scope, Use::ground) : pick(literals); };
   return cat({"I(", pick(heard.answers), "(", scope.peer, ", ",
-              bid ? fill("u(#)", scope, Use::ground) : content(scope, Use::ground),
+              heard.protocol == "bargain" ? bid() : content(scope, Use::ground),
               heard.protocol != "no_protocol" && chance(30) ? ", " + heard.protocol : "", ")",
               scope.conversation.empty() ? "" : " @ " + scope.conversation, ")"});
 }
