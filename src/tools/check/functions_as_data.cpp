@@ -65,7 +65,7 @@ class Calls {
  private:
   void effect(const Expr& expr) {
     if (expr.form == Form::negation) return matched(expr);
-    if (is_callable(expr) || expr.form == Form::complement) return stated(expr);
+    if ((is_callable(expr) && expr.text != "while") || expr.form == Form::complement) return stated(expr);
     for (const Expr& part : expr.args) {
       if (expr.form == Form::implication && &part != &expr.args.back()) {
         condition(part);
@@ -77,6 +77,7 @@ class Calls {
 
   /// A belief or an act, whose own name is never meant as a function.
   void stated(const Expr& expr) {
+    if (expr.form == Form::compound && expr.text == "await") return condition(expr.args[0]);
     if (looks_like_function(expr)) own_names_.insert(expr.text);
     for (const Expr& arg : expr.args) is_callable(expr) && !is_modal(expr) ? built(arg) : stated(arg);
   }
