@@ -9,6 +9,7 @@
 #include "cli/attachments.hpp"
 #include "cli/joining.hpp"
 #include "cli/terminal.hpp"
+#include "cli/warning.hpp"
 #include "host/runaway.hpp"
 #include "outside/process/process.hpp"
 #include "store/loss.hpp"
@@ -139,6 +140,7 @@ Exit run(const NewRunOptions& options) {
   if (program->families.empty())
     throw InputError(fmt::format("{} declares no agent, so there is nothing to run; `tropism check` checks a library",
                                  options.file));
+  show_warnings(*program);
   Terminal terminal = options.drive.terminal();
   const std::unique_ptr<Courier> courier = courier_of(*program, options.cluster, {}, terminal);
   const RunOptions how{

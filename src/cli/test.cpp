@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "cli/terminal.hpp"
 #include "cli/trial.hpp"
+#include "cli/warning.hpp"
 
 namespace tropism::cli {
 namespace {
@@ -28,6 +29,7 @@ using TestOutcome = TrialReport::Verdict;
 TrialReport run_system(const fs::path& file, const TestOptions& options) {
   std::unique_ptr<Program> program = load_program(file, options.settings);
   if (program->families.empty()) return {TestOutcome::no_system, "declares no agent", ""};
+  show_warnings(*program);
   if (program->has_externals())
     return {TestOutcome::skipped, "needs outside parties; `tropism run` can attach them", ""};
   return try_program(std::move(program), options.trial, [](System& system, bool has_ended, TrialReport& report) {

@@ -41,7 +41,7 @@ bool has_other_forms(Term formula) {
 
 }  // namespace
 
-Flow::Flow(Program& program) : sketches(program.terms) {
+Flow::Flow(Program& program, std::uint64_t steps) : sketches(program.terms, steps) {
   const auto add_cast = [&](const RuleSet* rules, Term name, bool is_one) {
     casts_.push_back({rules, name, is_one, {}, {}, {}, {}});
   };
@@ -56,10 +56,10 @@ Flow::Flow(Program& program) : sketches(program.terms) {
   }
   for (const auto& [plan, rules] : program.spawnable) add_cast(rules, sketches.anything(), false);
   for (const Cast& cast : casts_) {
+    names_.add(cast.name, &cast);
     if (!cast.rules->is_external) continue;
     const Term any = sketches.anything();
-    for (const Performative& each : cast.rules->language->performatives)
-      note(messages_[each.name.hash()], {any, cast.name, any, any});
+    for (const Performative& each : cast.rules->language->performatives) post(each.name, {any, cast.name, any, any});
   }
   run_until_settled();
   sketches.self = sketches.anything();
@@ -112,6 +112,20 @@ void Flow::note(Table& table, Row row) {
   for (const Term sketch : {first, sketches.anything()}) due_.merge(std::exchange(groups[group_of(sketch)], {}));
 }
 
+void Flow::post(Term performative, const Row& message) {
+  note(messages_[performative.hash()], message);
+  for (const Term party : {message[1], message[2]}) note(mailboxes_[{performative.hash(), group_of(party)}], message);
+}
+
+/// Those that the present cast may send or receive.
+std::vector<Row> Flow::mail(Term performative, Term content) {
+  if (cast_->name == sketches.anything()) return read(messages_[performative.hash()], content);
+  std::vector<Row> rows;
+  for (const Term party : {cast_->name, sketches.anything()})
+    std::ranges::move(read(mailboxes_[{performative.hash(), group_of(party)}], content), std::back_inserter(rows));
+  return rows;
+}
+
 void Flow::run(const Rule& rule, const Row& frame) {
   Frames frames = solve(rule.condition, heads(rule, frame));
   for (const Row& found : frames) {
@@ -129,7 +143,7 @@ Flow::Frames Flow::heads(const Rule& rule, const Row& frame) {
 
 Flow::Frames Flow::hear(const Head& head, const Row& frame) {
   Frames frames;
-  for (const Row& message : read(messages_[head.act.hash()], sketches.of(head.content, frame))) {
+  for (const Row& message : mail(head.act, sketches.of(head.content, frame))) {
     for (const bool is_sender : {true, false}) {
       const Term sender = is_sender ? sketches.meet(message[1], cast_->name) : message[1];
       const Term receiver = is_sender ? message[2] : sketches.meet(message[2], cast_->name);
@@ -236,7 +250,7 @@ void Flow::intend(const Intent& intent, const Row& frame) {
     const Term content = sketches.of(intent.content, frame);
     const auto send = [&](Term receiver) {
       cast_->sends[&intent].add(sketches, {content, receiver});
-      note(messages_[intent.act.hash()], {content, cast_->name, receiver, sketches.of(intent.protocol, frame)});
+      post(intent.act, {content, cast_->name, receiver, sketches.of(intent.protocol, frame)});
     };
     Term receivers = sketches.of(intent.receivers, frame);
     if (receivers.kind() == Kind::atom && receivers.text() == "allother") receivers = sketches.anything();

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "language/compile/program.hpp"
-#include "tools/check/sketch.hpp"
+#include "tools/check/sketch_index.hpp"
 
 namespace tropism::check {
 
@@ -26,12 +26,21 @@ struct Cast {
 class Flow {
  public:
   /// Throws TooMuchWork, as may any use of the sketches.
-  explicit Flow(Program& program);
+  explicit Flow(Program& program, std::uint64_t steps = most_steps);
 
   [[nodiscard]] const std::vector<Cast>& casts() const { return casts_; }
   [[nodiscard]] const std::map<std::uint64_t, Table>& messages() const { return messages_; }
   bool may_hold(const Table& table, Term sketch);
   bool may_believe(const Cast& cast, Term sketch) { return may_hold(cast.beliefs, sketch); }
+  /// Whether a cast that the name may stand for passes the test.
+  template <class Test>
+  bool any_named(Term name, const Test& test) {
+    return names_.any_near(sketches, name,
+                           [&](const Cast* cast) { return sketches.meet(cast->name, name) && test(*cast); });
+  }
+  bool has_agent(Term name) {
+    return any_named(name, [](const Cast& /*cast*/) { return true; });
+  }
 
   Sketches sketches;
 
@@ -49,6 +58,8 @@ class Flow {
   Frames solve(const Goal* condition, Frames frames);
   void perform(const Rule& rule, Frames frames);
   void intend(const Intent& intent, const Row& frame);
+  void post(Term performative, const Row& message);
+  std::vector<Row> mail(Term performative, Term content);
   void believe(Term sketch);
   void adopt(Term sketch);
   std::vector<Row> read(const Table& table, Term first);
@@ -57,6 +68,9 @@ class Flow {
   std::vector<Cast> casts_;
   /// By the hash of the performative: content, sender, receiver and protocol.
   std::map<std::uint64_t, Table> messages_;
+  /// The same again under the group of each party, so that no agent goes through the mail of all.
+  std::map<std::pair<std::uint64_t, std::uint64_t>, Table> mailboxes_;
+  SketchIndex<const Cast*> names_;
   Cast* cast_ = nullptr;
   /// A job is one rule of one cast, known by its number.
   std::size_t job_ = 0;

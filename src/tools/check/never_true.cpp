@@ -1,5 +1,6 @@
 // Predicates that a rule tests, but that no agent with that rule can come to believe.
 #include <map>
+#include <ranges>
 
 #include "tools/check/checks.hpp"
 #include "tools/check/flow.hpp"
@@ -10,17 +11,25 @@ namespace {
 
 /// A plan may leave a predicate to the agents that extend it. That is taken for a slip only if the name is nearly one
 /// that the plan states, or that a shipped plan tests.
-std::optional<std::string> name_meant(const Review& review, const Predicate& tested, const RuleSet& rules) {
+std::set<Predicate> known_to(const Review& review, const RuleSet& rules) {
   std::set<Predicate> known = stated_in(rules);
   for (const Test& test : tests_in(rules)) {
     if (review.is_shipped(test.span)) known.insert(test.predicate);
   }
+  return known;
+}
+
+std::optional<std::string> name_meant(Sketches& sketches, const Predicate& tested, const std::set<Predicate>& known) {
   if (known.contains(tested)) return std::nullopt;
   std::vector<std::string> names;
-  for (const auto& [form, name, arity] : known) {
+  const std::string initial = tested.name.substr(0, 1);
+  for (const auto& [form, name, arity] :
+       std::ranges::subrange(known.lower_bound({tested.form, initial, 0}), known.end())) {
+    if (form != tested.form || !name.starts_with(initial)) break;
+    sketches.spend(name.size() + 1);
     // `bid` and `bids`, or `sold` and `hold`, are more likely two words than one.
-    const bool is_kin = name.starts_with(tested.name) || tested.name.starts_with(name) || name[0] != tested.name[0];
-    if (form == tested.form && arity == tested.arity && !is_kin) names.push_back(name);
+    if (arity == tested.arity && !name.starts_with(tested.name) && !tested.name.starts_with(name))
+      names.push_back(name);
   }
   return nearest(tested.name, names);
 }
@@ -43,14 +52,19 @@ struct Verdict {
   bool possible = false;
 };
 
-void report(Review& review, const Verdict& verdict) {
+using KnownNames = std::map<const RuleSet*, std::set<Predicate>>;
+
+void report(Review& review, Flow& flow, const Verdict& verdict, KnownNames& known) {
   const auto& [predicate, span] = verdict.test;
   if (!verdict.may_be_hook) {
     review.warnings.warning(
         "never-true", span,
         fmt::format("`{}` is tested, but no agent with this rule can come to believe it", predicate.text()),
         hint_for(predicate, stated_in(*verdict.rules)));
-  } else if (const auto meant = name_meant(review, predicate, *verdict.rules)) {
+    return;
+  }
+  if (!known.contains(verdict.rules)) known[verdict.rules] = known_to(review, *verdict.rules);
+  if (const auto meant = name_meant(flow.sketches, predicate, known[verdict.rules])) {
     review.warnings.warning("misspelt-hook", span,
                             fmt::format("`{}` is tested, but nothing defines it", predicate.text()),
                             fmt::format("did you mean `{}`?", *meant));
@@ -84,8 +98,9 @@ void check_predicates(Review& review, Flow& flow) {
   for (const RuleSet& rules : review.program.rule_sets) {
     if (!used.contains(&rules)) judge(rules, nullptr);
   }
+  KnownNames known;
   for (const auto& [place, verdict] : verdicts) {
-    if (!verdict.possible && !review.warnings.full()) report(review, verdict);
+    if (!verdict.possible && !review.warnings.full()) report(review, flow, verdict, known);
   }
 }
 

@@ -7,6 +7,7 @@
 namespace tropism::check {
 
 void warn_of_unknown_agent(Review& review, Flow& flow, Span span, Term name) {
+  if (review.warnings.full()) return;
   std::vector<std::string> names;
   for (const Cast& cast : flow.casts()) names.emplace_back(review.program.sources.text(cast.rules->span));
   review.warnings.warning("unknown-agent", span, fmt::format("there can be no agent `{}`", brief(name)),
@@ -17,8 +18,7 @@ void check_queries(Review& review, Flow& flow) {
   // A library's agents are yet to be declared.
   if (flow.casts().empty()) return;
   for (const Rule* expectation : review.program.expectations) {
-    const Term name = flow.sketches.of(expectation->head.agent);
-    if (std::ranges::none_of(flow.casts(), [&](const Cast& cast) { return !!flow.sketches.meet(cast.name, name); }))
+    if (!flow.has_agent(flow.sketches.of(expectation->head.agent)))
       warn_of_unknown_agent(review, flow, expectation->span, expectation->head.agent);
   }
   // A property with a range is compiled once for each value.

@@ -1,6 +1,7 @@
 // States and arcs that no conversation comes to, and states that none leaves for an end.
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "language/compile/walk.hpp"
@@ -50,15 +51,20 @@ class Reachability {
     for (const State& state : source_.protocol->states) {
       if (state.outcome != Outcome::none) spread(state, before_, settled);
     }
+    // Each of these leads to none before it, so the last is in a loop that nothing leaves.
+    std::vector<const State*> stuck;
+    States seen = settled;
     for (const State& state : source_.protocol->states) {
-      if (!entered_as_.contains(&state) || settled.contains(&state)) continue;
-      States onward;
-      States back;
-      spread(state, after_, onward);
-      spread(state, before_, back);
-      if (!std::ranges::includes(back, onward)) continue;
-      settled.merge(back);
-      report_loop(onward);
+      if (!entered_as_.contains(&state) || seen.contains(&state)) continue;
+      stuck.push_back(&state);
+      spread(state, before_, seen);
+    }
+    for (const State* state : std::views::reverse(stuck)) {
+      if (settled.contains(state) || review_.warnings.full()) continue;
+      States loop;
+      spread(*state, after_, loop);
+      spread(*state, before_, settled);
+      report_loop(loop);
     }
   }
 
@@ -85,7 +91,7 @@ class Reachability {
 
   void report_state(const State& state) {
     const Span* span = own_mention(state);
-    if (span == nullptr) return;
+    if (span == nullptr || review_.warnings.full()) return;
     std::vector<std::string> reached;
     bool is_target = false;
     for (const State& other : source_.protocol->states) {

@@ -7,7 +7,6 @@ namespace {
 
 constexpr int most_depth = 6;
 constexpr std::size_t most_rows = 32;
-constexpr std::uint64_t most_work = 100'000'000;
 
 }  // namespace
 
@@ -15,8 +14,9 @@ std::uint64_t group_of(Term sketch) {
   return sketch.sense() == Sense::complement ? ~sketch.arg(0).functor()->hash : sketch.functor()->hash;
 }
 
-void Sketches::spend() {
-  if (++work_ > most_work) throw TooMuchWork{};
+void Sketches::spend(std::uint64_t steps) {
+  if (steps > steps_left_) throw TooMuchWork{};
+  steps_left_ -= steps;
 }
 
 Term Sketches::draw(Term pattern, const Row& frame, int depth) {

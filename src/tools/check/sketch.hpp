@@ -12,13 +12,14 @@ namespace tropism::check {
 
 /// Thrown when a program is too large to follow.
 struct TooMuchWork {};
+constexpr std::uint64_t most_steps = 100'000'000;
 
 /// Sketches side by side: the parts of a message, or the variables of a rule.
 using Row = std::vector<Term>;
 
 class Sketches {
  public:
-  explicit Sketches(Terms& terms) : terms_(terms), anything_(terms.atom("\x7f")) {}
+  Sketches(Terms& terms, std::uint64_t steps) : terms_(terms), anything_(terms.atom("\x7f")), steps_left_(steps) {}
 
   [[nodiscard]] Term anything() const { return anything_; }
   /// What a pattern may stand for. A variable that `frame` lacks may be anything.
@@ -30,7 +31,7 @@ class Sketches {
   /// Narrows the frame to the values under which the pattern is one of the sketch's terms.
   bool match(Term pattern, Term sketch, Row& frame);
   Term done(Term act) { return of(terms_.wrap(terms_.symbol(Sense::done), {act})); }
-  void spend();
+  void spend(std::uint64_t steps = 1);
 
   /// What `self` stands for in patterns.
   Term self;
@@ -41,7 +42,7 @@ class Sketches {
 
   Terms& terms_;
   Term anything_;
-  std::uint64_t work_ = 0;
+  std::uint64_t steps_left_;
 };
 
 /// A set that stays small: when it fills up, one row that covers them all takes their place.

@@ -57,6 +57,12 @@ std::vector<Way> ways_of(const Language& language, Ways& all, const Rule& rule, 
   return replies.empty() ? ways : replies;
 }
 
+/// All by which one kind of agent may notice a message, by the content that each asks for.
+struct Listeners {
+  SketchIndex<const Head*> heads;
+  SketchIndex<const Goal*> goals;
+};
+
 class Unanswered {
  public:
   Unanswered(Review& review, Flow& flow) : review_(review), flow_(flow) {}
@@ -64,7 +70,9 @@ class Unanswered {
   void check(const Cast& sender, const Rule& rule, const Effect& effect, const Rows& sends) {
     const Language& language = *sender.rules->language;
     const Intent& intent = *effect.intent;
-    const std::vector<Way> ways = ways_of(language, ways_.try_emplace(&language, language).first->second, rule, intent);
+    Ways& all = ways_.try_emplace(&language, language).first->second;
+    flow_.sketches.spend(all.of(intent.act).size() / 8);
+    const std::vector<Way> ways = ways_of(language, all, rule, intent);
     if (ways.empty() || !std::ranges::all_of(ways, [&](const Way& way) { return demands_reply(language, way); }))
       return check_receivers(effect, sends);
     // A shipped plan is blamed on the agent that extends it, and only for what that agent sets going.
@@ -73,10 +81,8 @@ class Unanswered {
 
     std::vector<Term> deaf;
     for (const Row& send : sends.all()) {
-      const auto hears = [&](const Cast& cast) {
-        return is_receiver(sender, cast, send[1]) && reacts(cast, ways, send[0]);
-      };
-      if (std::ranges::none_of(flow_.casts(), hears)) deaf.push_back(send[1]);
+      const auto hears = [&](const Cast& cast) { return is_other(sender, cast) && reacts(cast, ways, send[0]); };
+      if (!flow_.any_named(send[1], hears)) deaf.push_back(send[1]);
     }
     // Tests that were not followed may rule out any one value of a variable.
     if (deaf.empty() || (!intent.receivers.is_ground() && deaf.size() < sends.all().size())) return;
@@ -89,10 +95,7 @@ class Unanswered {
   void check_receivers(const Effect& effect, const Rows& sends) {
     if (!effect.intent->receivers.is_ground() || review_.is_shipped(effect.span)) return;
     for (const Row& send : sends.all()) {
-      const auto is_meant = [&](const Cast& cast) {
-        return static_cast<bool>(flow_.sketches.meet(cast.name, send[1]));
-      };
-      if (std::ranges::any_of(flow_.casts(), is_meant) || send[1].arity() > 0) continue;
+      if (send[1].arity() > 0 || flow_.has_agent(send[1])) continue;
       return warn_of_unknown_agent(review_, flow_, effect.span, send[1]);
     }
   }
@@ -106,16 +109,14 @@ class Unanswered {
     return next.gives_turn(other(way.arc->role)) && (asks || !next.gives_turn(way.arc->role));
   }
 
-  bool is_receiver(const Cast& sender, const Cast& cast, Term receiver) {
-    return (&cast != &sender || !sender.is_one) && flow_.sketches.meet(cast.name, receiver);
-  }
+  static bool is_other(const Cast& sender, const Cast& cast) { return &cast != &sender || !sender.is_one; }
 
   bool fits(Term pattern, Term sketch) {
     return static_cast<bool>(flow_.sketches.meet(flow_.sketches.of(pattern), sketch));
   }
 
   bool notices(const Goal& goal, const Way& way, Term content) {
-    if (goal.op != Goal::Op::mirror) return false;
+    flow_.sketches.spend();
     if (goal.space == Space::state) return may_match(goal.a.arg(2), way.arc->target);
     if (goal.space == Space::conversation) return way.opens() && may_match(goal.a.arg(2), way.protocol->name);
     if (goal.space != Space::done || goal.a.arg(0) == Term::self()) return false;
@@ -124,21 +125,37 @@ class Unanswered {
                                 may_match(act.arg(2), way.protocol->name));
   }
 
-  bool reacts(const Cast& cast, const std::vector<Way>& ways, Term content) {
-    if (cast.rules->is_external) return true;
-    for (const Rule* rule : with_nested(*cast.rules)) {
+  const Listeners& listeners_of(const RuleSet& rules) {
+    const auto [known, is_new] = listeners_.try_emplace(&rules);
+    Listeners& listeners = known->second;
+    if (!is_new) return listeners;
+    Sketches& sketches = flow_.sketches;
+    for (const Rule* rule : with_nested(rules)) {
       const Head& head = rule->head;
-      const bool listens = head.is_message && rule->kind != RuleKind::trigger && head.agent != Term::self();
-      const std::vector<const Goal*> goals = goals_of(*rule);
-      for (const Way& way : ways) {
-        flow_.sketches.spend();
-        if (listens && head.act == way.arc->performative && may_match(head.protocol, way.protocol->name) &&
-            fits(head.content, content))
-          return true;
-        if (std::ranges::any_of(goals, [&](const Goal* goal) { return notices(*goal, way, content); })) return true;
+      if (head.is_message && rule->kind != RuleKind::trigger && head.agent != Term::self())
+        listeners.heads.add(sketches.of(head.content), &head);
+      for (const Goal* goal : goals_of(*rule)) {
+        if (goal->op != Goal::Op::mirror) continue;
+        const bool has_content = goal->space == Space::done && goal->a.arg(1).arity() == 3;
+        listeners.goals.add(has_content ? sketches.of(goal->a.arg(1).arg(1)) : sketches.anything(), goal);
       }
     }
-    return false;
+    return listeners;
+  }
+
+  bool reacts(const Cast& cast, const std::vector<Way>& ways, Term content) {
+    if (cast.rules->is_external) return true;
+    const Listeners& listeners = listeners_of(*cast.rules);
+    return std::ranges::any_of(ways, [&](const Way& way) {
+      const auto by_head = [&](const Head* head) {
+        flow_.sketches.spend();
+        return head->act == way.arc->performative && may_match(head->protocol, way.protocol->name) &&
+               fits(head->content, content);
+      };
+      const auto by_goal = [&](const Goal* goal) { return notices(*goal, way, content); };
+      return listeners.heads.any_near(flow_.sketches, content, by_head) ||
+             listeners.goals.any_near(flow_.sketches, content, by_goal);
+    });
   }
 
   void report(Span span, const std::string& act, const Cast& sender, Term receiver, const Way& way) {
@@ -146,7 +163,8 @@ class Unanswered {
     std::vector<std::string> receivers;
     for (const Cast& cast : flow_.casts()) {
       everyone.emplace_back(review_.program.sources.text(cast.rules->span));
-      if (is_receiver(sender, cast, receiver)) receivers.push_back(fmt::format("`{}`", everyone.back()));
+      if (is_other(sender, cast) && flow_.sketches.meet(cast.name, receiver))
+        receivers.push_back(fmt::format("`{}`", everyone.back()));
     }
     if (receivers.empty()) {
       review_.warnings.warning("unanswered-message", span,
@@ -166,6 +184,7 @@ class Unanswered {
   Review& review_;
   Flow& flow_;
   std::map<const Language*, Ways> ways_;
+  std::map<const RuleSet*, Listeners> listeners_;
 };
 
 }  // namespace
@@ -174,6 +193,7 @@ void check_unanswered(Review& review, Flow& flow) {
   Unanswered unanswered(review, flow);
   for (const Cast& cast : flow.casts()) {
     for (const Rule* rule : with_nested(*cast.rules)) {
+      if (review.warnings.full()) return;
       for (const Effect& effect : rule->effects) {
         if (const auto sends = cast.sends.find(effect.intent); sends != cast.sends.end())
           unanswered.check(cast, *rule, effect, sends->second);

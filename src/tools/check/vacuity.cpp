@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/predicate.hpp>
+#include <boost/unordered/unordered_flat_map.hpp>
 
 #include "language/compile/walk.hpp"
 #include "language/term/arithmetic.hpp"
@@ -50,6 +51,9 @@ class Reviewer {
       if (!family.names.empty()) note(*family.rules);
     }
     for (const auto& [plan, rules] : program.spawnable) note(*rules);
+    for (const Family& family : program.families) {
+      for (const Term name : family.names) declared_[name.hash()] = family.rules;
+    }
     if (program.reads_commitments) note_words(program.terms.atom(infinite_name));
   }
 
@@ -102,12 +106,26 @@ class Reviewer {
     }
   }
 
-  [[nodiscard]] std::vector<const RuleSet*> subjects_of(Term agent) const {
-    std::vector<const RuleSet*> subjects;
-    for (const Family& family : program_.families) {
-      if (std::ranges::any_of(family.names, [&](Term name) { return may_unify(agent, name); }))
-        subjects.push_back(family.rules);
+  [[nodiscard]] std::vector<const RuleSet*> families_of(Term agent) const {
+    if (agent.is_ground()) {
+      const auto found = declared_.find(agent.hash());
+      return found == declared_.end() ? std::vector<const RuleSet*>{} : std::vector{found->second};
     }
+    std::vector<const RuleSet*> families;
+    for (const Family& family : program_.families) {
+      const auto member = std::ranges::find_if(family.names, [&](Term name) { return may_unify(agent, name); });
+      spend(static_cast<std::size_t>(member - family.names.begin()) + 1);
+      if (member != family.names.end()) families.push_back(family.rules);
+    }
+    return families;
+  }
+
+  void spend(std::size_t steps) const {
+    if (flow_ != nullptr) flow_->sketches.spend(steps);
+  }
+
+  [[nodiscard]] std::vector<const RuleSet*> subjects_of(Term agent) const {
+    std::vector<const RuleSet*> subjects = families_of(agent);
     for (const auto& [plan, rules] : program_.spawnable) {
       const auto may_make = [&](Term spawn) {
         return may_unify(spawn.arg(1), plan) &&
@@ -159,6 +177,7 @@ class Reviewer {
     std::vector<std::string> forms;
     for (const RuleSet* rules : subjects) {
       bool may_be_anything = false;
+      spend(rules->all.size() + rules->initial.size());
       for (const Term source : sources_of(*sought, *rules, program_.terms)) {
         const Term core = source.sense() == Sense::complement || source.sense() == Sense::done ? source.arg(0) : source;
         may_be_anything = may_be_anything || !core.has_node();
@@ -233,11 +252,14 @@ class Reviewer {
   /// Then any atom or string can occur.
   bool makes_text_ = false;
   std::vector<Term> spawns_;
+  /// The rules of each declared agent, by the hash of its name.
+  boost::unordered_flat_map<std::uint64_t, const RuleSet*> declared_;
 };
 
 }  // namespace
 
 std::vector<Vacuity> find_vacuities(Program& program, Flow* flow) {
+  if (program.properties.empty() && program.fairness.empty()) return {};
   Reviewer reviewer(program, flow);
   std::vector<Vacuity> vacuities;
   for (const auto* properties : {&program.properties, &program.fairness}) {

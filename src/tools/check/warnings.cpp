@@ -19,21 +19,29 @@ check::Review review_of(Program& program) {
   return review;
 }
 
+/// Several times what it takes to follow each rule of each kind of agent.
+std::uint64_t brief_steps(const Program& program) {
+  std::uint64_t steps = 2'000'000;
+  for (const Family& family : program.families)
+    steps += (200 * family.rules->all.size()) + (100 * family.rules->initial.size()) + (20 * family.names.size());
+  return std::min(steps, check::most_steps);
+}
+
 template <class Check>
-void with_flow(check::Review& review, Check check) try {
-  check::Flow flow(review.program);
+void with_flow(check::Review& review, Effort effort, Check check) try {
+  check::Flow flow(review.program, effort == Effort::brief ? brief_steps(review.program) : check::most_steps);
   check(flow);
 } catch (const check::TooMuchWork&) {
   // Half an analysis would raise false alarms.
   review.warnings.warning(
       "too-large-to-check", Span{},
       "this program is too large to follow, so tests that are never true and unanswered messages were not sought",
-      "check its parts one by one");
+      effort == Effort::brief ? "`tropism check` takes more time for it" : "check its parts one by one");
 }
 
 }  // namespace
 
-Diagnostics find_warnings(Program& program) {
+Diagnostics find_warnings(Program& program, Effort effort) {
   check::Review review = review_of(program);
   for (const ProtocolSource& source : program.protocol_sources) {
     if (review.is_shipped(source.name)) continue;
@@ -42,7 +50,7 @@ Diagnostics find_warnings(Program& program) {
   }
   check_reply_loops(review);
   check_hooks(review);
-  with_flow(review, [&](check::Flow& flow) {
+  with_flow(review, effort, [&](check::Flow& flow) {
     check_predicates(review, flow);
     check_unanswered(review, flow);
     check_queries(review, flow);
