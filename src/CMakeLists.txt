@@ -61,6 +61,7 @@ add_layer(tools/check tropism_compile)
 add_layer(tools/show tropism_compile)
 add_layer(tools/prove tropism_compile PkgConfig::tropism_z3)
 add_layer(tools/verify tropism_store)
+add_layer(tools/sweep tropism_runtime)
 add_layer(tools/audit tropism_store tropism_wire)
 add_layer(tools/report tropism_host spdlog::spdlog)
 add_layer(tools/history tropism_report tropism_show)
@@ -106,7 +107,7 @@ embed(tools/page files ${CMAKE_CURRENT_SOURCE_DIR}/tools/page/web *.html *.css *
 
 add_library(tropism_layers INTERFACE)
 target_link_libraries(tropism_layers INTERFACE tropism_process tropism_console tropism_fipa tropism_check tropism_prove
-                      tropism_verify tropism_page)
+                      tropism_verify tropism_page tropism_sweep)
 
 # The public library. It is shared, so its users need neither our dependencies nor our link-time optimisation.
 file(GLOB sources CONFIGURE_DEPENDS api/*.cpp)

@@ -22,7 +22,10 @@ catch_discover_tests(tropism_tests PROPERTIES TIMEOUT 900)
 find_program(TROPISM_PYTHON python3 HINTS /usr/bin)
 add_test(NAME "the page of view works in Chromium"
          COMMAND ${TROPISM_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/tools/page/page_test.py $<TARGET_FILE:tropism>)
-set_tests_properties("the page of view works in Chromium" PROPERTIES TIMEOUT 900)
+add_test(NAME "others can read the rows and the plot of sweep"
+         COMMAND ${TROPISM_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/tools/page/sweep_test.py $<TARGET_FILE:tropism>)
+set_tests_properties("the page of view works in Chromium" "others can read the rows and the plot of sweep"
+                     PROPERTIES TIMEOUT 900)
 
 # It has a project of its own. This gives the linter its compile command.
 add_executable(tropism_example EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/embedding/shop.cpp)

@@ -7,9 +7,9 @@
 
 namespace tropism::cli {
 
-extern const Command run_command, resume_command, check_command, show_command, test_command, verify_command,
-    prove_command, conversations_command, replay_command, view_command, mind_command, why_command, prune_command,
-    convert_command, audit_command;
+extern const Command run_command, resume_command, check_command, show_command, test_command, sweep_command,
+    verify_command, prove_command, conversations_command, replay_command, view_command, mind_command, why_command,
+    prune_command, convert_command, audit_command;
 
 // The hearts of `mind` and `why`, which `replay --step` offers too.
 std::string mind_at(Archive& archive, const std::string& agent, std::optional<std::uint64_t> at, Format format);

@@ -13,19 +13,25 @@
 
 namespace tropism::cli {
 
-Texts& settings_option(Parser& parser, Texts needs) {
+Texts& parameters_option(Parser& parser, const char* option, const std::string& purpose, Usage usage) {
   auto& settings = parser.value<Texts>();
-  const auto add = [&settings](const std::string& typed) {
+  const auto add = [&settings, option](const std::string& typed) {
     // People also type `name = term`.
     const std::size_t equals = std::min(typed.find('='), typed.size());
     std::string name = boost::trim_copy(typed.substr(0, equals));
-    if (const auto why = syntax::explain_not_plain(name)) throw InputError(fmt::format("--set {}: {}", name, *why));
+    if (const auto why = syntax::explain_not_plain(name))
+      throw InputError(fmt::format("{} {}: {}", option, name, *why));
     name = syntax::normalised(name).value_or(name);
-    if (is_run_setting(name)) throw InputError(fmt::format("--set {0}: unknown parameter `{0}`", name));
+    if (is_run_setting(name)) throw InputError(fmt::format("{0} {1}: unknown parameter `{1}`", option, name));
     settings.push_back(name + typed.substr(equals));
   };
-  parser.each("--set", "Give a parameter another value", {.type = "NAME=TERM", .needs = std::move(needs)}, add);
+  parser.each(option, purpose, std::move(usage), add);
   return settings;
+}
+
+Texts& settings_option(Parser& parser, Texts needs) {
+  return parameters_option(parser, "--set", "Give a parameter another value",
+                           {.type = "NAME=TERM", .needs = std::move(needs)});
 }
 
 Texts& seed_option(Parser& parser, Texts& settings) {

@@ -11,6 +11,8 @@ namespace tropism::cli {
 
 using Duration = std::optional<std::chrono::milliseconds>;
 
+/// Each use is `name=…`, with the name as a program would have it.
+Texts& parameters_option(Parser& parser, const char* option, const std::string& purpose, Usage usage);
 Texts& settings_option(Parser& parser, Texts needs = {});
 /// The seed travels with the settings, so a stored run keeps it.
 Texts& seed_option(Parser& parser, Texts& settings);

@@ -9,10 +9,10 @@
 namespace tropism::cli {
 namespace {
 
-constexpr std::array commands{&run_command,    &resume_command,  &check_command, &show_command,
-                              &test_command,   &verify_command,  &prove_command, &conversations_command,
-                              &replay_command, &view_command,    &mind_command,  &why_command,
-                              &prune_command,  &convert_command, &audit_command};
+constexpr std::array commands{&run_command,           &resume_command, &check_command,   &show_command,
+                              &test_command,          &sweep_command,  &verify_command,  &prove_command,
+                              &conversations_command, &replay_command, &view_command,    &mind_command,
+                              &why_command,           &prune_command,  &convert_command, &audit_command};
 
 constexpr const char* tropism_purpose =
     "Tropism runs BDI agents whose conversations are checked, durable and replayable.";
@@ -25,7 +25,7 @@ constexpr const char* tropism_footer = R"(Examples:
 Exit status:
   0  all is well; a stop by Ctrl-C, --max-rounds or --until is no fault
   1  a violation, an insincere act, a rule error, an unmet expect, a deadlock, a difference,
-     a failed test or a refutation
+     a failed test or run of a sweep, or a refutation
   2  bad usage or input
   3  the store or the network failed, the output could not be written, or the run outgrew
      its memory or disk

@@ -33,11 +33,22 @@ void Results::flush() {
   text_.clear();
 }
 
+ProgressLine::ProgressLine(bool is_wanted) : is_on_(is_wanted && is_capable_terminal(STDERR_FILENO)) {}
+
+void ProgressLine::show(const std::function<std::string()>& text) {
+  const auto now = std::chrono::steady_clock::now();
+  if (!is_on_ || now < next_) return;
+  next_ = now + std::chrono::milliseconds(200);
+  is_shown_ = true;
+  write_diagnostics(fmt::format("\r{}\x1b[K", text()));
+}
+
+void ProgressLine::clear() {
+  if (std::exchange(is_shown_, false)) write_diagnostics("\r\x1b[K");
+}
+
 Terminal::Terminal(Format format, bool quiet, bool has_attachments)
-    : style{format, {}, takes_colour(STDOUT_FILENO)},
-      quiet_(quiet),
-      shows_progress_(is_capable_terminal(STDERR_FILENO) && !has_attachments),
-      next_progress_(std::chrono::steady_clock::now() + std::chrono::milliseconds(500)) {
+    : style{format, {}, takes_colour(STDOUT_FILENO)}, quiet_(quiet), progress_(!has_attachments) {
   wants_messages = !quiet_;
 }
 
@@ -57,7 +68,7 @@ bool Terminal::release(const Output& output) {
 }
 
 void Terminal::report(std::string_view line) {
-  write_diagnostics(fmt::format("{}tropism: {}\n", shows_progress_ ? "\r\x1b[K" : "", safe(line)));
+  write_diagnostics(fmt::format("{}tropism: {}\n", progress_.is_on() ? "\r\x1b[K" : "", safe(line)));
 }
 
 Allowance Terminal::allowance(Number max_memory, Number max_disk) {
@@ -65,18 +76,10 @@ Allowance Terminal::allowance(Number max_memory, Number max_disk) {
 }
 
 void Terminal::progress(const World& world) {
-  const auto now = std::chrono::steady_clock::now();
-  if (!shows_progress_ || now < next_progress_) return;
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock) return;
-  next_progress_ = now + std::chrono::milliseconds(200);
-  progress_shown_ = true;
-  write_diagnostics(fmt::format("\r{}, {}\x1b[K", counted(world.round, "round"),
-                                counted(world.recorder.tally.messages(), "message")));
-}
-
-void Terminal::clear_progress() {
-  if (std::exchange(progress_shown_, false)) write_diagnostics("\r\x1b[K");
+  progress_.show(
+      [&] { return counted(world.round, "round") + ", " + counted(world.recorder.tally.messages(), "message"); });
 }
 
 }  // namespace tropism::cli

@@ -33,6 +33,22 @@ class Results {
   std::string text_;
 };
 
+/// A line at the foot of a terminal that says how far a long command has come.
+class ProgressLine {
+ public:
+  explicit ProgressLine(bool is_wanted = true);
+
+  [[nodiscard]] bool is_on() const { return is_on_; }
+  /// At most a few times a second.
+  void show(const std::function<std::string()>& text);
+  void clear();
+
+ private:
+  bool is_on_;
+  bool is_shown_ = false;
+  std::chrono::steady_clock::time_point next_ = std::chrono::steady_clock::now() + std::chrono::milliseconds(500);
+};
+
 class Terminal final : public Console {
  public:
   /// A party that is attached may write to the terminal, which leaves no room for a line of progress.
@@ -42,7 +58,7 @@ class Terminal final : public Console {
   bool release(const Output& output) override;
   void report(std::string_view line) override;
   void progress(const World& world) override;
-  void clear_progress();
+  void clear_progress() { progress_.clear(); }
   /// What the options allow a run, whose growth is announced here.
   Allowance allowance(Number max_memory, Number max_disk);
 
@@ -50,12 +66,10 @@ class Terminal final : public Console {
 
  private:
   bool quiet_;
-  bool shows_progress_;
+  ProgressLine progress_;
   std::uint64_t faults_ = 0;
-  std::chrono::steady_clock::time_point next_progress_;
   /// The writer's thread releases text while this one shows progress.
   std::mutex mutex_;
-  bool progress_shown_ = false;
 };
 
 }  // namespace tropism::cli

@@ -28,7 +28,7 @@ struct TrialReport {
 
   Verdict verdict = Verdict::failed;
   std::string headline;
-  std::string details;
+  std::string details{};
 };
 
 /// Runs a program, and stores nothing. If it has no fault, `conclude` may look at the system and amend the report.

@@ -1,10 +1,9 @@
 #include <fmt/core.h>
 
-#include <cerrno>
-#include <fstream>
 #include <system_error>
 
 #include "base/text.hpp"
+#include "cli/saving.hpp"
 #include "cli/selecting.hpp"
 #include "cli/terminal.hpp"
 #include "language/syntax/text_file.hpp"
@@ -46,17 +45,6 @@ bool belongs_to_a_database(const fs::path& file) {
   return is_database(file);
 }
 
-void save(const fs::path& file, std::string_view text) {
-  const auto failure = [&] {
-    return fmt::format("cannot write {}: {}", file.string(), std::generic_category().message(errno));
-  };
-  std::ofstream out(file, std::ios::binary);
-  if (!out) throw InputError(failure());
-  out << text;
-  out.close();
-  if (!out) throw StoreError(failure());
-}
-
 Exit view(const ViewOptions& options) {
   if (names_a_conversation(options.database)) options.conversations.push_back(std::exchange(options.database, {}));
   Texts more_databases;
@@ -89,7 +77,7 @@ Exit view(const ViewOptions& options) {
   if (file == "-") {
     write_results(made.html);
   } else {
-    save(file, made.html);
+    save_file(file, made.html);
     write_diagnostics(fmt::format("Wrote {}, with {}.\n", safe(file.string()), counted(excerpt.messages, "message")));
   }
   for (const std::string& note : made.notes) write_diagnostics(safe_lines(note));
