@@ -4,6 +4,7 @@
 #include "cli/graphviz.hpp"
 #include "cli/terminal.hpp"
 #include "outside/console/names.hpp"
+#include "tools/show/compiled.hpp"
 #include "tools/show/declarations.hpp"
 #include "tools/show/diagram.hpp"
 
@@ -17,6 +18,8 @@ struct ShowOptions {
   Texts& settings = settings_option(parser);
   std::string& view = parser.text("--format", "Text, or a protocol's diagram; SVG needs Graphviz",
                                   {.choices = {"text", "dot", "mermaid", "svg"}});
+  bool& compiled =
+      parser.flag("--compiled", "An agent's or a plan's compiled rules, as Prolog", {.excludes = {"--format"}});
 };
 
 std::string full_name(const Acls::Definition& protocol) {
@@ -72,7 +75,17 @@ const Acls::Definition& protocol_to_draw(Catalogue& catalogue, const ShowOptions
   throw InputError("a diagram shows one protocol; choose from " + listing(names));
 }
 
+std::string compiled_view(Catalogue& catalogue, const ShowOptions& options) {
+  const Meanings meanings = options.name.empty() ? Meanings{} : find(catalogue, options);
+  if (meanings.plans.empty())
+    throw InputError("--compiled shows the rules of an agent or a plan: tropism show [FILE] NAME --compiled");
+  // Clauses of two rule sets would run together, so an agent hides a plan of its name.
+  const PlanEntry& plan = meanings.plans.back();
+  return compiled_text(catalogue.sources(), plan.name, *plan.compiled, plan.self);
+}
+
 std::string view_of(Catalogue& catalogue, const ShowOptions& options) {
+  if (options.compiled) return compiled_view(catalogue, options);
   if (options.view.empty() || options.view == "text") {
     return options.name.empty() ? contents_text(catalogue, options.file.empty())
                                 : text_of(catalogue, find(catalogue, options));
@@ -97,6 +110,7 @@ Exit show(const ShowOptions& options) {
 const Command show_command{"show", "Show an ACL, a protocol, a plan or an agent, with all that it inherits",
                            "  tropism show shop.mas\n"
                            "  tropism show shop.mas buyer\n"
+                           "  tropism show shop.mas buyer --compiled\n"
                            "  tropism show sacl\n"
                            "  tropism show fipa_request --format svg > request.svg",
                            with_options<ShowOptions, show>};

@@ -39,7 +39,8 @@ void restore(System& system, Archive& archive, std::uint64_t round) {
   archive.decoding([&] { system.load(snapshot.state, snapshot.format); });
 }
 
-Rerun::Rerun(Archive& archive, const Progress& start, Observer* observer, std::unique_ptr<Program> program)
+Rerun::Rerun(Archive& archive, const Progress& start, Observer* observer, std::unique_ptr<Program> program,
+             const std::function<void(System&)>& prepare)
     : archive_(archive),
       program_(program ? std::move(program) : compile_program(archive.text())),
       system_(std::make_unique<System>(*program_, static_cast<Sink&>(*this))),
@@ -48,6 +49,7 @@ Rerun::Rerun(Archive& archive, const Progress& start, Observer* observer, std::u
       events_(start.events) {
   if (start.stage != Stage::created) restore(*system_, archive, start.round);
   system_->observe(observer);
+  if (prepare) prepare(*system_);
   if (start.stage == Stage::created && archive.progress().stage != Stage::created) system_->start();
   check();
 }

@@ -39,9 +39,9 @@ class Rerun final : Sink {
   Rerun(Archive& archive, std::optional<std::uint64_t> messages, Observer* observer = nullptr,
         std::unique_ptr<Program> program = nullptr)
       : Rerun(archive, starting_point(archive, messages), observer, std::move(program)) {}
-  /// Starts from one of the archive's snapshots, or from the beginning.
+  /// Starts from one of the archive's snapshots, or from the beginning. `prepare` is called before anything runs.
   Rerun(Archive& archive, const Progress& start, Observer* observer = nullptr,
-        std::unique_ptr<Program> program = nullptr);
+        std::unique_ptr<Program> program = nullptr, const std::function<void(System&)>& prepare = {});
   Rerun(const Rerun&) = delete;
   Rerun& operator=(const Rerun&) = delete;
   ~Rerun();

@@ -354,6 +354,21 @@ TEST_CASE("syntax: each form of AgentSpeak is given its counterpart") {
   check_item("p‸[source(self)].", "annotation");
   check_item("action a: ‸if (p(1)) { q }", "| else ->");
   check_item("action a: ‸for (p(X)) { q(X) }", "`each");
+  check_item("‸+!g : c <- a.", "one such clause for each plan");
+  check_item("‸+!g : c.", "one such clause for each plan");
+  check_item("‸@label -!g <- a.", "`try I(goal) else (reason(Why) -> effects)`");
+  check_item("‸+?price(X) <- X = 1.", "an action with a result");
+  check_item("‸+!g <- .wait(ready); .fail.", "`I(fail(Reason))`; for `.wait`");
+  check_item("‸+!g <- X = math.sqrt(2).", "the function `sqrt(…)`");
+  check_item("action a: ‸.wait(ready).", "`I(await(condition))`");
+  check_item("action a: p & ‸.fail.", "`I(fail(Reason))`");
+  check_item("action a: ‸while (p) { q }", "`while (condition -> effects)`");
+  check_item("action a: I(print(‸math.ceil(1.5))).", "`ceiling(X)`");
+  check_item("p(X) :- X = 2 ‸** 3.", "`pow(X, Y)`");
+  check_item("action a: c ‸<- b.", "context -> I(step)");
+  check_item("trigger t: p‸[source(percept)] -> q.", "`inhabits`");
+  check_mistakes("‸at(home).\n!go.\n+!go <- walk.", "clause of `action g`");
+  check_mistakes("‸MAS shop { environment: Shop }", "`environment name { ... }`");
   check_mistakes("‸MAS shop { agents: a; }", "no project");
   check_mistakes("‸+!g <- a.", "inside `agent name");
 }

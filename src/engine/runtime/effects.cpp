@@ -62,6 +62,8 @@ Interpreter::Ending Interpreter::run_effects(Activation& activation) {
         if (!test(effect, frame)) next = effect.target;
         break;
       case Op::no_branch:
+        if (world_.observer != nullptr)
+          world_.observer->stuck(*agent_, activation.rule, next - 1, frame, *activation.action);
         if (activation.rule.is_guarded && next == effects.size()) return Ending::declined;
         activation.failure = failure("no_branch", activation.action->act);
         return Ending::failed;

@@ -28,6 +28,9 @@ class Observer : public MindObserver {
   virtual void asked(const Agent& /*environment*/, const Agent& /*actor*/, const Intention* /*action*/) {}
   virtual void held(const Agent& /*agent*/, const Intention& /*intention*/, const Claim& /*claim*/) {}
   virtual void sent(const Agent& /*agent*/, const Intention& /*intention*/, const Mail& /*message*/) {}
+  /// An action has come to the `no_branch` at this place among the rule's effects.
+  virtual void stuck(const Agent& /*agent*/, const Rule& /*rule*/, std::uint32_t /*place*/, const Term* /*frame*/,
+                     const Intention& /*action*/) {}
   /// The action is about to get its results, and succeed.
   virtual void filled_in(const Agent& /*agent*/, const Intention& /*action*/, Term /*done*/) {}
   /// After a failure, the intention has its `reason`.

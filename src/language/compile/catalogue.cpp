@@ -106,6 +106,8 @@ void Catalogue::find_agents(const std::string& name, Meanings& meanings) {
           std::ranges::any_of(family->names, [&](Term member) { return to_string(member) == name; })) {
         meanings.plans.push_back(describe(title(agent), agent.name.span, agent.body, *family->rules));
         meanings.plans.back().is_agent = true;
+        const auto named = std::ranges::find(family->names, name, [](Term member) { return to_string(member); });
+        if (named != family->names.end()) meanings.plans.back().self = *named;
       }
       ++family;
     }
@@ -185,6 +187,7 @@ PlanEntry Catalogue::describe(std::string name, Span span, const ast::Body& body
   PlanEntry entry;
   entry.name = std::move(name);
   entry.span = span;
+  entry.compiled = &rules;
   for (const ast::Name& parent : body.parents) entry.parents.push_back(parent.text);
   for (const ast::Name* acl : flat.speaks) {
     if (std::ranges::find(entry.speaks, acl->text) == entry.speaks.end()) entry.speaks.push_back(acl->text);

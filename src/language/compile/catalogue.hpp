@@ -32,6 +32,9 @@ struct PlanEntry {
   std::vector<std::string> speaks;
   /// In the order in which they apply.
   std::vector<RuleEntry> rules;
+  const RuleSet* compiled = nullptr;
+  /// The name of the one agent that was asked for. None for a plan or a family.
+  Term self;
 };
 
 /// All that one name means: different kinds of declaration may share it.

@@ -11,6 +11,7 @@
 #include "language/compile/compile.hpp"
 #include "language/compile/imported_facts.hpp"
 #include "language/compile/shipped.hpp"
+#include "language/syntax/agentspeak.hpp"
 #include "language/syntax/parse.hpp"
 #include "language/syntax/text_file.hpp"
 
@@ -71,6 +72,7 @@ class Loader {
     std::error_code ignored;
     if (!seen_.insert(fs::weakly_canonical(path, ignored)).second) return;
     const std::uint32_t number = add({path.string(), text ? std::move(*text) : read_text(path), false});
+    if (!diagnostics_.failed()) syntax::refuse_maths(program_->sources[number].text, number, diagnostics_);
     for (const auto& [name, span] : new_sheets(number)) {
       try {
         order().push_back(add({.name = name, .text = read_text(name), .is_sheet = true}));

@@ -24,7 +24,8 @@ constexpr std::string_view for_consequence = "write `entails(Formula)`, which ta
 constexpr std::string_view for_minus = "write the plain hyphen `-`";
 
 constexpr auto known = std::to_array<ForeignSign>({
-    {";", "end an item with a full stop; join formulas with `&` (and) or `|` (or)"},
+    {";",
+     "end an item with a full stop; join formulas with `&` (and) or `|` (or), and the steps of an action with `&`"},
     {"==", for_equal},
     {"===", for_equal},
     {"=:=", for_equal},
@@ -53,7 +54,7 @@ constexpr auto known = std::to_array<ForeignSign>({
     {"⊤", "write `true`"},
     {"⊥", "write `not true`"},
     {"∼", "write `~`"},
-    {"^", "the complement of p is `~p`; there is no operator for powers"},
+    {"^", "the complement of p is `~p`; a power is `pow(X, Y)`"},
     {"。", "write the plain full stop `.`"},
     {"&&", "write `&`"},
     {"∧", "write `&`"},

@@ -18,7 +18,8 @@ bool is_act(const RuleSet& rules, const Predicate& predicate, const std::set<Pre
   const auto& [form, name, arity] = predicate;
   if (form != Sense::plain) return false;
   return (name == "print" && arity > 0) || (name == "wait" && arity == 1) || (name == "stop" && arity == 0) ||
-         (name == "spawn" && arity == 2) || means_failure(predicate) || stated.contains({Sense::done, name, arity}) ||
+         (name == "spawn" && arity == 2) || ((name == "fail" || name == "await") && arity == 1) ||
+         means_failure(predicate) || stated.contains({Sense::done, name, arity}) ||
          ((arity == 2 || arity == 3) && rules.language->has_performative(name));
 }
 
@@ -46,8 +47,14 @@ std::set<Predicate> believed_acts(const Review& review) {
   return acts;
 }
 
+bool is_while(const Expr& effect) {
+  return effect.form == Form::compound && effect.text == "while" && effect.args.size() == 1 &&
+         effect.args[0].form == Form::implication;
+}
+
 void scan(Review& review, const std::set<Predicate>& acts, const Expr& effect) {
-  if (effect.form == Form::conjunction || effect.form == Form::disjunction || effect.form == Form::each) {
+  if (effect.form == Form::conjunction || effect.form == Form::disjunction || effect.form == Form::each ||
+      effect.form == Form::attempt || is_while(effect)) {
     for (const Expr& part : effect.args) scan(review, acts, part);
   } else if (effect.form == Form::implication || effect.form == Form::after) {
     scan(review, acts, effect.args.back());
@@ -56,7 +63,7 @@ void scan(Review& review, const std::set<Predicate>& acts, const Expr& effect) {
     const std::string_view args = effect.args.empty() ? "" : "(…)";
     review.warnings.warning(
         "believed-act", effect.span, fmt::format("`{}` is only believed here, not done", predicate.text()),
-        means_failure(predicate) ? "an action fails when none of its conditions holds, as in `action a: p -> q.`"
+        means_failure(predicate) ? "write `I(fail(Reason))`; an action fails too when none of its conditions holds"
                                  : fmt::format("write `I({}{})` to do it", effect.text, args));
   }
 }

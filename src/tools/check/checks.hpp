@@ -51,6 +51,8 @@ void check_expectations(Review& review);
 void check_sets(Review& review);
 /// No function stands where it is not evaluated.
 void check_functions_as_data(Review& review);
+/// No `wait` was meant to be an `await`.
+void check_waits(Review& review);
 void check_singletons(Review& review);
 
 }  // namespace tropism::check

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "language/compile/environments.hpp"
+
 namespace tropism::check {
 namespace {
 
@@ -41,7 +43,7 @@ bool has_other_forms(Term formula) {
 
 }  // namespace
 
-Flow::Flow(Program& program, std::uint64_t steps) : sketches(program.terms, steps) {
+Flow::Flow(Program& program, std::uint64_t steps) : sketches(program.terms, steps), terms_(program.terms) {
   const auto add_cast = [&](const RuleSet* rules, Term name, bool is_one) {
     casts_.push_back({rules, name, is_one, {}, {}, {}, {}});
   };
@@ -55,8 +57,9 @@ Flow::Flow(Program& program, std::uint64_t steps) : sketches(program.terms, step
     add_cast(family.rules, name, family.names.size() == 1);
   }
   for (const auto& [plan, rules] : program.spawnable) add_cast(rules, sketches.anything(), false);
-  for (const Cast& cast : casts_) {
+  for (Cast& cast : casts_) {
     names_.add(cast.name, &cast);
+    if (cast.rules->environment) environments_[cast.rules] = &cast;
     if (!cast.rules->is_external) continue;
     const Term any = sketches.anything();
     for (const Performative& each : cast.rules->language->performatives) post(each.name, {any, cast.name, any, any});
@@ -77,12 +80,15 @@ void Flow::run_until_settled() {
       due_.insert(jobs.size());
       jobs.emplace_back(&cast, rule);
     }
+    if (cast.rules->habitat == nullptr) continue;
+    due_.insert(jobs.size());
+    jobs.emplace_back(&cast, nullptr);
   }
   for (auto next = due_.begin(); !due_.empty(); next = due_.upper_bound(job_)) {
     job_ = due_.extract(next == due_.end() ? due_.begin() : next).value();
     const auto [cast, rule] = jobs[job_];
     enter(*cast);
-    run(*rule, Row(rule->outline->slots.size(), sketches.anything()));
+    rule == nullptr ? perceive() : run(*rule, Row(rule->outline->slots.size(), sketches.anything()));
   }
 }
 
@@ -257,9 +263,31 @@ void Flow::intend(const Intent& intent, const Row& frame) {
     for (; receivers.sense() == Sense::cons; receivers = receivers.arg(1)) send(receivers.arg(0));
     if (receivers.sense() != Sense::nil) send(receivers);
   } else {
-    note(cast_->acts, {sketches.of(intent.act, frame)});
+    const Term act = sketches.of(intent.act, frame);
+    note(cast_->acts, {act});
+    if (cast_->rules->habitat != nullptr) ask_environment(act);
   }
   for (const Rule* nested : intent.nested) run(*nested, frame);
+}
+
+void Flow::perceive() {
+  const Term wanted = terms_.wrap(terms_.symbol("percept", 2), {cast_->name, sketches.anything()});
+  for (const Row& row : read(environments_.at(cast_->rules->habitat)->beliefs, wanted)) {
+    if (const Term percept = sketches.meet(row[0], wanted)) believe(percept.arg(1));
+  }
+}
+
+void Flow::ask_environment(Term act) {
+  Term errand = act;
+  if (act != sketches.anything()) {
+    const Symbol* functor = action_of_habitat(terms_, *cast_->rules, act.functor());
+    if (functor == nullptr || cast_->rules->action(act.functor()) != nullptr) return;
+    Row args{cast_->name};
+    args.insert(args.end(), act.args().begin(), act.args().end());
+    errand = terms_.intern(functor, args.data(), false);
+  }
+  note(environments_.at(cast_->rules->habitat)->acts, {errand});
+  believe(sketches.done(act));
 }
 
 void Flow::believe(Term sketch) {

@@ -60,19 +60,23 @@ class Flow {
   void intend(const Intent& intent, const Row& frame);
   void post(Term performative, const Row& message);
   std::vector<Row> mail(Term performative, Term content);
+  void perceive();
+  void ask_environment(Term act);
   void believe(Term sketch);
   void adopt(Term sketch);
   std::vector<Row> read(const Table& table, Term first);
   void note(Table& table, Row row);
 
+  Terms& terms_;
   std::vector<Cast> casts_;
+  std::map<const RuleSet*, Cast*> environments_;
   /// By the hash of the performative: content, sender, receiver and protocol.
   std::map<std::uint64_t, Table> messages_;
   /// The same again under the group of each party, so that no agent goes through the mail of all.
   std::map<std::pair<std::uint64_t, std::uint64_t>, Table> mailboxes_;
   SketchIndex<const Cast*> names_;
   Cast* cast_ = nullptr;
-  /// A job is one rule of one cast, known by its number.
+  /// A job is one rule of one cast, or its perceiving, known by its number.
   std::size_t job_ = 0;
   std::set<std::size_t> due_;
   /// The jobs that have read each group of a table since it last changed.

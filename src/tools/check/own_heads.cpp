@@ -77,15 +77,16 @@ class OwnHeads {
     const RuleList rules = with_nested(set);
     Forms intended;
     Forms declared;
-    bool intends_anything = false;
+    // Its inhabitants give an environment its intentions.
+    bool intends_anything = static_cast<bool>(set.environment);
     for (const Rule* rule : rules) {
       if (rule->kind == RuleKind::action) declared[rule->head.act.functor()].push_back(rule->head.act);
       for (const Effect& effect : rule->effects) {
         if (effect.intent == nullptr) continue;
         const ActKind kind = effect.intent->kind;
         intends_anything = intends_anything || kind == ActKind::variable;
-        // A `spawn` fills in a blank.
-        if (kind != ActKind::speech && kind != ActKind::spawn)
+        // A `spawn` fills in a blank, and an `await` shows one for each variable.
+        if (kind != ActKind::speech && kind != ActKind::spawn && kind != ActKind::await)
           intended[effect.intent->act.functor()].push_back(effect.intent->act);
       }
     }

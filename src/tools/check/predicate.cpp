@@ -1,5 +1,6 @@
 #include "tools/check/predicate.hpp"
 
+#include "language/compile/environments.hpp"
 #include "language/compile/names.hpp"
 #include "language/compile/store_predicates.hpp"
 #include "language/compile/walk.hpp"
@@ -26,7 +27,22 @@ std::vector<Term> beliefs_stated_in(const RuleSet& rules) {
       if (effect.op == Effect::Op::believe || effect.op == Effect::Op::set) state(effect.term, statements);
     }
   }
+  if (rules.habitat == nullptr) return statements;
+  for (const Term there : beliefs_stated_in(*rules.habitat)) {
+    if (is_percept(there)) state(there.arg(1), statements);
+    if (!there.has_node()) statements.push_back(there);
+  }
   return statements;
+}
+
+/// The heads of the actions of its environment. Each has the actor first.
+std::vector<Term> errands_of(const RuleSet& rules) {
+  std::vector<Term> heads;
+  if (rules.habitat == nullptr) return heads;
+  for (const Rule* rule : rules.habitat->all) {
+    if (rule->kind == RuleKind::action && rule->head.act.arity() > 0) heads.push_back(rule->head.act);
+  }
+  return heads;
 }
 
 }  // namespace
@@ -88,6 +104,11 @@ std::vector<Term> statements_in(const RuleSet& rules, Terms& terms) {
     if (rule->kind == RuleKind::action)
       statements.push_back(terms.pattern(terms.symbol(Sense::done), std::array{rule->head.act}));
   }
+  for (const Term head : errands_of(rules)) {
+    const Symbol* functor = terms.symbol(head.functor()->name(), head.arity() - 1);
+    const Term act = head.arity() == 1 ? Term(functor) : terms.pattern(functor, head.args().subspan(1));
+    statements.push_back(terms.pattern(terms.symbol(Sense::done), std::array{act}));
+  }
   return statements;
 }
 
@@ -99,6 +120,8 @@ std::set<Predicate> stated_in(const RuleSet& rules) {
   for (const Rule* rule : rules.all) {
     if (rule->kind == RuleKind::action) stated.insert({Sense::done, rule->name, rule->head.act.arity()});
   }
+  for (const Term head : errands_of(rules))
+    stated.insert({Sense::done, std::string(head.functor()->name()), head.arity() - 1});
   return stated;
 }
 

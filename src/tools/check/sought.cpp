@@ -45,6 +45,9 @@ std::vector<Term> sources_of(const Sought& sought, const RuleSet& rules, Terms& 
   if (sought.space == Space::state) return states_of(*rules.language);
   std::vector<Term> sources;
   for (const Rule* rule : with_nested(rules)) {
+    // Its inhabitants may ask for any of an environment's actions.
+    if (rules.environment && sought.space == Space::intention && rule->kind == RuleKind::action)
+      sources.push_back(rule->head.act);
     for (const Effect& effect : rule->effects) {
       if (sought.space == Space::desire && effect.op == Effect::Op::adopt) add_conjuncts(effect.term, sources);
       if (sought.space != Space::intention || effect.op != Effect::Op::intend) continue;

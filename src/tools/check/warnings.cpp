@@ -59,6 +59,7 @@ Diagnostics find_warnings(Program& program, Effort effort) {
   });
   check_expectations(review);
   check_sets(review);
+  check_waits(review);
   check_joins(review);
   check_believed_acts(review);
   check_functions_as_data(review);

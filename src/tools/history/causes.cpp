@@ -1,5 +1,7 @@
 #include "tools/history/causes.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "tools/history/evidence.hpp"
@@ -9,55 +11,106 @@
 namespace tropism {
 namespace {
 
+/// Also notes which intention was being executed at each event.
+struct Witness final : Chronicle {
+  void executing(const Agent& agent, const Intention& intention) override {
+    Chronicle::executing(agent, intention);
+    executed[rerun->events()] = {agent.index, intention.id};
+  }
+
+  const Rerun* rerun = nullptr;
+  /// The last to begin after so many events.
+  std::map<std::uint64_t, Stamp> executed;
+};
+
 /// The run from one snapshot to the next, run again only as far as it is asked about.
 struct Stretch {
-  Stretch(Archive& archive, const Progress& start) : rerun(archive, start, &chronicle) {
-    chronicle.world = rerun.system().view();
+  Stretch(Archive& archive, const Progress& start)
+      : rerun(archive, start, &chronicle, nullptr, [&](System& made) { chronicle.world = made.view(); }) {
+    chronicle.rerun = &rerun;
   }
 
   [[nodiscard]] std::uint64_t clock_of(std::uint32_t agent) const {
     return agent < chronicle.world->agents().size() ? chronicle.world->agents()[agent]->clock : 0;
   }
 
-  Chronicle chronicle;
+  Witness chronicle;
   Rerun rerun;
 };
 
 class Detective final : Evidence {
  public:
-  explicit Detective(Archive& archive) : archive_(archive), runs_(archive), starts_(archive.snapshots()) {
+  Detective(Archive& archive, bool is_dated)
+      : archive_(archive), is_dated_(is_dated), runs_(archive), starts_(archive.snapshots()) {
     if (archive.horizon().events == 0) starts_.insert(starts_.begin(), Progress{});
   }
 
-  Chain follow(std::uint64_t seq, std::uint64_t depth) {
+  Chain follow(Lead lead, std::uint64_t depth) {
     // A loop of actions can be long with no message in it.
-    constexpr std::uint64_t links_a_message = 20;
-    for (std::uint64_t messages = 0; seq != 0; ++messages) {
-      if (is_foreign(seq)) return leave_for(seq);
-      if (messages == depth) return cut(Chain::End::depth, seq);
-      if (const auto message = stored_message(seq)) chain_.links.emplace_back().message = message;
-      std::optional<Stamp> stamp = intention_of(seq);
-      if (!stamp) return cut(Chain::End::pruned, 0);
-      if (const auto hold = open_->chronicle.holds.find(seq);
-          hold != open_->chronicle.holds.end() && !chain_.links.empty())
-        chain_.links.back().held_behind = hold->second;
-      for (seq = 0; stamp && seq == 0;) {
-        if (chain_.links.size() / links_a_message >= depth) return cut(Chain::End::depth, 0);
-        const Entry* entry = entry_at(*stamp);
-        if (entry == nullptr) return cut(Chain::End::pruned, 0);
-        add_link(*stamp, *entry);
-        // A copy, as looking further back may close the stretch that holds it.
-        const DirectCause cause = entry->cause;
-        const std::optional<Lead> lead = behind(stamp->first, chain_.links.back().agent, cause);
-        if (!lead) return cut(Chain::End::pruned, 0);
-        seq = lead->seq;
-        stamp = lead->stamp;
+    const std::uint64_t links_a_message = is_dated_ ? 1 : 20;
+    for (std::uint64_t messages = 0; lead.seq != 0 || lead.stamp;) {
+      if (lead.seq != 0) {
+        if (is_foreign(lead.seq)) return leave_for(lead.seq);
+        if (messages++ == depth) return cut(Chain::End::depth, lead.seq);
+        lead.stamp = add_message(lead.seq);
+        if (!lead.stamp) return cut(Chain::End::pruned, 0);
       }
+      if (chain_.links.size() / links_a_message >= depth) return cut(Chain::End::depth, 0);
+      const Entry* entry = entry_at(*lead.stamp);
+      if (entry == nullptr) return cut(Chain::End::pruned, 0);
+      add_link(*lead.stamp, *entry);
+      // A copy, as looking further back may close the stretch that holds it.
+      const DirectCause cause = entry->cause;
+      const std::optional<Lead> next = behind(lead.stamp->first, chain_.links.back().agent, cause);
+      if (!next) return cut(Chain::End::pruned, 0);
+      lead = *next;
     }
     return std::move(chain_);
   }
 
+  /// `position` is how many events came before it.
+  Chain follow(const Event& event, std::uint64_t position, std::uint64_t depth) {
+    chain_.links.emplace_back().message = KeptEvent(event);
+    const bool is_at_receiver = is_refusal(event.kind) && event.agent != event.sender;
+    const Lead lead = is_at_receiver ? Lead{sending_of(event), {}} : Lead{0, executed_at(position)};
+    return lead.seq == 0 && !lead.stamp ? cut(Chain::End::pruned, 0) : follow(lead, std::max(depth, depth + 1));
+  }
+
  private:
+  /// Gives its intention.
+  std::optional<Stamp> add_message(std::uint64_t seq) {
+    if (const auto message = stored_message(seq)) chain_.links.emplace_back().message = message;
+    const std::optional<Stamp> stamp = intention_of(seq);
+    if (!stamp || chain_.links.empty()) return stamp;
+    if (const auto hold = open_->chronicle.holds.find(seq); hold != open_->chronicle.holds.end())
+      chain_.links.back().held_behind = hold->second;
+    return stamp;
+  }
+
+  /// The message that its receiver turned away.
+  MessageId sending_of(const Event& refusal) {
+    const auto words = [](const Event& event) {
+      return std::tie(event.conversation, event.sender, event.receiver, event.performative, event.content);
+    };
+    MessageId found = 0;
+    Merge merge(runs_, {.conversation = std::string(refusal.conversation)});
+    while (const Event* event = merge.next()) {
+      if (!merge.origin().is_hearsay() && merge.origin().seq > refusal.seq) break;
+      if (event->kind == EventKind::sent && words(*event) == words(refusal)) found = id_of(merge.origin());
+    }
+    return found;
+  }
+
+  std::optional<Stamp> executed_at(std::uint64_t position) {
+    const auto after = std::ranges::upper_bound(starts_, position, {}, &Progress::events);
+    if (after == starts_.begin()) return std::nullopt;
+    Stretch& found = stretch(static_cast<std::size_t>(after - starts_.begin()) - 1);
+    while (found.rerun.events() <= position && found.rerun.round()) {
+    }
+    const auto later = found.chronicle.executed.upper_bound(position);
+    return later == found.chronicle.executed.begin() ? std::nullopt : std::optional(std::prev(later)->second);
+  }
+
   Chain cut(Chain::End end, std::uint64_t next_seq) {
     chain_.end = end;
     chain_.next_seq = next_seq;
@@ -113,7 +166,7 @@ class Detective final : Evidence {
   }
 
   const Entry* entry_at(Stamp stamp) override {
-    const Stretch* found = open_->chronicle.entries.contains(stamp) ? open_.get() : stretch_with(stamp);
+    const Stretch* found = open_ && open_->chronicle.entries.contains(stamp) ? open_.get() : stretch_with(stamp);
     if (found == nullptr) return nullptr;
     const auto entry = found->chronicle.entries.find(stamp);
     return entry == found->chronicle.entries.end() ? nullptr : entry->second;
@@ -127,6 +180,7 @@ class Detective final : Evidence {
     link.bindings = entry.bindings;
     link.desires = entry.desires;
     link.occasion = entry.cause.occasion;
+    if (is_dated_) link.date = entry.date;
     if (entry.rule == nullptr) return;
     link.rule = entry.rule->title();
     link.place = open_->rerun.program().sources.place(entry.rule->span);
@@ -151,6 +205,7 @@ class Detective final : Evidence {
   }
 
   Archive& archive_;
+  bool is_dated_;
   NodeRuns runs_;
   std::vector<Progress> starts_;
   std::unique_ptr<Stretch> open_;
@@ -165,7 +220,20 @@ class Detective final : Evidence {
 Chain causes_of(Archive& archive, std::uint64_t seq, std::uint64_t depth) {
   if (seq == 0) throw InputError("there is no message 0: they are numbered from 1");
   require_message(archive, seq);
-  return Detective(archive).follow(seq, depth);
+  return Detective(archive, false).follow({seq, {}}, depth);
+}
+
+Chain causes_of(Archive& archive, Stamp stamp, std::uint64_t depth) {
+  return Detective(archive, true).follow({0, stamp}, depth);
+}
+
+Chain causes_of(Archive& archive, EventKind kind, std::uint64_t nth, std::uint64_t depth) {
+  std::uint64_t count = 0;
+  EventCursor cursor(archive, {});
+  while (const Event* event = cursor.next()) {
+    if (event->kind == kind && ++count == nth) return Detective(archive, true).follow(*event, cursor.position(), depth);
+  }
+  throw InputError(fmt::format("there is no {}:{}: {} has {}", name_of(kind), nth, archive.path().string(), count));
 }
 
 }  // namespace tropism

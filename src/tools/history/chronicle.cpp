@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <ranges>
 
+#include "base/text.hpp"
 #include "engine/mind/agenda.hpp"
 #include "language/term/print.hpp"
+#include "tools/history/grounds.hpp"
 #include "tools/history/message_id.hpp"
 #include "tools/report/describe.hpp"
 
@@ -44,12 +46,43 @@ DirectCause cause_of_state(Agent& agent, const std::vector<const Fact*>& facts) 
 
 }  // namespace
 
+std::string date_text(Date date) { return fmt::format("round {}, at {}", date.round, duration_text(date.time)); }
+
 void Chronicle::changed(const Mind& mind, Space space, Term term, bool added) {
+  const auto& agent = static_cast<const Agent&>(mind);
+  if (!added && space == Space::belief && agent.rules.environment && world) {
+    const std::uint64_t behind = cause_.action != 0 ? cause_.action : cause_.belief;
+    removals_[agent.index] = {world->round(), behind};
+  }
   if (!added) return;
+  if (space == Space::percept) return note_percept(agent, term);
   const Rule* rule = rule_ != nullptr && rule_->kind == RuleKind::statement && space == Space::belief ? nullptr : rule_;
-  entries[{static_cast<const Agent&>(mind).index, mind.clock}] = &store_.emplace_back(
-      Entry{space, brief(term), rule, rule == nullptr ? "" : bindings_text(*rule, frame_), cause_, {}});
+  entries[{agent.index, mind.clock}] = &store_.emplace_back(
+      Entry{space, brief(term), rule, rule == nullptr ? "" : bindings_text(*rule, frame_), cause_, {}, today()});
 }
+
+/// To the newest belief that it rests on there. If that is an old one, what has just been removed gave it.
+void Chronicle::trace_percept(const Agent& inhabitant, Term percept, DirectCause& cause) {
+  const Agent& environment = *world->find(inhabitant.rules.habitat->environment);
+  const Grounds grounds = grounds_of_percept(*world, environment, inhabitant, percept);
+  if (!grounds.derived.empty()) cause.occasion += fmt::format(" ({})", grounds.derived.front().place);
+  std::uint64_t behind = grounds.newest;
+  const auto entry = entries.find({environment.index, behind});
+  const auto [round, remover] = removals_[environment.index];
+  const bool is_old = entry == entries.end() || entry->second->date.round != world->round();
+  if (is_old && round == world->round() && remover != 0) behind = remover;
+  if (behind != 0) cause.source = {environment.index, behind};
+}
+
+void Chronicle::note_percept(const Agent& inhabitant, Term percept) {
+  DirectCause cause;
+  cause.occasion = "a percept from " + brief(inhabitant.rules.habitat->environment);
+  if (world) trace_percept(inhabitant, percept, cause);
+  entries[{inhabitant.index, inhabitant.clock}] =
+      &store_.emplace_back(Entry{Space::belief, brief(percept), nullptr, "", cause, {}, today()});
+}
+
+Date Chronicle::today() const { return world ? Date{world->round(), world->now()} : Date{}; }
 
 void Chronicle::created(const Agent& /*agent*/) {
   rule_ = nullptr;
@@ -122,7 +155,8 @@ void Chronicle::firing(Agent& agent, const Instance& instance) {
   on_firing_.done_message = instance.newest_message;
   on_firing_.desire = instance.desire ? instance.desire->age : 0;
   for (const Fact* fact : facts) {
-    if (fact->relation->space == Space::belief || fact->relation->space == Space::goal)
+    if (const Space space = fact->relation->space;
+        space == Space::belief || space == Space::goal || space == Space::percept)
       on_firing_.belief = std::max(on_firing_.belief, fact->rank);
   }
 }
@@ -147,16 +181,11 @@ void Chronicle::told(const Agent& /*agent*/, const Intention* action) {
   cause_.occasion = action == nullptr ? "a change by the embedding program" : "the result of " + brief(action->act);
 }
 
-void Chronicle::perceiving(const Agent& inhabitant) {
-  rule_ = nullptr;
-  cause_ = {};
-  cause_.occasion = "a percept from " + brief(inhabitant.rules.habitat->environment);
-}
-
-void Chronicle::asked(const Agent& /*environment*/, const Agent& actor, const Intention* /*action*/) {
+void Chronicle::asked(const Agent& /*environment*/, const Agent& actor, const Intention* action) {
   rule_ = nullptr;
   cause_ = {};
   cause_.occasion = "an action of " + actor.label;
+  if (action != nullptr) cause_.source = {actor.index, action->id};
 }
 
 void Chronicle::sent(const Agent& agent, const Intention& intention, const Mail& message) {

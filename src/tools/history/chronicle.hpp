@@ -14,6 +14,14 @@ namespace tropism {
 /// An agent's index, and a reading of its clock: the age of a belief or a desire, or the id of an intention.
 using Stamp = std::pair<std::uint32_t, std::uint64_t>;
 
+struct Date {
+  std::uint64_t round = 0;
+  std::int64_t time = 0;
+};
+
+/// As `round 3, at 5s`.
+std::string date_text(Date date);
+
 /// Each member is 0 or empty unless it played a part.
 struct DirectCause {
   /// Here and below, a seq is a MessageId.
@@ -30,6 +38,8 @@ struct DirectCause {
   std::uint32_t read = 0;
   /// The intention that created the agent.
   std::optional<Stamp> spawn;
+  /// What a percept rests on in the environment, or the action that an inhabitant has asked of it.
+  std::optional<Stamp> source;
   std::string occasion;
 };
 
@@ -41,6 +51,7 @@ struct Entry {
   std::string bindings;
   DirectCause cause;
   std::vector<std::string> desires;
+  Date date;
 };
 
 /// What it notes of a cycle depends on no earlier cycle, so an answer is the same wherever the snapshots fall.
@@ -69,7 +80,6 @@ class Chronicle : public Observer {
   void firing(Agent& agent, const Instance& instance) override;
   void executing(const Agent& agent, const Intention& intention) override;
   void told(const Agent& agent, const Intention* action) override;
-  void perceiving(const Agent& inhabitant) override;
   void asked(const Agent& environment, const Agent& actor, const Intention* action) override;
   void said(const Agent& party, const Intention& intention) override;
   void sent(const Agent& agent, const Intention& intention, const Mail& message) override;
@@ -83,8 +93,13 @@ class Chronicle : public Observer {
  private:
   void note_message(const Agent& agent, std::uint64_t seq);
   void note_desires(const Agent& agent, const Intention& intention);
+  void note_percept(const Agent& inhabitant, Term percept);
+  void trace_percept(const Agent& inhabitant, Term percept, DirectCause& cause);
+  [[nodiscard]] Date today() const;
 
   std::deque<Entry> store_;
+  /// For each environment, the round in which it last removed a belief, and the reading of its clock behind that.
+  std::map<std::uint32_t, std::pair<std::uint64_t, std::uint64_t>> removals_;
   const Rule* rule_ = nullptr;
   /// The agent of another node whose `spawn` is being carried out.
   const Agent* asker_ = nullptr;

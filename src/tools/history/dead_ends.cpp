@@ -1,5 +1,7 @@
 #include "tools/history/dead_ends.hpp"
 
+#include <fmt/core.h>
+
 #include <map>
 
 #include "base/setting.hpp"
@@ -113,6 +115,12 @@ bool holds(WorldView world, const Goal* condition, Term* frame) {
 }
 
 }  // namespace
+
+std::string dead_end_text(const Sources& sources, const DeadEnd& end) {
+  return fmt::format("the goal `{}` failed{}{}", sources.text(end.span),
+                     end.bindings.empty() ? "" : " with " + end.bindings,
+                     end.error.empty() ? "" : ", on a rule error: " + end.error);
+}
 
 bool take_first_solution(WorldView world, const Goal* condition, Term* frame) {
   try {

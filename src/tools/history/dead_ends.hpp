@@ -17,6 +17,9 @@ struct DeadEnd {
   std::string error;
 };
 
+/// As ``the goal `N > 0` failed with N = 0``.
+std::string dead_end_text(const Sources& sources, const DeadEnd& end);
+
 /// Binds the frame to it. False if there is none, or on a rule error.
 bool take_first_solution(WorldView world, const Goal* condition, Term* frame);
 

@@ -24,9 +24,11 @@ std::optional<std::uint64_t> Evidence::message_behind(std::uint32_t agent, std::
 std::optional<Stamp> Evidence::stamp_behind(std::uint32_t agent, const DirectCause& cause) {
   if (cause.action != 0) return Stamp{agent, cause.action};
   if (cause.spawn) return cause.spawn;
+  if (cause.source) return cause.source;
   if (cause.belief > cause.desire) {
     const Entry* belief = cause.desire == 0 ? nullptr : entry_at({agent, cause.belief});
-    if (belief == nullptr || belief->rule != nullptr || belief->cause.action != 0) return Stamp{agent, cause.belief};
+    if (belief == nullptr || belief->rule != nullptr || belief->cause.action != 0 || belief->cause.source)
+      return Stamp{agent, cause.belief};
   }
   return cause.desire == 0 ? std::nullopt : std::optional(Stamp{agent, cause.desire});
 }

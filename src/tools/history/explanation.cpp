@@ -16,28 +16,61 @@ namespace json = boost::json;
 
 std::string line_of(const json::object& object) { return json::serialize(object) + '\n'; }
 
-std::string cause_text(const Cause& cause, Format format) {
+std::string cause_json(const Cause& cause) {
+  constexpr std::array kinds{"came", "holds", "derived", "gone", "never", "underived", "failed"};
+  json::object object{{"event", std::array{"belief", "desire", "intention"}.at(static_cast<std::size_t>(cause.space))},
+                      {"agent", cause.agent},
+                      {"term", cause.term},
+                      {"rule", cause.rule},
+                      {"place", cause.place},
+                      {"bindings", cause.bindings},
+                      {"desires", json::value_from(cause.desires)},
+                      {"occasion", cause.occasion}};
+  if (!cause.reason.empty()) object["reason"] = cause.reason;
+  if (cause.date) object.insert({{"round", cause.date->round}, {"time", cause.date->time}});
+  if (cause.kind != Cause::Kind::came)
+    object.insert(
+        {{"finding", kinds.at(static_cast<std::size_t>(cause.kind))}, {"notes", json::value_from(cause.notes)}});
+  return line_of(object);
+}
+
+std::string verb_of(const Cause& cause) {
   const auto space = static_cast<std::size_t>(cause.space);
-  if (format == Format::jsonl) {
-    return line_of({{"event", std::array{"belief", "desire", "intention"}.at(space)},
-                    {"agent", cause.agent},
-                    {"term", cause.term},
-                    {"rule", cause.rule},
-                    {"place", cause.place},
-                    {"bindings", cause.bindings},
-                    {"desires", json::value_from(cause.desires)},
-                    {"occasion", cause.occasion}});
+  const std::string present = std::array{"believes", "desires", "intends"}.at(space);
+  const std::string past = std::array{"believed", "desired", "intended"}.at(space);
+  switch (cause.kind) {
+    case Cause::Kind::holds:
+    case Cause::Kind::derived:
+      return present;
+    case Cause::Kind::never:
+      return "has never " + past;
+    case Cause::Kind::underived:
+      return "does not believe";
+    case Cause::Kind::failed:
+      return "failed at";
+    default:
+      return past;
   }
+}
+
+std::string cause_text(const Cause& cause, bool is_first) {
   std::string text;
   const auto add = [&](std::string_view indent, const std::string& line) { ((text += indent) += safe(line)) += '\n'; };
-  add("      ", fmt::format("because {} {} {}", cause.agent, std::array{"believed", "desired", "intended"}.at(space),
-                            cause.term));
+  add("      ", fmt::format("{}{} {} {}", is_first && cause.kind != Cause::Kind::came ? "" : "because ", cause.agent,
+                            verb_of(cause), cause.term));
   const std::string_view indent = "        ";
-  if (!cause.rule.empty()) add(indent, fmt::format("by {} ({})", cause.rule, cause.place));
-  if (cause.rule.empty() && cause.occasion.empty()) add(indent, "by the initial state");
+  if (cause.date && cause.date->round > 0)
+    add(indent, (cause.kind == Cause::Kind::holds ? "since " : "in ") + date_text(*cause.date));
+  if (!cause.rule.empty())
+    add(indent, fmt::format("{} {} ({})", cause.kind == Cause::Kind::failed ? "in" : "by", cause.rule, cause.place));
+  const bool was_added =
+      cause.kind == Cause::Kind::came || cause.kind == Cause::Kind::holds || cause.kind == Cause::Kind::gone;
+  if (cause.rule.empty() && cause.occasion.empty() && was_added) add(indent, "by the initial state");
   if (!cause.bindings.empty()) add(indent, "with " + cause.bindings);
   for (const std::string& desire : cause.desires) add(indent, "to serve the desire " + desire);
   if (!cause.occasion.empty()) add(indent, "on " + cause.occasion);
+  if (!cause.reason.empty()) add(indent, "for the reason " + cause.reason);
+  for (const std::string& note : cause.notes) add(indent, note);
   return text;
 }
 
@@ -95,7 +128,7 @@ std::string chain_text(const Chain& chain, const Style& style) {
   std::string text;
   for (const Cause& cause : chain.links) {
     if (!cause.message) {
-      text += cause_text(cause, style.format);
+      text += style.format == Format::jsonl ? cause_json(cause) : cause_text(cause, text.empty());
       continue;
     }
     if (style.format == Format::text && !text.empty()) text += "      which was set off by\n";

@@ -4,6 +4,7 @@
 
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
+#include <map>
 #include <unordered_set>
 
 #include "base/text.hpp"
@@ -58,8 +59,9 @@ std::string status_of(WorldView world, const Intention& intention) {
   if (intention.phase == Intention::Phase::queued) return "queued";
   if (intention.phase == Intention::Phase::held) return hold_text(world.arbiter(), *intention.conversation);
   if (intention.timer) return "waits until " + duration_text(intention.timer->deadline);
-  return intention.step != nullptr ? "waits for its step " + brief(world.act_of(*intention.step))
-                                   : "waits for its conversation to end";
+  if (intention.step != nullptr) return "waits for its step " + brief(world.act_of(*intention.step));
+  if (intention.kind == ActKind::speech) return "waits for its conversation to end";
+  return intention.kind == ActKind::await ? "waits for its condition" : "waits for its outcome";
 }
 
 void add_intention(WorldView world, const Intention& intention, View& view) {
@@ -68,6 +70,50 @@ void add_intention(WorldView world, const Intention& intention, View& view) {
   const std::string home = intention.home() == nullptr ? "" : conversation_label(*intention.home());
   view.add(fmt::format("{}{}  ({})", act, home.empty() ? "" : " @ " + home, status),
            {{"act", act}, {"status", status}, {"conversation", home.empty() ? json::value() : json::value(home)}});
+}
+
+/// So many of a kind are shown as they are.
+constexpr std::size_t few = 3;
+
+std::string form_of(Term act) { return fmt::format("{}{}", act.functor()->name(), act.arity() > 0 ? "(…)" : ""); }
+
+void add_beliefs(const Agent& agent, bool in_full, View& view) {
+  std::vector<Term> beliefs;
+  for (const Link* link = agent.facts.all(Space::belief); link != nullptr; link = link->next)
+    beliefs.push_back(link->fact->term);
+  const auto done = static_cast<std::size_t>(std::ranges::count(beliefs, Sense::done, &Term::sense));
+  std::set<std::string> folded;
+  for (const Term belief : beliefs) {
+    if (!in_full && done > few && belief.sense() == Sense::done) {
+      folded.insert(form_of(belief.arg(0)));
+    } else {
+      view.add(to_string(belief));
+    }
+  }
+  if (folded.empty()) return;
+  view.add(
+      fmt::format("… and {} of {}; --all lists them", counted(done, "DONE"), listing({folded.begin(), folded.end()})));
+}
+
+/// Of each action that is many times a step of one intention and waits for another, the first and the last are shown.
+void add_intentions(WorldView world, const Agent& agent, bool in_full, View& view) {
+  const auto is_frame = [&](const Intention* one) {
+    return !in_full && one->parent != nullptr && one->step != nullptr;
+  };
+  std::map<const Symbol*, std::size_t> frames;
+  for (const Intention* intention : agent.intentions()) {
+    if (is_frame(intention)) ++frames[intention->act.functor()];
+  }
+  std::map<const Symbol*, std::size_t> seen;
+  for (const Intention* intention : agent.intentions()) {
+    const std::size_t all = is_frame(intention) ? frames[intention->act.functor()] : 0;
+    const std::size_t place = all > few ? ++seen[intention->act.functor()] : 1;
+    if (place == 1 || place == all) {
+      add_intention(world, *intention, view);
+    } else if (place == 2) {
+      view.add(fmt::format("… {} of {}; --all lists them", counted(all - 2, "more frame"), form_of(intention->act)));
+    }
+  }
 }
 
 json::array replies(const State& state, Role role) {
@@ -104,9 +150,38 @@ void add_thread(const Conversation& conversation, const Thread& thread, const st
                   {"deadline", thread.timer ? json::value(thread.timer->deadline) : json::value()}});
 }
 
+std::string solutions(System& system, const Agent& agent, const Rule& query, Format format, bool with_name) {
+  const std::string name_text = with_name ? agent.label + ": " : "";
+  std::string out;
+  std::unordered_set<std::string> seen;
+  system.view().ask(agent, query, [&](const Term* frame) {
+    json::object object;
+    if (with_name) object["agent"] = agent.label;
+    std::string line;
+    for (const std::uint32_t slot : query.named) {
+      const std::string_view name = query.outline->slots[slot].name.text();
+      const Term value = system.view().bindings().settled(frame[slot]);
+      if (!value) continue;
+      const std::string text = value.is_ground() ? to_string(value) : "(a term with variables)";
+      object[name] = text;
+      line += fmt::format("{}{} = {}", line.empty() ? "" : ", ", name, text);
+    }
+    if (seen.insert(line).second)
+      out +=
+          (format == Format::jsonl ? json::serialize(object) : safe(name_text + (line.empty() ? "yes" : line))) + '\n';
+    return !query.named.empty();
+  });
+  return out;
+}
+
+std::string or_no(const std::string& lines, Format format) {
+  return lines.empty() && format == Format::text ? "no\n" : lines;
+}
+
 }  // namespace
 
-std::string mind_view(WorldView world, const Agent& agent, std::string_view moment, Format format) {
+std::string mind_view(WorldView world, const Agent& agent, std::string_view moment, Format format, bool in_full) {
+  in_full = in_full || format == Format::jsonl;
   View view(format);
   view.object() = {{"agent", agent.label},
                    {"seq", world.tally().messages()},
@@ -115,9 +190,14 @@ std::string mind_view(WorldView world, const Agent& agent, std::string_view mome
                    {"stopped", agent.stopped}};
 
   view.section("beliefs", "Beliefs");
-  for (const Link* link = agent.facts.all(Space::belief); link != nullptr; link = link->next)
-    view.add(to_string(link->fact->term));
+  add_beliefs(agent, in_full, view);
   view.end_section();
+
+  if (agent.rules.habitat != nullptr) {
+    view.section("percepts", "Percepts");
+    for (const Fact* percept : agent.percepts()) view.add(to_string(percept->term));
+    view.end_section();
+  }
 
   view.section("rules", "Knowledge rules");
   for (const Rule* rule : agent.rules.all) {
@@ -132,7 +212,7 @@ std::string mind_view(WorldView world, const Agent& agent, std::string_view mome
   view.end_section();
 
   view.section("intentions", "Intentions");
-  for (const Intention* intention : agent.intentions()) add_intention(world, *intention, view);
+  add_intentions(world, agent, in_full, view);
   view.end_section();
 
   view.section("conversations", "Conversations");
@@ -150,24 +230,13 @@ std::string mind_view(WorldView world, const Agent& agent, std::string_view mome
 }
 
 std::string answers(System& system, const Agent& agent, const Rule& query, Format format) {
-  std::string out;
-  std::unordered_set<std::string> seen;
-  system.view().ask(agent, query, [&](const Term* frame) {
-    json::object object;
-    std::string line;
-    for (const std::uint32_t slot : query.named) {
-      const std::string_view name = query.outline->slots[slot].name.text();
-      const Term value = system.view().bindings().settled(frame[slot]);
-      if (!value) continue;
-      const std::string text = value.is_ground() ? to_string(value) : "(a term with variables)";
-      object[name] = text;
-      line += fmt::format("{}{} = {}", line.empty() ? "" : ", ", name, text);
-    }
-    if (seen.insert(line).second)
-      out += (format == Format::jsonl ? json::serialize(object) : safe(line.empty() ? "yes" : line)) + '\n';
-    return !query.named.empty();
-  });
-  return out.empty() && format == Format::text ? "no\n" : out;
+  return or_no(solutions(system, agent, query, format, false), format);
+}
+
+std::string answers(System& system, const std::vector<const Agent*>& family, const Rule& query, Format format) {
+  std::string lines;
+  for (const Agent* agent : family) lines += solutions(system, *agent, query, format, true);
+  return or_no(lines, format);
 }
 
 }  // namespace tropism

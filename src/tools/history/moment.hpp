@@ -16,11 +16,20 @@ const Agent& find_agent(WorldView world, const std::string& label);
 /// What is in its mailbox, then what was sent to it earlier in this round.
 std::vector<const Mail*> unread_mail(WorldView world, const Agent& agent);
 
-/// Runs up to the end of the cycle in which message `seq` was sent, and calls `visit` there.
-/// Seq 0 is the initial state, and no seq is the end of what is stored.
+/// A moment as people name it. Message 0 and round 0 are the initial state.
+struct When {
+  enum class Kind : std::uint8_t { end, message, round, time };
+
+  Kind kind = Kind::end;
+  std::uint64_t value = 0;
+};
+
+/// Runs up to the end of the cycle that sent a message, of a round, of the last round that is no later than a time, or
+/// of what is stored, and calls `visit` there.
 class Moment : public Observer {
  public:
-  Moment(Archive& archive, std::optional<std::uint64_t> seq);
+  /// Throws InputError if the run has no such moment.
+  Moment(Archive& archive, When when);
   Moment(const Moment&) = delete;
   Moment& operator=(const Moment&) = delete;
   virtual ~Moment() = default;
@@ -30,14 +39,19 @@ class Moment : public Observer {
              bool from_start = false);
 
  protected:
-  /// Null outside `reach`, and once the moment has passed.
+  /// Before the initial state is run, or the rounds after a snapshot.
+  virtual void began(WorldView /*world*/) {}
+
+  /// Null outside `reach`, during the initial state, and once the moment has passed.
   System* system = nullptr;
 
  private:
   void cycle_ended(Agent& agent) final;
+  [[nodiscard]] Progress nearest_start() const;
 
   Archive& archive_;
   std::optional<std::uint64_t> seq_;
+  std::uint64_t last_round_ = UINT64_MAX;
   const Rerun* rerun_ = nullptr;
   const std::function<void(System&)>* visit_ = nullptr;
 };

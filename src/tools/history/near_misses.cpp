@@ -51,6 +51,8 @@ void NearMisses::note_action(WorldView world, const Rule& rule, const Intention&
   const std::string example = fmt::format("{} in round {}", brief(action.act), world.round());
   if (!is_instance(world, rule, wanted, action.act)) {
     note({1, act, fmt::format("had other arguments than `{}`", brief(wanted))}, example);
+  } else if (rule.kind == RuleKind::action) {
+    note({0, act, "went to an earlier clause"}, example);
   } else if (!succeeded && rule.kind == RuleKind::tropism && !rule.tests_failure) {
     note({0, act, "failed, and a tropism runs after a failure only if it tests `failed(A)`"}, example);
   }

@@ -21,12 +21,8 @@ constexpr std::size_t most_findings = 20;
 std::string with(const std::string& bindings) { return bindings.empty() ? "" : " with " + bindings; }
 
 void add_dead_ends(const Sources& sources, const std::vector<DeadEnd>& ends, std::vector<Finding>& findings) {
-  for (const auto& [span, bindings, error] : ends) {
-    findings.push_back({Found::goal_failed,
-                        fmt::format("the goal `{}` failed{}{}", sources.text(span), with(bindings),
-                                    error.empty() ? "" : ", on a rule error: " + error),
-                        sources.place(span)});
-  }
+  for (const DeadEnd& end : ends)
+    findings.push_back({Found::goal_failed, dead_end_text(sources, end), sources.place(end.span)});
 }
 
 std::string holders_of(WorldView world, const Agent& agent, const Desire& desire) {
@@ -97,8 +93,14 @@ std::vector<DeadEnd> branches_passed_over(WorldView world, const Rule& rule, con
   const Bindings::Scope scope(world.bindings());
   Term* copy = world.bindings().frame(rule.frame_size);
   std::copy_n(frame, rule.frame_size, copy);
-  for (std::size_t next = 0; next < rule.effects.size() && rule.effects[next].op == Effect::Op::branch;) {
+  for (std::size_t next = 0; next < rule.effects.size();) {
     const Effect& branch = rule.effects[next];
+    if (branch.op == Effect::Op::copy && branch.term.tag() == Term::Tag::slot) {
+      copy[branch.first] = copy[branch.term.slot_index()];
+      ++next;
+      continue;
+    }
+    if (branch.op != Effect::Op::branch) break;
     std::fill(copy + branch.first, copy + branch.last, Term{});
     const std::vector<DeadEnd> ends = dead_ends(world, rule, branch.condition, copy);
     all.insert(all.end(), ends.begin(), ends.end());
@@ -136,8 +138,8 @@ std::optional<Finding> still_to_come(WorldView world, const Agent& agent, const 
 /// Tropisms and actions leave no trace in a mind, so this watches for their last run, and for what missed them.
 class Inquiry final : public Moment {
  public:
-  Inquiry(Archive& archive, std::optional<std::uint64_t> seq, const std::string& agent, const std::string& rule)
-      : Moment(archive, seq), agent_(agent), rule_(rule), horizon_(archive.horizon()) {}
+  Inquiry(Archive& archive, When when, const std::string& agent, const std::string& rule)
+      : Moment(archive, when), agent_(agent), rule_(rule), horizon_(archive.horizon()) {}
 
   std::vector<Verdict> verdicts() {
     // First find which run of each was the last, then look into that one alone.
@@ -189,7 +191,7 @@ class Inquiry final : public Moment {
     const auto sighting = sightings_.find(place_of(rule));
     if (sighting != sightings_.end()) return sighting->second.findings;
     has_unseen_ = true;
-    std::string text = "nothing has matched its head";
+    std::string text = rule.kind == RuleKind::action ? "it has not run" : "nothing has matched its head";
     if (horizon_.events > 0)
       text += fmt::format(" since message {}, up to which the run was pruned", horizon_.messages);
     for (const std::string& clause : misses_[place_of(rule)].clauses()) text += "; " + clause;
@@ -248,9 +250,8 @@ class Inquiry final : public Moment {
 
 }  // namespace
 
-std::vector<Verdict> why_not(Archive& archive, const std::string& agent, const std::string& rule,
-                             std::optional<std::uint64_t> seq) {
-  return Inquiry(archive, seq, agent, rule).verdicts();
+std::vector<Verdict> why_not(Archive& archive, const std::string& agent, const std::string& rule, When when) {
+  return Inquiry(archive, when, agent, rule).verdicts();
 }
 
 }  // namespace tropism

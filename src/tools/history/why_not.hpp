@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "host/rerun.hpp"
+#include "tools/history/moment.hpp"
 
 namespace tropism {
 
@@ -25,7 +25,6 @@ struct Verdict {
 };
 
 /// One verdict for each of the agent's triggers, tropisms and actions of that name. Throws InputError if it has none.
-std::vector<Verdict> why_not(Archive& archive, const std::string& agent, const std::string& rule,
-                             std::optional<std::uint64_t> seq);
+std::vector<Verdict> why_not(Archive& archive, const std::string& agent, const std::string& rule, When when);
 
 }  // namespace tropism

@@ -210,7 +210,8 @@ std::string contents_text(const Catalogue& catalogue, bool shipped) {
     rows.push_back({std::move(title), line_of(catalogue.sources(), span)});
   };
   const auto links = [](const ast::Body& body) {
-    return clause("extends", body.parents) + clause("speaks", body.speaks);
+    return clause("extends", body.parents) + clause("speaks", body.speaks) +
+           (body.inhabits ? " inhabits " + body.inhabits->text : "");
   };
   for (const ast::File* file : catalogue.files(shipped)) {
     for (const auto& [name, value] : file->parameters)
@@ -222,7 +223,8 @@ std::string contents_text(const Catalogue& catalogue, bool shipped) {
     }
     for (const ast::Plan& plan : file->plans) add("plan " + plan.name.text + links(plan.body), plan.name.span);
     for (const ast::Agent& agent : file->agents)
-      add("agent " + catalogue.title(agent) + links(agent.body), agent.name.span);
+      add((agent.is_environment ? "environment " : "agent ") + catalogue.title(agent) + links(agent.body),
+          agent.name.span);
   }
   return table(rows, 0);
 }
@@ -268,9 +270,11 @@ std::string plan_text(const Sources& sources, const PlanEntry& plan) {
                                                                        {RuleKind::action, "Actions"},
                                                                        {RuleKind::knowledge, "Knowledge"},
                                                                        {RuleKind::statement, "Initial state"}}};
+  const RuleSet* habitat = plan.compiled->habitat;
   std::string out = heading(sources,
-                            (plan.is_agent ? "agent " : "plan ") + plan.name + clause("extends", plan.parents) +
-                                clause("speaks", plan.speaks),
+                            (plan.compiled->environment ? "environment " : (plan.is_agent ? "agent " : "plan ")) +
+                                plan.name + clause("extends", plan.parents) + clause("speaks", plan.speaks) +
+                                (habitat != nullptr ? " inhabits " + std::string(habitat->environment.text()) : ""),
                             plan.span);
   for (const auto& [kind, title] : sets) out += section(title, rules_text(sources, plan, kind));
   return out;
