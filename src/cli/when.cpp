@@ -11,10 +11,9 @@ namespace {
 When read_when(const std::string& typed) {
   if (const auto seq = whole_number(typed)) return {When::Kind::message, *seq};
   if (const auto time = duration(typed)) return {When::Kind::time, static_cast<std::uint64_t>(*time)};
-  for (const std::string_view prefix : {"round:", "round=", "round ", "round", "r"}) {
-    const auto round = typed.starts_with(prefix) ? whole_number(typed.substr(prefix.size())) : std::nullopt;
-    if (round) return {When::Kind::round, *round};
-  }
+  constexpr std::string_view prefix = "round:";
+  if (const auto round = typed.starts_with(prefix) ? whole_number(typed.substr(prefix.size())) : std::nullopt)
+    return {When::Kind::round, *round};
   throw InputError(
       fmt::format("--at {}: give a message's number, a round such as round:12, or a time such as 90s", typed));
 }

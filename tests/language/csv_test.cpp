@@ -34,8 +34,7 @@ TEST_CASE("a sheet gives the same facts however it was saved", "[csv]") {
   const std::string sheet =
       GENERATE("item,price\ncafé,2.5\n\"a,\nb\",3\n", "\xEF\xBB\xBFitem,price\r\ncafé,2.5\r\n\"a,\r\nb\",3\r\n",
                "item,price\rcafé,2.5\r\"a,\rb\",3", "\"item\",\"price\"\n\"café\",\"2.5\"\n\"a,\nb\",\"3\"\n\n\n",
-               "\nitem, price\n cafe\u0301 , 2.50\n,\n \n\"a,\nb\",3\n,\n", "item;price, net\ncafé;2.5\n\"a,\nb\";3\n",
-               "item\tprice\ncafé\t2.5\n\"a,\nb\"\t3\n", "sep=;\r\nitem;price\r\ncafé;2.5\r\n\"a,\nb\";3\r\n");
+               "\nitem, price\n cafe\u0301 , 2.50\n,\n \n\"a,\nb\",3\n,\n");
   CHECK(facts_in_sheet(sheet) == R"([row(café, 2.5), row('a,\nb', 3)])");
 }
 
@@ -50,13 +49,13 @@ TEST_CASE("a cell is a number if JSON says so, and else an atom", "[csv]") {
 TEST_CASE("a sheet that cannot be read is refused with its place and the cause", "[csv]") {
   const auto [sheet, message] = GENERATE(table<std::string, std::string>({
       {"a,b\n\"x\ny\",1\n1,2,3\n", "rows.csv:4:1: error: this row has 3 cells, but the header has 2"},
-      {"a;b\n1;2\n3\n", "rows.csv:3:1: error: this row has 1 cell, but the header has 2"},
+      {"a,b\n1,2\n3\n", "rows.csv:3:1: error: this row has 1 cell, but the header has 2"},
       {"a,b\n5\" nail,2\n", "rows.csv:2:2: error: a quote stands in the middle"},
       {"a,b\n\"x,2\n3,4\n", "rows.csv:2:1: error: a quote in this row is never closed"},
-      {"a;b\nx;2,5\n", "rows.csv:2:1: error: `2,5` may have a decimal comma"},
-      {"a;b\nx;1.234\n", "`1.234` may have a decimal comma or a mark for thousands"},
+      {"a;b, net\nx;2,5\n", "rows.csv:1:1: error: this header has semicolons or tabs"},
+      {"\"a\"\t\"b\"\nx\t1\n", "this header has semicolons or tabs"},
+      {"sep=;\r\na;b\r\n", "this header has semicolons or tabs"},
       {"Prices\na,b\nx,1\n", "delete a title above it"},
-      {"Prices\na;b\nx;1\n", "delete a title above it"},
       {"Prices,\na,b\nx,1\n", "rows.csv:1:1: error: this row looks like a title"},
       {"a,b\ncaf\xE9,1\n", "rows.csv:2:4: error: invalid UTF-8"},
       {"\xFF\xFEz\0,\0y\0"s, "this file is UTF-16"},

@@ -39,18 +39,6 @@ bool is_json_number(std::string_view text) {
   return text.empty();
 }
 
-/// As `1,5` or `1.234`, which a sheet with semicolons is likely to mean as 1.5 and 1234.
-bool has_local_marks(std::string_view text) {
-  take_sign(text, "-");
-  const bool has_thousands = !text.starts_with('0');
-  const std::size_t first = take_digits(text);
-  if (first == 0 || text.empty()) return false;
-  while (has_thousands && first <= 3 && take_sign(text, ".")) {
-    if (take_digits(text) != 3) return false;
-  }
-  return text.empty() || (take_sign(text, ",") && take_digits(text) > 0 && text.empty());
-}
-
 Term number_in_cell(Terms& terms, std::string_view cell, Span row) {
   std::int64_t integer = 0;
   double real = 0;
@@ -62,11 +50,7 @@ Term number_in_cell(Terms& terms, std::string_view cell, Span row) {
                         "integers have 64 bits, and reals are doubles; if it is a name, put a letter before it");
 }
 
-Term term_of_cell(Terms& terms, const std::string& cell, Span row, char separator) {
-  if (separator != ',' && has_local_marks(cell) && (separator == ';' || !is_json_number(cell))) {
-    throw syntax::Mistake(row, fmt::format("{} may have a decimal comma or a mark for thousands", syntax::cited(cell)),
-                          "save the file with commas between its cells, and with numbers such as 1234.5");
-  }
+Term term_of_cell(Terms& terms, const std::string& cell, Span row) {
   if (is_json_number(cell)) return number_in_cell(terms, cell, row);
   if (std::ranges::all_of(cell, [](unsigned char byte) { return byte < 0x80; })) return terms.atom(cell);
   if (const std::optional<std::string> normal = syntax::normalised(cell)) return terms.atom(*normal);
@@ -98,7 +82,7 @@ ImportedFacts facts_of_sheet(Terms& terms, const Sources& sources, std::uint32_t
   std::vector<Term> args(sheet->width);
   auto cell = sheet->cells.begin();
   for (const Span row : sheet->rows) {
-    for (Term& arg : args) arg = term_of_cell(terms, *cell++, row, sheet->separator);
+    for (Term& arg : args) arg = term_of_cell(terms, *cell++, row);
     try {
       imported.facts.push_back(terms.compound(imported.predicate, args.data()));
     } catch (const LimitError& error) {

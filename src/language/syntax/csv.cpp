@@ -12,21 +12,16 @@
 namespace tropism {
 namespace {
 
-constexpr std::string_view for_title = "the first row must be the header: delete a title above it";
+/// Where a decimal comma is the custom, spreadsheets separate cells with these.
+bool has_other_separator(std::string_view cell) { return cell.find_first_of(";\t") != std::string_view::npos; }
 
-bool has_separator(std::string_view cell) { return cell.find_first_of(";\t") != std::string_view::npos; }
-
-/// Reads a file with one guess at its separator.
 class SheetReader {
  public:
-  /// If it `must_split`, it stops at a header of one cell.
-  SheetReader(std::string_view text, Span body, char separator, bool must_split) : row_(body) {
-    sheet.separator = separator;
+  SheetReader(std::string_view text, std::uint32_t file) : row_{file, 0, 0} {
     csv_init(&parser_, CSV_STRICT | CSV_STRICT_FINI);
-    csv_set_delim(&parser_, static_cast<unsigned char>(separator));
     // Its buffer grows by a fixed step, which would be quadratic in the length of a cell.
     csv_set_blk_size(&parser_, text.size() + 1);
-    read(text, body, must_split);
+    read(text, file);
   }
   SheetReader(const SheetReader&) = delete;
   SheetReader& operator=(const SheetReader&) = delete;
@@ -37,18 +32,20 @@ class SheetReader {
 
  private:
   /// Line by line, so that each row has a place.
-  void read(std::string_view text, Span body, bool must_split) {
-    for (std::uint32_t at = body.begin; at < body.end && !mistake;) {
-      if (must_split && sheet.width == 1) return;
+  void read(std::string_view text, std::uint32_t file) {
+    for (std::uint32_t at = 0; at < text.size() && !mistake;) {
       const auto end = static_cast<std::uint32_t>(std::min(text.find('\n', at), text.size()));
-      if (std::exchange(is_between_rows_, false)) row_ = {body.file, at, end};
+      if (std::exchange(is_between_rows_, false)) row_ = {file, at, end};
       const std::string_view line = text.substr(at, end + 1 - at);
       if (line.find_first_not_of(" \t\n") == std::string_view::npos && row_.begin == at) {
         is_between_rows_ = true;
+      } else if (sheet.width == 0 && has_other_separator(line)) {
+        mistake = {row_, "this header has semicolons or tabs, but only commas separate cells",
+                   "save the sheet with commas between its cells, and with numbers such as 1234.5"};
       } else if (const std::size_t taken = csv_parse(&parser_, line.data(), line.size(), on_cell, on_row, this);
                  taken < line.size()) {
         const auto stray = at + static_cast<std::uint32_t>(taken);
-        mistake = {{body.file, stray, stray + 1},
+        mistake = {{file, stray, stray + 1},
                    "a quote stands in the middle of this cell",
                    R"(put the whole cell in quotes, and double each quote within it, as in "5"" nail")"};
       }
@@ -56,11 +53,8 @@ class SheetReader {
     }
     if (!mistake && csv_fini(&parser_, on_cell, on_row, this) != 0)
       mistake = {row_, "a quote in this row is never closed", "end the cell with a quote"};
-    if (!mistake && sheet.width == 1 && !sheet.rows.empty() && std::ranges::all_of(sheet.cells, has_separator)) {
-      mistake = {sheet.rows.front(), "the rows have separators, but the header has one cell", std::string(for_title)};
-    }
     if (!mistake && sheet.width == 0)
-      mistake = {{body.file, 0, 0}, "this file has no rows", "its first row must be a header that names the columns"};
+      mistake = {{file, 0, 0}, "this file has no rows", "its first row must be a header that names the columns"};
   }
 
   static void on_cell(void* bytes, std::size_t size, void* reader) {
@@ -88,8 +82,8 @@ class SheetReader {
                  fmt::format("this row has {} cell{}, but the header has {}", cells.size(),
                              cells.size() == 1 ? "" : "s", sheet.width),
                  sheet.width == 1 && sheet.rows.empty()
-                     ? std::string(for_title)
-                     : fmt::format("give each row as many; a cell that holds a `{}` needs quotes", sheet.separator)};
+                     ? "the first row must be the header: delete a title above it"
+                     : "give each row as many; a cell that holds a comma needs quotes"};
     }
   }
 
@@ -106,21 +100,9 @@ std::optional<Sheet> read_csv(const Sources& sources, std::uint32_t file, Diagno
   if (text.starts_with("PK\3\4") || text.starts_with("\xD0\xCF\x11\xE0"))
     mistake = {{file, 0, 0}, "this is a workbook or an archive, not CSV", "save the sheet as CSV in UTF-8"};
 
-  Span body{file, 0, static_cast<std::uint32_t>(text.size())};
-  // The comma is last, as it may well stand in the cells of the others.
-  std::string_view separators = "\t;|,";
-  if (text.starts_with("sep=") && text.find('\n') == 5) {
-    separators = text.substr(4, 1);
-    body.begin = 6;
-  }
-  std::size_t best = 0;
-  for (const char separator : mistake ? "" : separators) {
-    SheetReader reader(text, body, separator, separator != separators.back());
-    const bool splits = reader.sheet.width > 1;
-    if (!reader.mistake && (splits || (separator == separators.back() && best <= 1))) return std::move(reader.sheet);
-    // The mistake that counts is that of the guess which splits the header most.
-    if (!reader.mistake || reader.sheet.width < best) continue;
-    best = reader.sheet.width;
+  if (!mistake) {
+    SheetReader reader(text, file);
+    if (!reader.mistake) return std::move(reader.sheet);
     mistake = std::move(reader.mistake);
   }
   diagnostics.error(mistake->span, mistake->message, mistake->hint);

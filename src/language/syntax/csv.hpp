@@ -12,7 +12,6 @@ namespace tropism {
 
 /// The rows below the header, without the empty ones.
 struct Sheet {
-  char separator = ',';
   std::size_t width = 0;
   /// Row by row.
   std::vector<std::string> cells;

@@ -61,11 +61,11 @@ std::string PrologTerms::variable(std::uint32_t slot) {
 
 std::string PrologTerms::special(Term pattern) {
   if (pattern == Term::self() && self_) return text(self_);
-  if (pattern != Term::self() && pattern != Term::member_number()) return "_";
+  if (pattern != Term::self() && !pattern.is_member()) return "_";
   if (self_name_.empty() && !self_) self_name_ = fresh("Self");
   if (pattern == Term::self()) return self_name_;
   std::uint32_t range = 0;
-  // RANGES
+  while (pattern != Term::member() && pattern != Term::member_part(range)) ++range;
   std::string& name = members_[range];
   if (name.empty()) name = fresh("Member");
   return name;

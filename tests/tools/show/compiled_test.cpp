@@ -63,6 +63,11 @@ TEST_CASE("show --compiled works out parameters, and keeps the scopes of variabl
 )"));
 }
 
+TEST_CASE("show --compiled tells a family's ranges apart", "[show]") {
+  CHECK_THAT(compiled("agent cell(X, Y) for X in 1..2, Y in [a, b] { trigger t: at(Y, X) -> true. }", "cell"),
+             contains("range(1, Member_2),\n    range(2, Member),\n    believes(Self, at(Member, Member_2))"));
+}
+
 TEST_CASE("show --compiled has each clause of an action, with its loops and its recovery", "[show]") {
   const std::string text = compiled(R"(agent a {
     action work: while (hungry -> try I(eat) else (reason(Why) -> I(await(food(Why))))).

@@ -26,6 +26,26 @@ TEST_CASE("to look and then act is a race, unless the environment's action tests
   CHECK(guarded["verdict"] == "proved");
 }
 
+TEST_CASE("percepts change with each step of the environment", "[verify]") {
+  const Checked checked = refuted(R"(
+    environment lamp { I(blink). percept(_, lit) :- on. action blink: on & I(wait(0)) & not on. }
+    agent moth inhabits lamp { }
+    property seen: EF(holds(moth, lit)).
+    property dark_at_last: AF(AG(not holds(moth, lit))).
+    property never: AG(not holds(moth, lit)).)");
+  CHECK(checked.property("seen") == "proved");
+  CHECK(checked.property("dark_at_last") == "proved");
+  CHECK(checked.property("never") == "refuted");
+}
+
+TEST_CASE("inhabitants that act for ever have few states", "[verify]") {
+  const Checked checked = verify(R"(
+    environment lamp { percept(_, lit) :- on. action flip(_): (on -> not on | else -> on). }
+    agent child inhabits lamp { I(play). action play: while (true -> I(flip)). }
+    property again: AG(AF(holds(child, lit))).)");
+  CHECK(checked.property("again") == "proved");
+}
+
 TEST_CASE("a spawned inhabitant begins with what the environment holds at that moment", "[verify]") {
   const std::string program = R"(
     environment pond { I(dusk). percept(_, dark) :- night. action dusk: night. }
