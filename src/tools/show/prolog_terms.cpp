@@ -38,7 +38,7 @@ std::string prolog_functor(Term compound) {
   static const std::map<Sense, std::string> names{{Sense::belief, "believes"},    {Sense::desire, "desires"},
                                                   {Sense::intention, "intends"},  {Sense::knowledge, "knows"},
                                                   {Sense::uncertainty, "doubts"}, {Sense::complement, "not"},
-                                                  {Sense::negation, "\\+"}};
+                                                  {Sense::negation, "\\+"},       {Sense::open_record, "with_rest"}};
   const auto name = names.find(compound.sense());
   return name != names.end() ? name->second : prolog_atom(compound.functor()->name());
 }
