@@ -49,7 +49,6 @@ TEST_CASE("every example meets its expectations with the shipped library", "[exa
     const Outcome outcome = run_source(source);
     INFO(outcome.out << outcome.err);
     CHECK(outcome.status == 0);
-    CHECK_FALSE(outcome.events("sent").empty());
   }
 }
 

@@ -72,6 +72,10 @@ ProgramText checked_text(const SweepOptions& options, const sweep::Design& desig
         fmt::format("{} needs outside parties, and a sweep has none; let agents stand in for them", options.file));
   if (program->families.empty())
     throw InputError(fmt::format("{} declares no agent, so there is nothing to run", options.file));
+  for (const SourceFile& file : program->text.files) {
+    if (std::error_code unknown; !file.shipped && std::filesystem::equivalent(file.name, options.output, unknown))
+      throw InputError(fmt::format("-o {}: the program reads this file; choose another name", options.output));
+  }
   show_warnings(*program);
   return program->text;
 }
@@ -121,7 +125,9 @@ class Sweep {
     return try_program(
         std::move(compiled.program), options_.trial, [&](System& system, bool has_ended, TrialReport& report) {
           try {
-            report.details = measures_.take(system.view(), compiled.queries, table_, design_.row_of(run)).pack();
+            sweep::Findings findings = measures_.take(system.view(), compiled.queries, table_, design_.row_of(run));
+            findings.has_lapses = system.world().lapses.count() > 0;
+            report.details = findings.pack();
             if (has_ended || system.world().program.expectations.empty()) report.headline.clear();
           } catch (const RuleError& error) {
             report = {.headline = "rule error in a measure: " + safe(error.what())};
@@ -137,6 +143,7 @@ class Sweep {
     output_.write_rows(findings.rows);
     if (plot_) plot_->add(run, findings.readings);
     if (!report.headline.empty()) ++untested_;
+    if (findings.has_lapses && lapsed_++ == 0) first_lapsed_ = design_.options_of(run) + shared_options();
     for (std::size_t index = 0; index < totals_.size(); ++index) {
       const sweep::Reading& reading = findings.readings[index];
       totals_[index].agents += reading.agents;
@@ -146,7 +153,8 @@ class Sweep {
   }
 
   void name_failure(std::size_t run, const TrialReport& report) {
-    const std::string line = fmt::format("FAIL  {}  ({})", safe(design_.options_of(run)), report.headline);
+    const std::string line =
+        fmt::format("FAIL  {}  ({})", safe(design_.options_of(run) + shared_options()), report.headline);
     const bool is_explained = ++failed_ <= most_explained_runs;
     if (is_explained) first_failures_.push_back(line);
     progress_.clear();
@@ -167,6 +175,10 @@ class Sweep {
     for (const Totals& totals : totals_) rows += totals.solutions;
     Texts lines{fmt::format("{} gave {}.", counted(taken_ - failed_, "run"), counted(rows, "row"))};
     if (failed_ > 0) lines.push_back(fmt::format("{} failed, and gave none.", counted(failed_, "run")));
+    if (lapsed_ > 0) {
+      lines.push_back(fmt::format("{} had a failure that nothing handled; `tropism run` names it, given {}.",
+                                  counted(lapsed_, "run"), first_lapsed_));
+    }
     if (untested_ > 0)
       lines.push_back(fmt::format("--until stopped {} before any expect was tested.", counted(untested_, "run")));
     for (std::size_t index = 0; index < totals_.size(); ++index) {
@@ -180,14 +192,21 @@ class Sweep {
     return lines;
   }
 
+  /// Those that are the same for all runs, and that `run` takes too.
+  [[nodiscard]] std::string shared_options() const {
+    std::string words;
+    for (const std::string& each : options_.settings)
+      words += each == shuffle_setting ? " --shuffle" : " --set " + shell_word(each);
+    if (const Duration until = options_.trial.until) words += " --until " + duration_text(until->count());
+    return words;
+  }
+
   /// The options that decide the rows.
   [[nodiscard]] std::string command() const {
     std::string words = "tropism sweep " + shell_word(options_.file);
     for (const std::string& each : options_.varied) words += " --vary " + shell_word(each);
     if (options_.seeds) words += " --seeds " + shell_word(*options_.seeds);
-    for (const std::string& each : options_.settings)
-      words += each == shuffle_setting ? " --shuffle" : " --set " + shell_word(each);
-    if (const Duration until = options_.trial.until) words += " --until " + duration_text(until->count());
+    words += shared_options();
     for (const std::string& each : options_.measures) words += " --measure " + shell_word(each);
     return words;
   }
@@ -217,6 +236,8 @@ class Sweep {
   std::size_t taken_ = 0;
   std::size_t failed_ = 0;
   std::size_t untested_ = 0;
+  std::size_t lapsed_ = 0;
+  std::string first_lapsed_;
   Texts first_failures_;
 };
 

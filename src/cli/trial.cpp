@@ -76,6 +76,8 @@ TrialReport try_program(std::unique_ptr<Program> program, const TrialOptions& op
                            expects == 0 ? "" : fmt::format(" with {} untested", headline));
   }
   headline += ", " + tally_text(tally);
+  if (const std::uint64_t lapses = run.system().world().lapses.count(); lapses > 0)
+    headline += ", " + counted(lapses, "unhandled failure");
   if (tally.has_faults()) return failed_trial(headline, has_ended ? summary(run, stop) : "");
   TrialReport report{TrialReport::Verdict::passed, headline, ""};
   conclude(run.system(), has_ended, report);

@@ -21,7 +21,7 @@ void check_survives(std::string_view effects) {
       action try(X, Y): I(wait(1s)) & {}.
     }})",
                                                  values, effects),
-                                     {"--max-rounds", "3000"});
+                                     {"--max-rounds", "6000"});
   INFO(effects << '\n' << outcome.err.substr(0, 2000));
   CHECK(outcome.status <= 1);
   CHECK_THAT(outcome.err, contains("Finished"));

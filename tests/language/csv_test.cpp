@@ -90,6 +90,11 @@ TEST_CASE("any text comes back from a quoted cell", "[csv]") {
   CHECK(facts_in_sheet(sheet) == "[" + facts + "]");
 }
 
+TEST_CASE("equal rows give one fact, and a warning", "[csv]") {
+  CHECK(facts_in_sheet("a,b\nx,1\ny,1\nx,1.0\n") == "[row(x, 1), row(y, 1)]");
+  CHECK_THAT(import_sheet("a,b\nx,1\ny,1\nx,1.0\n").err, contains("rows.csv:4:1: warning: this row repeats"));
+}
+
 TEST_CASE("a run keeps its sheets", "[csv]") {
   const TemporaryFolder folder;
   folder.write("lib/rows.csv", "n\r\n1\r\n2\r\n");

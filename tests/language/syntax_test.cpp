@@ -368,8 +368,10 @@ TEST_CASE("syntax: each form of AgentSpeak is given its counterpart") {
   check_item("action a: c ‸<- b.", "context -> I(step)");
   check_item("trigger t: p‸[source(percept)] -> q.", "`inhabits`");
   check_mistakes("‸at(home).\n!go.\n+!go <- walk.", "clause of `action g`");
-  check_mistakes("‸MAS shop { environment: Shop }", "`environment name { ... }`");
-  check_mistakes("‸MAS shop { agents: a; }", "no project");
+  check_mistakes("‸MAS shop { agents: a; }", "`environment name { ... }`");
+  check_mistakes("agent a { action go: try(I(a)) ‸else true. }", "with a space");
+  check_mistakes("agent a { action go: try I(a) ‸& I(b) else true. }", "bracket several");
+  check_mistakes("agent a inhabits e ‸speaks fipa { }", "speaks acl inhabits environment");
   check_mistakes("‸+!g <- a.", "inside `agent name");
 }
 

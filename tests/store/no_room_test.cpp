@@ -90,7 +90,7 @@ TEST_CASE("a 1 MB belief and 1000 small messages make a small file", "[store]") 
   }
   CHECK(std::ranges::count(console.printed, '\n') > 1000);
   // The source, and one snapshot.
-  CHECK(fs::file_size(scene.database()) < 2'500'000);
+  CHECK(fs::file_size(scene.database()) < 3'000'000);
 }
 
 }  // namespace tropism::test

@@ -73,8 +73,8 @@ TEST_CASE("the summary names the database and all that is left hanging", "[store
     agent mute speaks fipa { })");
   const Outcome stopped = scene.tropism({"run", "main.mas", "--db", "my run.db", "--max-rounds", "1", "--quiet"});
   CHECK(stopped.out.empty());
-  CHECK(stopped.err ==
-        "Stopped after 1 round: 2 agents, 1 message.\nStored in my run.db\nTo go on: tropism resume 'my run.db'\n");
+  CHECK(stopped.err.ends_with(
+      "\nStopped after 1 round: 2 agents, 1 message.\nStored in my run.db\nTo go on: tropism resume 'my run.db'\n"));
   const Outcome finished = scene.tropism({"resume", "my run.db"});
   CHECK(finished.status == 0);
   for (const char* line : {"Finished after 2 rounds: 2 agents, 1 message.\nLeft hanging:\n",

@@ -59,7 +59,11 @@ Interpreter::Ending Interpreter::run_effects(Activation& activation) {
         if (activation.action != nullptr && activation.action->phase == Intention::Phase::over) return Ending::failed;
         break;
       case Op::branch:
-        if (!test(effect, frame)) next = effect.target;
+        if (test(effect, frame)) {
+          activation.took_branch = true;
+        } else {
+          next = effect.target;
+        }
         break;
       case Op::no_branch:
         if (world_.observer != nullptr)

@@ -68,6 +68,7 @@ class Interpreter {
     std::uint32_t next_effect = 0;
     ThinVector<PendingBinding> pending{};
     Failure failure{};
+    bool took_branch = false;
   };
   /// A clause declines if none of its branches holds, and the next may then be tried.
   enum class Ending : std::uint8_t { done, failed, paused, declined };
@@ -127,7 +128,7 @@ class Interpreter {
   void process_message(const Move& move, Occasion occasion, Term performative, Term content);
   void process_ending(const Move& move);
   void react(Conversation& conversation, Occasion occasion, const Stimulus& stimulus);
-  /// Returns whether any rule ran.
+  /// Returns whether any rule took a branch.
   bool react_to_action(Intention& intention);
   Term* match_head(const Rule& rule, const Stimulus& stimulus, std::span<const Term> kept = {});
 

@@ -63,7 +63,7 @@ void Interpreter::react(Conversation& conversation, Occasion occasion, const Sti
 
 bool Interpreter::react_to_action(Intention& intention) {
   const Stimulus stimulus{agent_->name, intention.act, {}, {}, intention.home(), intention.reason};
-  bool has_run = false;
+  bool took_branch = false;
   const auto run = [&](const Rule& rule, const Context& context, std::span<const Term> kept) {
     const Bindings::Scope scope(bindings_);
     Term* frame = !stimulus.reason || rule.tests_failure ? match_head(rule, stimulus, kept) : nullptr;
@@ -71,7 +71,7 @@ bool Interpreter::react_to_action(Intention& intention) {
     Activation activation{rule, frame, context};
     perform(activation);
     show_mind();
-    has_run = true;
+    took_branch = took_branch || activation.took_branch;
   };
   show_mind();
   if (const RuleIndex* tropisms = agent_->rules.tropisms(Occasion::acted, intention.act.functor())) {
@@ -85,7 +85,7 @@ bool Interpreter::react_to_action(Intention& intention) {
   for (const Nested& nested : intention.nested) {
     if (nested.rule->kind == RuleKind::nested) run(*nested.rule, intention.context, nested.frame);
   }
-  return has_run;
+  return took_branch;
 }
 
 /// The rule's frame if its head matches, or else null. `kept` are the bindings of a nested rule.

@@ -130,13 +130,14 @@ void RuleCompiler::loop(const Expr& expr) {
 }
 
 void RuleCompiler::offer_reason(Rule& rule, const Expr& body) {
-  if (yields(body, "reason") || !has_part(body, [](const Expr& part) { return is_call(part, "failed"); })) return;
+  if (yields(body, "belief reason") || !has_part(body, [](const Expr& part) { return is_call(part, "failed"); }))
+    return;
   rule.reason = patterns_.new_slot("_reason", body.span);
   reason_ = {rule.reason, rule.head.outcome};
 }
 
 bool RuleCompiler::is_reason(const Expr& expr) const {
-  return reason_.slot && is_call(expr, "reason") && !yields(expr, "reason");
+  return reason_.slot && is_call(expr, "reason") && !yields(expr, "belief reason");
 }
 
 void RuleCompiler::reason(const Expr& expr) {
@@ -204,6 +205,9 @@ ast::Expr RuleCompiler::shown(Intent& intent, Expr expr) {
     } else if (found->second.bound == Bound::maybe || may_be_result(found->second.slot)) {
       intent.gaps.push_back({.slot = found->second.slot, .blank = terms_.compound(Sense::blank, {terms_.atom(name)})});
     }
+  } else if (expr.form == Form::open_record) {
+    expr.form = Form::record;
+    expr.args.pop_back();
   } else if (is_arithmetic(expr) || is_comparison(expr)) {
     expr.text = functor_of(terms_, expr, expr.args.size())->name();
     expr.form = Form::compound;

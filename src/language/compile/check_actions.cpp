@@ -29,8 +29,8 @@ std::string forms_of(const RuleSet& rules, const std::string& name) {
   }
   for (const Rule* rule : actions_of_habitat(rules)) {
     if (rule->name == name) {
-      forms.push_back(fmt::format("`{}` of `{}`, less the first argument, which is the actor", brief(rule->head.act),
-                                  brief(rules.habitat->environment)));
+      forms.push_back(fmt::format("`{}` of `{}`, which must take the actor as a first argument, as in `{}(Who, …)`",
+                                  brief(rule->head.act), brief(rules.habitat->environment), name));
     }
   }
   return listing(forms);

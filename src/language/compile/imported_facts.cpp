@@ -77,7 +77,7 @@ ImportedFacts facts_of_sheet(Terms& terms, const Sources& sources, std::uint32_t
                              Diagnostics& diagnostics) try {
   const std::optional<Sheet> sheet = read_csv(sources, file, diagnostics);
   if (!sheet) return {};
-  ImportedFacts imported{predicate_for(terms, predicate, sheet->width), {}};
+  ImportedFacts imported{predicate_for(terms, predicate, sheet->width), {}, sheet->rows};
   imported.facts.reserve(sheet->rows.size());
   std::vector<Term> args(sheet->width);
   auto cell = sheet->cells.begin();

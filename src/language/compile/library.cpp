@@ -17,7 +17,7 @@ class Uses {
  public:
   void item(const ast::Item& item) {
     if (item.kind == ast::ItemKind::knowledge) {
-      data(item.parts[0]);
+      belief(item.parts[0]);
       return condition(item.parts[1]);
     }
     if (item.kind == ast::ItemKind::action) hidden.emplace("action " + item.name.text, item.parts[0].args.size());
@@ -29,9 +29,13 @@ class Uses {
 
  private:
   void data(const Expr& expr) {
-    if (is_library_call(expr) || (expr.form == Form::compound && expr.text == "reason"))
-      hidden.emplace(expr.text, expr.args.size());
+    if (is_library_call(expr)) hidden.emplace(expr.text, expr.args.size());
     for (const Expr& arg : expr.args) data(arg);
+  }
+
+  void belief(const Expr& expr) {
+    if (expr.text == "reason") hidden.emplace("belief reason", expr.args.size());
+    data(expr);
   }
 
   void condition(const Expr& expr) {
@@ -58,7 +62,7 @@ class Uses {
       const bool awaits = !is_first_edition && act.text == "await" && act.args.size() == 1;
       for (const Expr& arg : act.args) awaits ? condition(arg) : data(arg);
     } else {
-      data(expr);
+      belief(expr);
     }
   }
 };

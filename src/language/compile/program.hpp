@@ -40,6 +40,8 @@ struct ImportedFacts {
   /// Null after an error.
   const Symbol* predicate = nullptr;
   std::vector<Term> facts;
+  /// Where each stands in the file.
+  std::vector<Span> rows;
 };
 
 /// Where a protocol was written.

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include <optional>
 #include <string>
 #include <vector>
@@ -89,6 +91,15 @@ Explanation unnamed_rule(const Failure& failure) {
                     fmt::format("the form is `{}`", construct_of(start)->shape)};
 }
 
+bool has_try(const Failure& failure) {
+  return std::any_of(&failure.start, &failure.found, [](const Token& token) { return token.text == "try"; });
+}
+
+Explanation unbracketed_try(const Failure& failure) {
+  if (!failure.found.is(Kind::ampersand) || failure.wanted != "`else`") return std::nullopt;
+  return unexpected(failure, "each part of a `try` is one effect, so bracket several: `try (a & b) else c`");
+}
+
 Explanation wrong_import(const Failure& failure) {
   if (!failure.start.is_word("import") || !failure.start.next().is(Kind::string)) return std::nullopt;
   if (failure.place == Place::file && failure.found.is_word("as")) {
@@ -128,7 +139,7 @@ Explanation misspelt_keyword(const Failure& failure) {
 Explanation misspelt_clause(const Failure& failure) {
   if (!failure.found.is(Kind::name, Kind::variable) || wants_closing(failure)) return std::nullopt;
   std::vector<std::string> keywords;
-  if (failure.wanted == "`{`") keywords = {"extends", "speaks", "for"};
+  if (failure.wanted == "`{`") keywords = {"extends", "speaks", "for", "inhabits"};
   if (failure.place == Place::protocol && failure.found.previous().is(Kind::colon)) {
     keywords = {"initiator", "participant", "after"};
   }
@@ -225,6 +236,7 @@ Explanation wrong_sequel(const Failure& failure) {
   if (found.is_word("is")) return unexpected(failure, "write `=`: arithmetic is evaluated wherever it stands");
   if (found.is_word("and")) return unexpected(failure, "write `&`");
   if (found.is_word("or")) return unexpected(failure, "write `|`");
+  if (found.is(Kind::otherwise) && has_try(failure)) return unexpected(failure, "write `try (…)`, with a space");
   if (found.is(Kind::otherwise)) return unexpected(failure, "the last branch is written `| else -> effects`");
   if (before.is(Kind::number) && found.is(Kind::name) && found.text.size() <= 2 && !found.is_word("if")) {
     return unexpected(failure, "an operator or a full stop is missing; a duration has no space, as in `30s`");
@@ -273,8 +285,8 @@ Diagnostic explain(const Failure& failure) {
   // The more a cause explains, the earlier it comes.
   for (const auto cause :
        {mispaired_quote, explain_agentspeak, foreign_token, bare_modality, unnamed_rule, wrong_import, wrong_key,
-        misplaced_item, misspelt_keyword, misspelt_clause, unbalanced_bracket, misused_word, missing_term,
-        comma_for_operator, wrong_sequel, missing_stop, missing_comma, stray_sign}) {
+        unbracketed_try, misplaced_item, misspelt_keyword, misspelt_clause, unbalanced_bracket, misused_word,
+        missing_term, comma_for_operator, wrong_sequel, missing_stop, missing_comma, stray_sign}) {
     if (auto explanation = cause(failure)) return std::move(*explanation);
   }
   return unexpected(failure, shape(failure.place, failure.start));

@@ -12,7 +12,7 @@ constexpr auto constructs = std::to_array<Construct>({
     {"param", Place::file, "param name = term."},
     {"acl", Place::file, "acl name extends other { ... }"},
     {"plan", Place::file, "plan name extends other speaks acl { ... }"},
-    {"agent", Place::file, "agent name(N) for N in 1..3 extends plan speaks acl { ... }"},
+    {"agent", Place::file, "agent name(N) for N in 1..3 extends plan speaks acl inhabits environment { ... }"},
     {"environment", Place::file, "environment name extends plan { ... }"},
     {"external", Place::file, "external name speaks acl."},
     {"expect", Place::file, "expect agent: condition."},

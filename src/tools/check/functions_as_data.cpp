@@ -1,5 +1,6 @@
 // A function is evaluated only as an operand, so `set best(max(A, B))` stores the term as it stands.
 #include <algorithm>
+#include <map>
 
 #include "language/compile/patterns.hpp"
 #include "language/term/maths.hpp"
@@ -18,6 +19,26 @@ bool looks_like_function(const Expr& expr) {
 bool may_be_operand(const Expr& expr) {
   return expr.form != Form::atom && expr.form != Form::string && expr.form != Form::blank &&
          (expr.form != Form::compound || looks_like_function(expr));
+}
+
+/// As `round(1)` or `floor(2)`, which nobody would write for their values.
+bool names_a_number(const Expr& expr) {
+  return (expr.text == "round" || expr.text == "floor" || expr.text == "ceiling") && expr.args.size() == 1 &&
+         expr.args[0].form == Form::integer;
+}
+
+/// For what other languages have as a function. Empty for anything else.
+std::string_view in_place_of(const Expr& call) {
+  static const std::map<std::pair<std::string_view, std::size_t>, std::string_view> instead{
+      {{"max", 1}, "the condition `max(List, Max)`"},
+      {{"min", 1}, "the condition `min(List, Min)`"},
+      {{"ceil", 1}, "`ceiling(X)`"},
+      {{"len", 1}, "`length(List)`"},
+      {{"random", 1}, "the condition `random(Low, High, N)`"},
+      {{"random", 2}, "the condition `random(Low, High, N)`"},
+      {{"format", 2}, "the condition `format(Template, Values, String)`"}};
+  const auto found = instead.find({call.text, call.args.size()});
+  return call.form != Form::compound || call.is_quoted || found == instead.end() ? "" : found->second;
 }
 
 class Calls {
@@ -41,11 +62,13 @@ class Calls {
       built(expr.args[0]);
       condition(expr.args[1]);
     } else if (!looks_like_function(expr) || expr.args.size() == 1) {
+      if (is_comparison(expr)) operands(expr);
       matched(expr);
     }
   }
 
   void built(const Expr& expr) {
+    if (names_a_number(expr)) return static_cast<void>(own_names_.insert(expr.text));
     if (looks_like_function(expr) && !expr.is_quoted && std::ranges::all_of(expr.args, may_be_operand))
       return built_.push_back(&expr);
     if (is_modal(expr)) return stated(expr);
@@ -60,9 +83,31 @@ class Calls {
           fmt::format("bind its value first, as in `V = {} -> …`; or write `'{}'(…)` if the term is meant",
                       on_one_line(review.program.sources.text(call->span)), call->text));
     }
+    for (const Expr* operand : operands_) {
+      if (operand->form == Form::function) {
+        review.warnings.warning("data-as-function", operand->span,
+                                fmt::format("`{}` is evaluated here, and gives a number", operand->text),
+                                fmt::format("write `'{}'(…)` if the term is meant", operand->text));
+      } else if (!own_names_.contains(operand->text)) {
+        review.warnings.warning(
+            "function-as-data", operand->span,
+            fmt::format("`{}` is no function with these arguments, and stays a term", operand->text),
+            fmt::format("write {}", in_place_of(*operand)));
+      }
+    }
   }
 
  private:
+  void operands(const Expr& operation) {
+    for (const Expr& operand : operation.args) {
+      if (names_a_number(operand) || !in_place_of(operand).empty()) {
+        if (!operand.is_quoted) operands_.push_back(&operand);
+      } else if (is_arithmetic(operand)) {
+        operands(operand);
+      }
+    }
+  }
+
   void effect(const Expr& expr) {
     if (expr.form == Form::negation) return matched(expr);
     if ((is_callable(expr) && expr.text != "while") || expr.form == Form::complement) return stated(expr);
@@ -79,6 +124,9 @@ class Calls {
   void stated(const Expr& expr) {
     if (expr.form == Form::compound && expr.text == "await") return condition(expr.args[0]);
     if (looks_like_function(expr)) own_names_.insert(expr.text);
+    for (const Expr& arg : expr.args) {
+      if (!in_place_of(arg).empty()) own_names_.insert(arg.text);
+    }
     for (const Expr& arg : expr.args) is_callable(expr) && !is_modal(expr) ? built(arg) : stated(arg);
   }
 
@@ -90,6 +138,7 @@ class Calls {
   }
 
   std::vector<const Expr*> built_;
+  std::vector<const Expr*> operands_;
   std::set<std::string> own_names_;
 };
 

@@ -74,6 +74,9 @@ std::string hint_for(const Predicate& tested, const std::set<Predicate>& stated)
     return "to read the commitment stores, write `use commitments.` at the top level";
   if (tested.form == Sense::complement && stated.contains({Sense::plain, tested.name, tested.arity}))
     return "`~p` is belief in the opposite of p; write `not p` for the absence of a belief";
+  if (tested.name == "reason" && tested.arity == 1)
+    return "the built-in `reason(R)` stands only after the `else` of a `try`, or in a rule that tests `failed(A)`, "
+           "and only if no file has a belief of that name";
   std::vector<std::string> names;
   for (const Predicate& known : stated) {
     if (known.name == tested.name) return fmt::format("did you mean `{}`?", known.text());

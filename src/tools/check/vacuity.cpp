@@ -154,6 +154,7 @@ class Reviewer {
     if (pattern.is_ground()) return brief(pattern);
     if (pattern.sense() == Sense::complement) return "~" + text_of(pattern.arg(0));
     if (!pattern.is_open()) return "_";
+    if (pattern.sense() == Sense::open_record || pattern.functor()->names_record) return brief(pattern);
     std::vector<std::string> args;
     for (const Term arg : pattern.args()) args.push_back(text_of(arg));
     return fmt::format("{}({})", pattern.functor()->name(), fmt::join(args, ", "));

@@ -180,7 +180,12 @@ std::vector<std::string> missing_grounds(WorldView world, const Agent& agent, Te
   world.enter(agent);
   any_rule_for(world, agent, belief, [&](const Rule& rule, const Goal* body, Term* frame) {
     if (body->op == Goal::Op::percept) {
-      lines.push_back("it is no percept from " + brief(agent.rules.habitat->environment));
+      const Term habitat = agent.rules.habitat->environment;
+      lines.push_back("it is no percept from " + brief(habitat));
+      Terms& terms = world.bindings().terms();
+      const Term percept = terms.wrap(terms.symbol("percept", 2), {agent.name, belief});
+      std::ranges::move(missing_grounds(world, *world.find(habitat), percept), std::back_inserter(lines));
+      world.enter(agent);
       return false;
     }
     for (const DeadEnd& end : dead_ends(world, rule, body, frame))

@@ -96,8 +96,9 @@ std::string hanging(WorldView world) {
       const Intention* step = intention;
       while (step->step != nullptr) step = step->step;
       actions.add([&] {
-        return fmt::format("{} has not finished {}{}", agent->label, brief(intention->act),
-                           step != intention && step->lookout ? ", at " + brief(step->act) : "");
+        return fmt::format(
+            "{} has not finished {}{}", agent->label, brief(intention->act),
+            step != intention && (step->lookout || step->kind == ActKind::declared) ? ", at " + brief(step->act) : "");
       });
     }
   }

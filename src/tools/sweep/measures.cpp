@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
+#include <ranges>
 
 #include "language/compile/walk.hpp"
 #include "tools/sweep/spread.hpp"
@@ -32,6 +33,7 @@ std::optional<Cell> cell_in(WorldView world, Term slot) {
 /// A line of JSON, and then the rows.
 std::string Findings::pack() const {
   json::array all;
+  all.emplace_back(has_lapses);
   for (const Reading& reading : readings) {
     json::array numbers{reading.agents, reading.solutions};
     // As bits, since reading a decimal may round it.
@@ -46,7 +48,8 @@ Findings Findings::unpack(std::string_view packed) {
   const std::size_t end = packed.find('\n');
   const json::value all = json::parse(packed.substr(0, end));
   Findings findings{{}, std::string(packed.substr(end + 1))};
-  for (const json::value& each : all.as_array()) {
+  findings.has_lapses = all.at(0).as_bool();
+  for (const json::value& each : all.as_array() | std::views::drop(1)) {
     const json::array& numbers = each.as_array();
     const auto number = [&](std::size_t index) { return numbers.at(index).to_number<std::uint64_t>(); };
     Reading reading{number(0), number(1), {}};

@@ -35,6 +35,8 @@ struct Reading {
 struct Findings {
   std::vector<Reading> readings;
   std::string rows;
+  /// Some failure went unhandled.
+  bool has_lapses = false;
 
   /// To pass from one process to another.
   [[nodiscard]] std::string pack() const;

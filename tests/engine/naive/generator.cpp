@@ -288,7 +288,8 @@ std::string Writer::program() {
   std::string text = cat({acl(), common_plan()});
   const int inherited = triggers_;
   // Each gives only `kid(1)`.
-  const Words ranges = {"Id in 1..1, Z in [2]", "Z in [3, 1, 2], Id in Z..1", "Id in [1], Z in Id..max(Id, 0)"};
+  const Words ranges = {"Id in 1..1, Rank in [2]", "Rank in [3, 1, 2], Id in Rank..1",
+                        "Id in [1], Rank in Id..max(Id, 0)"};
   for (const std::string& name : agents_) {
     others_ = agents_;
     std::erase(others_, name);
@@ -296,7 +297,7 @@ std::string Writer::program() {
     triggers_ = chance(20) ? inherited - 1 : inherited;
     const bool is_family = name == "kid(1)";
     const std::string heading = is_family ? "kid(Id) for " + pick(ranges) : name;
-    text += cat({"agent ", heading, " extends common {\n", is_family ? line("u(Id + Z)") : "", agent_body(), "}\n"});
+    text += cat({"agent ", heading, " extends common {\n", is_family ? line("u(Id + Rank)") : "", agent_body(), "}\n"});
   }
   return inhabits_ != 0 ? text + environment() : text;
 }

@@ -61,7 +61,8 @@ TEST_CASE("why follows a percept into the environment, and on to who acted there
   CHECK(column(chain, "agent") == Texts{"guest", "guest", "hall", "porter", "porter", "hall"});
   CHECK(field(chain[1], "occasion") == "a percept from hall (main.mas:3:3)");
   CHECK(column(run.json("why", {"guest", "opened_by(_)"}), "term").at(1) == "opener(porter)");
-  CHECK_THAT(run.ask("why", {"guest", "has_key"}).out, contains("it is no percept from hall"));
+  CHECK_THAT(run.ask("why", {"guest", "has_key"}).out,
+             contains("it is no percept from hall") && contains("`holder(Who)` failed"));
   CHECK_THAT(run.ask("why", {"failure"}).out, contains("guest failed at force") &&
                                                   contains("hall failed at unlock(guest)") &&
                                                   contains("`holder(Who)` failed with Who = guest"));

@@ -21,12 +21,12 @@ std::string height_at(const StoredRun& run, const std::string& moment) {
 
 }  // namespace
 
-TEST_CASE("--at takes a round or a time", "[history]") {
+TEST_CASE("the option --at takes a round or a time", "[history]") {
   const StoredRun run(climber);
   if (GENERATE(false, true)) run.plant_snapshots(2);
   CHECK(height_at(run, "round:0") == "H = 0\n");
-  CHECK(height_at(run, "round:2") == "H = 0\n");
-  CHECK(height_at(run, "round:3") == "H = 1\n");
+  CHECK(height_at(run, "round:3") == "H = 0\n");
+  CHECK(height_at(run, "round:4") == "H = 1\n");
   CHECK(height_at(run, "59s") == "H = 0\n");
   CHECK(height_at(run, "1m") == "H = 1\n");
   CHECK(height_at(run, "150s") == "H = 2\n");
@@ -54,7 +54,7 @@ TEST_CASE("why explains a desire and an intention, now or in the past", "[histor
   CHECK_THAT(said({"I(wait(_))", "--at", "1m"}), contains("a intends wait(60000)") && contains("by action climb"));
   CHECK_THAT(said({"D(on_top)"}), contains("a desired on_top") && contains("at 3m, when it was met"));
   CHECK_THAT(said({"print(_)"}), contains("a intended print(hurray)") && contains("when it succeeded"));
-  CHECK_THAT(said({"height(0)"}), contains("until round 3, at 1m, when action climb") && contains("the initial state"));
+  CHECK_THAT(said({"height(0)"}), contains("until round 4, at 1m, when action climb") && contains("the initial state"));
   CHECK_THAT(said({"wings"}), contains("a has never believed wings"));
   CHECK(run.ask("why", {"a", "rope & high"}).status == 2);
   CHECK(column(run.json("why", {"print"}), "event").front() == "print");

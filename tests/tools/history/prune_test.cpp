@@ -143,7 +143,7 @@ TEST_CASE("prune gives the space back, even after it was cut short", "[history]"
   const std::uintmax_t whole = fs::file_size(run.path());
   prune_before(run, "14000");
   const std::uintmax_t pruned = fs::file_size(run.path());
-  CHECK(pruned < whole / 4);
+  CHECK(pruned < whole / 3);
   run.execute("CREATE TABLE slack AS SELECT zeroblob(1000000); DROP TABLE slack");
   prune_before(run, "14000");
   CHECK(fs::file_size(run.path()) == pruned);

@@ -33,6 +33,25 @@ std::vector<std::string> children_of(const Process& process) {
 
 }  // namespace
 
+TEST_CASE("a sweep does not write over a file that its program reads", "[sweep]") {
+  const TemporaryFolder folder;
+  folder.write("in.csv", "n\n1\n");
+  folder.write("main.mas", R"(agent a { import "in.csv" as sale. })");
+  const Outcome outcome =
+      run_tropism({"sweep", "main.mas", "--measure", "a: sale(N)", "-o", "./in.csv"}, folder.path());
+  CHECK(outcome.status == 2);
+  CHECK(read_file(folder.path() / "in.csv") == "n\n1\n");
+}
+
+TEST_CASE("a sweep names a run with all the options that repeat it", "[sweep]") {
+  const Outcome outcome =
+      swept("param n = 1. param k = 0. agent a { I(go($n)). action go(1): true. } expect a: $n != 3.",
+            {"--vary", "n=1..3", "--set", "k=2", "--shuffle", "--measure", "a: true"});
+  CHECK_THAT(outcome.err, contains("FAIL  --set n=3 --seed 0 --set k=2 --shuffle  ("));
+  CHECK_THAT(outcome.err,
+             contains("1 run had a failure that nothing handled; `tropism run` names it, given --set n=2 "));
+}
+
 TEST_CASE("a sweep gives a row for each solution of each run", "[sweep]") {
   const Outcome outcome = swept(
       cells, {"--vary", "n=1..2", "--vary", "k = [-1.5, 10]", "--seeds", "[7, 3]", "--measure", "cell(N): value(V)"});
