@@ -5,6 +5,7 @@
 // change reaches only those whose patterns it could match.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <boost/intrusive/list.hpp>
 #include <vector>
@@ -171,8 +172,8 @@ class Facts {
     return found == nullptr ? nullptr : find(*found, term);
   }
   [[nodiscard]] bool has_denials() const { return denials_ != nullptr && denials_->facts.size > 0; }
-  /// All beliefs, or all desires with their conjuncts, oldest first.
-  [[nodiscard]] const Link* all(Space space) const { return spaces_[static_cast<std::size_t>(space)].facts.first; }
+  /// All beliefs, all percepts, or all desires with their conjuncts, oldest first.
+  [[nodiscard]] const Link* all(Space space) const { return spaces_[place_of(space)].facts.first; }
 
   /// Adds the reader to a list of them. Null if it was the last to join it.
   static Watch* join(Reader& reader, Watch*& first);
@@ -180,7 +181,7 @@ class Facts {
     for (const Watch* watch = first; watch != nullptr; watch = watch->next) watch->reader->changed(fact, added);
   }
   /// The same as `all`, with their number.
-  [[nodiscard]] const Bucket& whole(Space space) const { return spaces_[static_cast<std::size_t>(space)].facts; }
+  [[nodiscard]] const Bucket& whole(Space space) const { return spaces_[place_of(space)].facts; }
   template <class Visit>
   void for_each_relation(Visit visit) const {
     relations_.for_each([&](Relation* relation) { visit(*relation); });
@@ -193,7 +194,7 @@ class Facts {
     }
     if (Watch* watch = join(reader, relation.awaiting_first)) watch->relation = &relation;
   }
-  void watch_all(Reader& reader, Space space) { join(reader, spaces_[static_cast<std::size_t>(space)].watchers); }
+  void watch_all(Reader& reader, Space space) { join(reader, spaces_[place_of(space)].watchers); }
 
   /// Also frees the relations that nothing uses.
   void mark(Terms& terms);
@@ -206,15 +207,18 @@ class Facts {
 
   Relation& new_relation(Space space, const Symbol* functor);
   Whole* whole(const Relation& relation) {
-    return relation.space <= Space::desire ? &spaces_[static_cast<std::size_t>(relation.space)] : nullptr;
+    return relation.space <= Space::desire || relation.space == Space::percept ? &spaces_[place_of(relation.space)]
+                                                                               : nullptr;
   }
+  static std::size_t place_of(Space space) { return std::min(static_cast<std::size_t>(space), std::size_t{2}); }
   static void index(Fact& fact, Shape shape);
   static void announce(Fact& fact, bool added);
 
   KeyMap<Relation*> relations_;
   /// The beliefs `~p`. Every new belief must look there.
   const Relation* denials_ = nullptr;
-  std::array<Whole, 2> spaces_;
+  /// Beliefs, desires and percepts.
+  std::array<Whole, 3> spaces_;
 };
 
 }  // namespace tropism

@@ -112,7 +112,7 @@ bool Solver::run(const Goal* goal, Term* frame, std::size_t base) {
         break;
       case Op::percept: {
         const Term pattern = bindings_.resolve(goal->a, frame);
-        goal = scan(goal, frame, pattern, facts_for(goal, frame, pattern));
+        goal = pattern.is_variable() ? nullptr : scan(goal, frame, pattern, facts_for(goal, frame, pattern));
         break;
       }
       case Op::either:

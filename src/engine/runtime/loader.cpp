@@ -142,7 +142,7 @@ std::int64_t Loader::time() {
 }
 
 void Loader::act_kind(ActKind& kind, std::uint32_t& results, std::uint32_t& ticket) {
-  const std::uint32_t number = in_.below(2 * has_results_or_ticket);
+  const std::uint32_t number = in_.below(std::uint64_t{2} * has_results_or_ticket);
   kind = static_cast<ActKind>(number % has_results_or_ticket);
   require(kind <= ActKind::await);
   if (number >= has_results_or_ticket) numbers(results, ticket);
@@ -375,20 +375,28 @@ void Loader::intentions(List<Intention, Intention>& /*running*/, List<Intention,
   });
 }
 
-void Loader::enlist(Ref<Intention> intention) {
-  Intention& made = *intention;
+bool Loader::is_running_action(const Intention& made) {
+  return made.phase == Intention::Phase::running && (made.kind == ActKind::declared || made.kind == ActKind::variable);
+}
+
+void Loader::require_sound(const Intention& made) const {
   const bool is_speech = made.kind == ActKind::speech;
   const bool is_running = made.phase == Intention::Phase::running;
-  const bool is_action = is_running && (made.kind == ActKind::declared || made.kind == ActKind::variable);
   require(fits(made.kind, made.act) && (!made.timer || (is_running && made.kind == ActKind::wait)) &&
-          (!made.pause || is_action) && (made.phase != Intention::Phase::held || is_speech));
+          (!made.pause || is_running_action(made)) && (made.phase != Intention::Phase::held || is_speech));
   const bool awaits = made.kind == ActKind::await;
   require(!awaits || (!made.nested.empty() && made.nested[0].rule->kind == RuleKind::await));
   for (const Nested& nested : std::span(made.nested).subspan(awaits ? 1 : 0)) require(fits(nested, is_speech));
   require(made.ticket == 0 || (agent_->rules.environment && made.act.arity() > 0));
   require(!made.pause || made.pause->rule->head.act.functor() == made.act.functor());
-  if (awaits && is_running) Interpreter::watch(*agent_, made);
-  if (is_speech) {
+}
+
+void Loader::enlist(Ref<Intention> intention) {
+  Intention& made = *intention;
+  require_sound(made);
+  const bool is_running = made.phase == Intention::Phase::running;
+  if (made.kind == ActKind::await && is_running) Interpreter::watch(*agent_, made);
+  if (made.kind == ActKind::speech) {
     require(made.conversation && (!made.opens || made.conversation->role == Role::initiator) &&
             (!is_running || (made.opens && made.conversation->step == nullptr)));
     if (is_running) made.conversation->step = &made;
@@ -401,7 +409,8 @@ void Loader::enlist(Ref<Intention> intention) {
   if (made.timer) made.timer->wait = &made;
   if (made.phase == Intention::Phase::held) held_.push_back(&made);
   if (is_running) intentions_[made.id] = &made;
-  if (is_action && world_.program.embedding.binds_action(made.act.functor())) world_.callouts.begin(*agent_, made);
+  if (is_running_action(made) && world_.program.embedding.binds_action(made.act.functor()))
+    world_.callouts.begin(*agent_, made);
   agent_->is_suspended = agent_->is_suspended || (is_running && made.kind == ActKind::spawn);
   interpreter_.enlist(*agent_, std::move(intention));
 }

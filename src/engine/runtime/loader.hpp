@@ -102,6 +102,8 @@ class Loader {
   std::uint32_t read_slot(const Rule& rule, Term name, std::size_t limit);
   void read_frame(const Rule& rule, ThinVector<Term>& frame, std::size_t size);
   void whole(Agent& agent);
+  static bool is_running_action(const Intention& made);
+  void require_sound(const Intention& made) const;
   void enlist(Ref<Intention> intention);
   void section();
   void claim();

@@ -12,6 +12,13 @@ using ast::ItemKind;
 
 namespace {
 
+/// An inherited item does not see the variables of the family.
+const std::vector<ast::Range>* ranges_around(const ast::Item& item, const ast::Agent* agent) {
+  const bool is_own = agent != nullptr && !agent->body.items.empty() &&
+                      !std::less{}(&item, &agent->body.items.front()) && !std::less{}(&agent->body.items.back(), &item);
+  return is_own ? &agent->ranges : nullptr;
+}
+
 bool is_constant(const ast::Expr& expr) {
   using ast::Form;
   const bool is_data = expr.form == Form::atom || expr.form == Form::integer || expr.form == Form::real ||
@@ -87,6 +94,14 @@ Term Plans::plain_fact(const ast::Item& item) {
   return Patterns(compilation_, parameters_, slots).value(fact);
 }
 
+void Plans::add_preconditions(RuleSet& rules, bool is_abstract) {
+  rules.preconditions = acls_.preconditions(*rules.language);
+  for (const Precondition& precondition : rules.preconditions) {
+    rules.reads.add(precondition.rule->outline->reads);
+    if (!is_abstract && !precondition.known.empty()) compilation_.program.asks_knowledge = true;
+  }
+}
+
 RuleSet& Plans::build(const Flat& flat, Span span, const ast::Agent* agent, bool is_abstract) {
   const Language& language = acls_.language(flat.speaks, span);
   const bool is_environment = agent != nullptr && agent->is_environment;
@@ -107,10 +122,7 @@ RuleSet& Plans::build(const Flat& flat, Span span, const ast::Agent* agent, bool
     }
     const Rule*& rule = rules_[{item, &language}];
     if (rule == nullptr) {
-      const bool in_family = agent != nullptr && !agent->body.items.empty() &&
-                             !std::less{}(item, &agent->body.items.front()) &&
-                             !std::less{}(&agent->body.items.back(), item);
-      const std::vector<ast::Range>* member = in_family ? &agent->ranges : nullptr;
+      const std::vector<ast::Range>* member = ranges_around(*item, agent);
       RuleCompiler compiler(compilation_, parameters_, language, member);
       compiler.language_unknown = lacks_words || (is_abstract && flat.speaks.empty());
       Rule& made = compiler.item(*item);
@@ -121,11 +133,7 @@ RuleSet& Plans::build(const Flat& flat, Span span, const ast::Agent* agent, bool
     }
     rules.add(*rule);
   }
-  if (agent == nullptr || !agent->is_external) rules.preconditions = acls_.preconditions(language);
-  for (const Precondition& precondition : rules.preconditions) {
-    rules.reads.add(precondition.rule->outline->reads);
-    if (!is_abstract && !precondition.known.empty()) compilation_.program.asks_knowledge = true;
-  }
+  if (agent == nullptr || !agent->is_external) add_preconditions(rules, is_abstract);
   add_bindings(compilation_.program, rules);
   if (!lacks_words) check_actions(compilation_, rules, is_abstract);
   check_wakeable(compilation_, rules);

@@ -39,6 +39,7 @@ class Plans {
 
  private:
   void include(const ast::Plan& plan, Span reference, Flat& flat);
+  void add_preconditions(RuleSet& rules, bool is_abstract);
   RuleSet& build(const Flat& flat, Span span, const ast::Agent* agent, bool is_abstract);
   Term plain_fact(const ast::Item& item);
   void offer_all();

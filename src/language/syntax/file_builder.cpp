@@ -131,7 +131,8 @@ void FileBuilder::range(const Token& last) {
   auto parts = terms_.take_all();
   for (ast::Expr& part : parts) terms_.evaluated(part);
   ast::Name variable = take_first_name();
-  ranges_->push_back({.span = {last.file, variable.span.begin, last.end()},
+  const Span span{last.file, variable.span.begin, last.end()};
+  ranges_->push_back({.span = span,
                       .variable = std::move(variable),
                       .low = std::move(parts[0]),
                       .high = parts.size() > 1 ? std::optional(std::move(parts[1])) : std::nullopt});

@@ -19,6 +19,8 @@ constexpr auto refuse_chain = [](const auto& context) {
                 "write `A < B & B < C`, or put one of them in brackets");
 };
 
+namespace {
+
 /// `try(a)` is a term, and so is `try (a)` with no `else` after it.
 bool begins_attempt(const Token& word) {
   if (!word.is_word("try") || is_applied(word)) return false;
@@ -30,6 +32,8 @@ bool begins_attempt(const Token& word) {
   }
   return false;
 }
+
+}  // namespace
 
 /// `set(a, b)` and a lone `set` are terms.
 constexpr auto set_prefix =

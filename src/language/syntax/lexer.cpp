@@ -114,7 +114,8 @@ class Collector {
     if (tokens_.all.size() <= distance) return;
     Token& brace = tokens_.all[tokens_.all.size() - distance];
     if (!brace.is(Kind::open_brace)) return;
-    if (!wants_term(brace.previous()) && !(next == Kind::colon && brace.previous().is_word("if"))) return;
+    const bool begins_test = next == Kind::colon && brace.previous().is_word("if");
+    if (!wants_term(brace.previous()) && !begins_test) return;
     brace.kind = Kind::open_record;
     ++open_records_;
   }

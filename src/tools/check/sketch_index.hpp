@@ -20,7 +20,7 @@ class SketchIndex {
 
   /// Whether one passes the test, of those whose sketch may meet this one. The likeliest are tried first.
   template <class Test>
-  bool any_near(const Sketches& sketches, Term sketch, const Test& test) const {
+  [[nodiscard]] bool any_near(const Sketches& sketches, Term sketch, const Test& test) const {
     if (sketch == sketches.anything()) return std::ranges::any_of(all_, test);
     const auto any_in = [&](const Shelves& shelves, std::uint64_t key) {
       const auto shelf = shelves.find(key);

@@ -36,8 +36,8 @@ std::string cause_json(const Cause& cause) {
 
 std::string verb_of(const Cause& cause) {
   const auto space = static_cast<std::size_t>(cause.space);
-  const std::string present = std::array{"believes", "desires", "intends"}.at(space);
-  const std::string past = std::array{"believed", "desired", "intended"}.at(space);
+  std::string present = std::array{"believes", "desires", "intends"}.at(space);
+  std::string past = std::array{"believed", "desired", "intended"}.at(space);
   switch (cause.kind) {
     case Cause::Kind::holds:
     case Cause::Kind::derived:

@@ -41,7 +41,7 @@ class Inquest final : Observer {  // NOLINT(*-virtual-class-destructor): it is f
 
   /// Only the branches of `probed` are looked into, as that is costly.
   Inquest(Archive& archive, Wanted is_wanted, std::optional<Stamp> probed = {})
-      : is_wanted_(std::move(is_wanted)), probed_(probed), rerun_(archive, std::nullopt, this) {
+      : is_wanted_(std::move(is_wanted)), probed_(std::move(probed)), rerun_(archive, std::nullopt, this) {
     while (!found && rerun_.round()) {
     }
   }

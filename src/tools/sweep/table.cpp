@@ -23,7 +23,7 @@ bool starts_as_a_word(std::string_view text) {
 
 std::string csv_field(const Cell& cell) {
   if (cell.number) return cell.text;
-  const std::string text = cell.text.empty() || starts_as_a_word(cell.text) ? cell.text : '\'' + cell.text;
+  std::string text = cell.text.empty() || starts_as_a_word(cell.text) ? cell.text : '\'' + cell.text;
   if (!text.empty() && text.find_first_of(",;\"\t\r\n") == std::string::npos) return text;
   std::ostringstream quoted;
   quoted << std::quoted(text, '"', '"');

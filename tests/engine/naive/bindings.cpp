@@ -94,7 +94,7 @@ std::optional<Bindings> Bindings::unify(const Term& left, const Term& right) con
 Term Bindings::evaluate(const Term& term) const {
   const Term& found = *follow(&term);
   if (found.ground() || found.is_variable()) return found;
-  const Term filled = found.map([this](const Term& arg) { return evaluate(arg); });
+  Term filled = found.map([this](const Term& arg) { return evaluate(arg); });
   if (filled.is_open_record() && filled[1].is_record()) {
     Terms fields = filled[0].args();
     fields.insert(fields.end(), filled[1].args().begin(), filled[1].args().end());

@@ -71,7 +71,8 @@ std::optional<Progress> do_next(Agent& agent, std::vector<Block>& rest, const Ac
     if (branch || !activation.action) return std::nullopt;
     reason = compound("no_branch", {activation.action->act});
     return Progress::failed;
-  } else if (effect.is("(try)", 2)) {
+  }
+  if (effect.is("(try)", 2)) {
     rest.emplace_back(block(effect[0], bindings)).otherwise = effect[1];
   } else if (effect.is("while", 1)) {
     if (const auto pass = first_branch(agent, effect[0], bindings, activation)) {
