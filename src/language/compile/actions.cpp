@@ -205,7 +205,7 @@ ast::Expr RuleCompiler::shown(Intent& intent, Expr expr) {
     } else if (found->second.bound == Bound::maybe || may_be_result(found->second.slot)) {
       intent.gaps.push_back({.slot = found->second.slot, .blank = terms_.compound(Sense::blank, {terms_.atom(name)})});
     }
-  } else if (expr.form == Form::open_record) {
+  } else if (expr.form == Form::open_record && patterns_.boundness(expr.args.back()) != Bound::yes) {
     expr.form = Form::record;
     expr.args.pop_back();
   } else if (is_arithmetic(expr) || is_comparison(expr)) {

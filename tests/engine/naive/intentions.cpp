@@ -52,6 +52,7 @@ void drop(Agent& agent, const IntentionPtr& intention) {
 
 /// A variable shows as a blank.
 Term with_blanks(const Term& term) {
+  if (term.is_open_record()) return with_blanks(term[0]);
   if (!term.is_variable()) return term.map(with_blanks);
   return atom(term.name().starts_with('_') ? "?any" : "?x" + term.name().substr(1));
 }
