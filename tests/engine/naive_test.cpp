@@ -13,6 +13,7 @@
 
 #include "engine/naive/evaluator.hpp"
 #include "engine/naive/generator.hpp"
+#include "engine/naive/shapes.hpp"
 #include "support/catch.hpp"
 #include "support/process.hpp"
 
@@ -98,6 +99,12 @@ std::string program_with_large_aggregates(unsigned seed) {
   trigger counted: count((item(X, _) & not bad(X)), N) -> I(print("count ", N)).
   trigger grouped: group(G) & count((item(X, G) & X > 5 & not odd(X)), N) -> I(print("group ", G, " ", N)).
   trigger listed: findall(p(X, G), (item(X, G) & odd(X)), L) -> I(print(L)).
+  trigger summed: findall(X - 9, (item(X, _) & not bad(X)), L) & sum(L, S) & min(L, Least) -> I(print(S, " ", Least)).
+  trigger reordered: findall(G, item(_, G), L) & L != [] & length(L) > 80 -> I(print("other groups")).
+  trigger halves: findall(X / 2, (item(X, G) & G != 1), L) & max(L, Most) & S = sum(L) -> I(print(S, " ", Most)).
+  spotless :- forall(item(X, _), (not bad(X) | X < 20)) & bad(_).
+  trigger tidy: step(_) -> D(spotless & divisor(_) | group(2) & spotless).
+  trigger untidy: not D(_) -> I(print("met")).
   trigger none: step(S) & not (item(X, _) & bad(X)) -> I(print("none at ", S)).
   trigger cleared: group(G) & clear(G) -> I(print("clear ", G)).
   trigger every: forall(item(X, _), (X < 80 | not bad(X))) -> I(print("every")).
@@ -129,6 +136,19 @@ TEST_CASE("large aggregates in triggers follow their beliefs as the naive evalua
     INFO(difference);
     CHECK(difference.empty());
   }
+}
+
+TEST_CASE("triggers that come to be joined fire as the naive evaluator's do", "[naive]") {
+  std::size_t events = 0;
+  for (int seed = 1; seed <= setting("TROPISM_SEEDS", 300) / 10; ++seed) {
+    const std::string program = naive::program_with_joins(static_cast<std::uint64_t>(seed), 8, 60);
+    const naive::Run expected = naive::evaluate(program, 600, 50 * naive::usual_effort);
+    events += expected.events.size();
+    const std::string difference = first_difference(expected, run_source(program, {"--max-rounds", "1200"}));
+    INFO(program << difference);
+    REQUIRE(difference.empty());
+  }
+  CHECK(events > 1000);
 }
 
 TEST_CASE("random programs run as the naive evaluator runs them", "[naive]") {

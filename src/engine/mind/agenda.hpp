@@ -5,39 +5,9 @@
 
 namespace tropism {
 
-/// A trigger with values for its named variables, the desire it matched, and the conversation of its message.
-struct Instance : Hook<Agenda>, Pooled {
-  using Values = boost::container::small_vector<Term, 3>;
+class Join;
 
-  // NOLINTNEXTLINE(modernize-pass-by-value): values that lie inside the vector cannot be moved
-  Instance(Agenda& its_agenda, std::uint32_t its_trigger, const Values& its_values, Desire* its_desire,
-           std::uint64_t its_conversation)
-      : agenda(its_agenda),
-        trigger(its_trigger),
-        desire(its_desire),
-        conversation(its_conversation),
-        values(its_values) {}
-
-  [[nodiscard]] bool holds() const { return !solutions.empty(); }
-  [[nodiscard]] bool is_spent() const { return fired && newest_message <= fired_for; }
-
-  Agenda& agenda;
-  std::uint32_t trigger;
-  bool fired = false;
-  bool lapsed = false;
-  Ref<Desire> desire;
-  std::uint64_t conversation;  // its key, or 0
-  std::uint64_t newest_message = 0;
-  std::uint64_t fired_for = 0;
-  std::uint64_t key = 0;
-  List<Solution, Instance> solutions;
-  Values values;
-};
-
-std::uint64_t instance_key(std::uint32_t trigger, const Instance::Values& values, const Desire* desire,
-                           std::uint64_t conversation);
-
-/// Hears of each instance that comes, fires or goes.
+/// Hears of each instance that comes, fires or goes. So all must be found at once, and no trigger is joined.
 class AgendaObserver {
  public:
   virtual void made(Instance& instance) = 0;
@@ -50,42 +20,54 @@ class AgendaObserver {
   ~AgendaObserver() = default;
 };
 
-class Agenda : public Pooled {
+/// A trigger of one agent. It begins with a search tree, and goes over to a join if most of the tree's work is wasted.
+struct Trigger final : Derivation {
+  Trigger(Agenda& agenda, const Rule& rule, std::uint32_t its_position);
+  ~Trigger() override;
+
+  /// Its tree may cost this much, and what its firings earn.
+  std::int64_t patience;
+  std::unique_ptr<Join> join;
+};
+
+class Agenda final : public Keeper, public Pooled {
  public:
-  /// The conditions begin with their first slots as `given`, which must outlive it.
+  /// `its_given` must outlive it.
   explicit Agenda(std::span<const Rule* const> triggers, std::span<const Term> its_given = {});
   Agenda(const Agenda&) = delete;
   Agenda& operator=(const Agenda&) = delete;
   ~Agenda();
 
-  [[nodiscard]] bool is_quiet() const { return spoilt_.empty() && lapsed_.empty() && due_.empty(); }
+  [[nodiscard]] bool is_quiet() const {
+    return spoilt_.empty() && lapsed_.empty() && due_.empty() && released_.empty();
+  }
 
-  /// Begins a `trigger_all`: forgets the instances that no longer hold, and gives those that are due, in order.
-  void gather(Solver& solver, Faults& faults, std::vector<Instance*>& due);
-  /// Takes a gathered instance off the agenda, and says whether it still holds.
-  bool take(Instance& instance, Solver& solver, Faults& faults);
-  /// After its effects. If they made it false, it may fire again.
-  void note_fired(Instance& instance, Solver& solver, Faults& faults);
+  /// Begins a `trigger_all`: forgets the instances that no longer hold, and gives those that are due, in order. The
+  /// joins that may have some are in order too.
+  void gather(Solver& solver, Faults& faults, std::vector<Instance*>& due, std::vector<Join*>& joins);
+  static void sort_in_firing_order(std::vector<Instance*>& due);
+
+  void begin_pursuit(Desire& desire) const { desire.pursued_since = turn; }
   /// The desire's pursuits have ended.
-  void release(Desire& desire) { due_.splice(due_.end(), desire.waiting); }
+  void release(Desire& desire) {
+    if (desire.pursued_since != turn) desire.freed_in = turn;
+    if (desire.waiting && !desire.waiting->is_linked()) released_.push_back(*desire.waiting);
+  }
+  /// Those that have been released since they were last taken off.
+  List<Waiting, Waiting>& released() { return released_; }
 
-  /// The trigger's instances will be found again from the beginning.
+  /// The trigger's instances will be found again from the beginning, by a tree.
   void restart(std::uint32_t trigger);
 
-  /// Finds or makes one.
-  Instance& instance(std::uint32_t trigger, const Instance::Values& values, Desire* desire, std::uint64_t conversation);
+  Instance& instance(std::uint32_t trigger, const Instance::Values& values, Desire* desire,
+                     std::uint64_t conversation) override;
   template <class Visit>
   void for_each_instance(Visit visit) const {
     instances_.for_each([&](Instance* instance) { visit(*instance); });
   }
-  [[nodiscard]] Derivation& derivation(std::uint32_t trigger) const { return *derivations_[trigger]; }
+  [[nodiscard]] Trigger& derivation(std::uint32_t trigger) const { return *triggers_[trigger]; }
   void mark(Terms& terms) const;
 
-  // What the derivations report.
-  void note_spoilt(const Derivation& derivation) {
-    spoilt_.push_back(derivation.position);
-    if (observer != nullptr) observer->stirred();
-  }
   void note_holding(Instance& instance) {
     if (!instance.is_spent() && !instance.is_linked()) due_.push_back(instance);
   }
@@ -95,14 +77,26 @@ class Agenda : public Pooled {
   }
 
   AgendaObserver* observer = nullptr;
-  std::span<const Term> given;
+  /// How often it has gathered.
+  std::uint32_t turn = 0;
 
  private:
+  void note_spoilt(const Derivation& derivation) override;
+  void gained(Instance& instance) override;
+  void lost(Instance& instance) override;
+
+  void release_rows();
+  void refresh(Trigger& trigger, Solver& solver, Faults& faults);
+  void try_to_join(Trigger& trigger, Solver& solver);
+  void restore_order(Trigger& trigger, Solver& solver, Faults& faults);
+  void forget_lapsed();
+
   ThinVector<std::uint32_t> spoilt_;
   ThinVector<Instance*> lapsed_;
   List<Instance, Agenda> due_;
+  List<Waiting, Waiting> released_;
   KeyMap<Instance*> instances_;
-  ThinVector<std::unique_ptr<Derivation>> derivations_;
+  ThinVector<std::unique_ptr<Trigger>> triggers_;
 };
 
 }  // namespace tropism

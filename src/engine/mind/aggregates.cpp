@@ -1,7 +1,9 @@
 #include "engine/mind/aggregates.hpp"
 
 #include <algorithm>
-#include <set>
+
+#include "engine/mind/conjuncts.hpp"
+#include "engine/mind/running_list.hpp"
 
 namespace tropism {
 namespace {
@@ -11,26 +13,10 @@ constexpr std::uint64_t most_leaves = 2'000'000;
 /// A `not` that stops at its first solution may have far more, as in `item(X) & not (item(Y) & Y > X)`.
 constexpr std::size_t most_cut_short = 8;
 
-void collect_slots(Term term, std::set<std::uint32_t>& slots) {
-  while (term.is_open() || term.tag() == Term::Tag::computed) {
-    for (const Term arg : term.args().first(term.args().size() - 1)) collect_slots(arg, slots);
-    term = term.args().back();
-  }
-  if (term.tag() == Term::Tag::slot) slots.insert(term.slot_index());
-}
-
 /// Those that decide the result, in rising order.
 std::vector<std::uint32_t> slots_of(const Goal& aggregate) {
-  std::set<std::uint32_t> slots;
-  collect_slots(aggregate.b, slots);
-  std::set<const Goal*> seen{nullptr};
-  for (std::vector<const Goal*> open{aggregate.inner}; !open.empty();) {
-    const Goal* goal = open.back();
-    open.pop_back();
-    if (!seen.insert(goal).second) continue;
-    for (const Term term : {goal->a, goal->b, goal->c}) collect_slots(term, slots);
-    open.insert(open.end(), {goal->next, goal->inner, goal->other});
-  }
+  SlotSet slots = slots_in(aggregate.inner);
+  slots.merge(slots_in(aggregate.b));
   return {slots.begin(), slots.end()};
 }
 
@@ -38,28 +24,31 @@ std::vector<std::uint32_t> slots_of(const Goal& aggregate) {
 
 class Aggregate final : public Tree {
  public:
-  enum class Stage : std::uint8_t { seen, kept, given_up };
-
   Aggregate(Aggregates& owner, const Goal& its_goal, std::uint64_t its_key)
       : goal(its_goal), given(owner.given_), key(its_key), owner_(owner) {}
   ~Aggregate() override { cut_down(); }
 
-  /// A tree that takes far more than the plain way did is not worth having.
-  void plant(std::int64_t steps) {
-    stage = Stage::kept;
-    allowance_ = std::min(4 * static_cast<std::uint64_t>(steps), most_matches_at_once);
+  /// A tree that takes far more than the plain way has is not worth having. It is tried again when that has doubled.
+  void note_cost(std::int64_t steps) {
+    cost_ += static_cast<std::uint64_t>(steps);
+    if (is_kept || 2 * cost_ < allowance_) return;
+    is_kept = true;
+    allowance_ = std::min(4 * cost_, most_matches_at_once);
+    listed = false;
     root.spoil();
   }
 
   void mend(Solver& solver) {
     const Term before = result;
     try {
+      if (!running_ && solver.summarises(goal)) running_.emplace(goal.list_use == Goal::ListUse::summed);
       grow(solver);
       if (std::exchange(changed_, false) || !result) result = sum_up(solver.bindings().terms());
       allowance_ = most_matches_at_once;
       listed = false;
     } catch (const RuleError&) {
-      stage = Stage::given_up;
+      is_kept = false;
+      allowance_ = 4 * cost_;
       result = {};
       cut_down();
     }
@@ -68,10 +57,17 @@ class Aggregate final : public Tree {
       static_cast<Match*>(watch->reader)->spoil();
   }
 
+  void mark(Terms& terms) const {
+    root.mark(terms);
+    terms.mark(result);
+    for (const Term value : given) terms.mark(value);
+    if (running_) running_->mark(terms);
+  }
+
   const Goal& goal;
   std::vector<Term> given;
   std::uint64_t key;
-  Stage stage = Stage::seen;
+  bool is_kept = false;
   Term result;
   Watch* readers = nullptr;
 
@@ -81,10 +77,14 @@ class Aggregate final : public Tree {
       owner.leaves_.push_back(*this);
       owner.count(1);
     }
-    ~Leaf() override { owner.count(-1); }
+    ~Leaf() override {
+      if (element) owner.running_->erase(*element);
+      owner.count(-1);
+    }
     void mark(Terms& terms) const override { terms.mark(value); }
 
     Term value;
+    std::unique_ptr<RunningList::Element> element;
     Aggregate& owner = static_cast<Aggregate&>(static_cast<Match*>(parent)->tree);
   };
 
@@ -93,10 +93,11 @@ class Aggregate final : public Tree {
     using Grower::Grower;
 
     void solved(Term* frame, const Fact* /*desire*/, const Fact* /*message*/) override {
-      const auto& aggregate = static_cast<Aggregate&>(match.tree);
+      auto& aggregate = static_cast<Aggregate&>(match.tree);
       if (++match.tree.grown > aggregate.allowance_ || aggregate.owner_.leaves_ >= most_leaves)
         throw LimitError("too many solutions to keep");
-      new Leaf(match, found++, aggregate.goal.b ? bindings.build(aggregate.goal.b, frame) : Term{});
+      Leaf& leaf = *new Leaf(match, found++, aggregate.goal.b ? bindings.build(aggregate.goal.b, frame) : Term{});
+      if (aggregate.running_) leaf.element = aggregate.running_->insert(bindings.terms(), leaf, leaf.value);
     }
     void failed(const RuleError& error, bool /*at_limit*/) override { throw error; }
   };
@@ -130,6 +131,7 @@ class Aggregate final : public Tree {
   Term sum_up(Terms& terms) {
     if (goal.op != Goal::Op::findall)
       return Term::small(goal.op == Goal::Op::count ? size_ : std::min(size_, std::int64_t{1}));
+    if (running_) return running_->summary(terms);
     if (!std::ranges::is_sorted(leaves_, precedes)) leaves_.sort(precedes);
     std::vector<Term> values;
     for (const Leaf& leaf : leaves_) values.push_back(leaf.value);
@@ -137,7 +139,7 @@ class Aggregate final : public Tree {
   }
 
   void cut_down() {
-    listed = true;  // for good
+    listed = true;  // so that it wakes nobody
     root.prune();
     root.unwatch();
     spoilt.clear();
@@ -145,7 +147,10 @@ class Aggregate final : public Tree {
 
   Aggregates& owner_;
   List<Leaf, Leaf> leaves_;
+  std::optional<RunningList> running_;
   std::int64_t size_ = 0;
+  /// The steps of the plain way.
+  std::uint64_t cost_ = 0;
   std::uint64_t allowance_ = 0;
   bool changed_ = false;
 };
@@ -192,8 +197,8 @@ void Aggregates::note(Bindings& bindings, const Goal& goal, Term* frame, Match& 
   if (aggregate == nullptr) {
     if (cut_short && all_.size() >= most_cut_short) return;
     aggregate = all_.insert(key(goal), new Aggregate(*this, goal, key(goal)));
-  } else if (aggregate->stage == Aggregate::Stage::seen) {
-    aggregate->plant(steps);
+  } else {
+    aggregate->note_cost(steps);
   }
   Facts::join(reader, aggregate->readers);
 }
@@ -218,7 +223,7 @@ void Aggregates::drop_unread() {
     all_.for_each([&](Aggregate* aggregate) { mended_.push_back(aggregate); });
   }
   for (Aggregate* aggregate : mended_) {
-    const bool awaits_mending = aggregate->listed && aggregate->stage == Aggregate::Stage::kept;
+    const bool awaits_mending = aggregate->listed && aggregate->is_kept;
     if (aggregate->readers == nullptr && !awaits_mending) drop(*aggregate);
   }
   mended_.clear();
@@ -226,11 +231,7 @@ void Aggregates::drop_unread() {
 }
 
 void Aggregates::mark(Terms& terms) const {
-  all_.for_each([&](const Aggregate* aggregate) {
-    aggregate->root.mark(terms);
-    terms.mark(aggregate->result);
-    for (const Term value : aggregate->given) terms.mark(value);
-  });
+  all_.for_each([&](const Aggregate* aggregate) { aggregate->mark(terms); });
 }
 
 }  // namespace tropism

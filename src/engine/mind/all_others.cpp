@@ -11,6 +11,7 @@ Term Solver::other_agent(std::size_t index) const {
 }
 
 std::size_t Solver::read_roster() {
+  ++unwatched_reads;
   if (!roster.size) throw RuleError("`allother` cannot be asked about here");
   if (reader_ != nullptr) {
     candidates(Space::formula, allother_, nullptr);

@@ -9,6 +9,7 @@
 #include "engine/mind/solver.hpp"
 #include "language/term/maths.hpp"
 #include "language/term/print.hpp"
+#include "language/term/summary.hpp"
 
 namespace tropism {
 namespace {
@@ -93,7 +94,7 @@ const Goal* Solver::builtin(const Goal* goal, Term*& frame) {
     case Op::function: {
       const Term first = bindings_.build(goal->b, frame);
       const Term second = goal->c ? bindings_.build(goal->c, frame) : first;
-      if (goal->function->apply == nullptr) return when(is_instance && is_instance(first, second));
+      if (goal->function->apply == nullptr) return when(has_class(first, second));
       const Term result = goal->function->apply(terms_, first, second);
       // Roughly what it has read or written.
       bindings_.spend(result.tag() == Term::Tag::node ? result.node()->cells / 8 : 0);
@@ -103,8 +104,11 @@ const Goal* Solver::builtin(const Goal* goal, Term*& frame) {
       return gives(random(*goal, frame));
     case Op::ask:
       return member(goal, frame, ask(*goal, frame));
+    case Op::thaw:
+      return when(thaw_task(*goal, frame));
     case Op::now:
       has_read_time = true;
+      ++unwatched_reads;
       return gives(terms_.integer(now));
     case Op::consistent:
       return when(consistent(bindings_.build(goal->a, frame)));
@@ -141,6 +145,11 @@ const Goal* Solver::between(const Goal* goal, Term* frame, std::int64_t low, Ter
   if (low < high.integer())
     push(Choice::Kind::number, goal, frame, bindings_.mark(), high, static_cast<std::uint64_t>(low + 1));
   return bindings_.match(goal->a, frame, terms_.integer(low)) ? goal->next : nullptr;
+}
+
+bool Solver::has_class(Term agent, Term name) {
+  ++unwatched_reads;
+  return is_instance && is_instance(agent, name);
 }
 
 Term Solver::open_blanks(Term term) { return Blanks(bindings_).open(term); }
@@ -232,10 +241,14 @@ Term Solver::findall(const Goal& goal, Term* frame) {
     found.push_back(bindings_.build(goal.b, frame));
     return found.size() <= max_term_cells;
   });
-  return terms_.list(found);
+  return summarises(goal) ? summary_of(terms_, found, goal.list_use == Goal::ListUse::summed) : terms_.list(found);
 }
 
 Term Solver::over_list(Op op, Term list) {
+  if (is_summary(list)) {
+    const Measure extreme = op == Op::minimum ? Measure::least : Measure::greatest;
+    return measure_in(list, op == Op::length ? Measure::length : (op == Op::sum ? Measure::sum : extreme));
+  }
   std::vector<Term> elements = elements_of(list);
   bindings_.spend(std::ssize(elements));
   const auto before = [](Term left, Term right) { return compare(left, right) < 0; };
@@ -255,6 +268,7 @@ Term Solver::over_list(Op op, Term list) {
 }
 
 bool Solver::consistent(Term supposed) {
+  ++unwatched_reads;
   supposed = normal_belief(bindings_, supposed);
   const auto denied = [&] {
     bool any = false;

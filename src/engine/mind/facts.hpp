@@ -189,7 +189,9 @@ class Facts {
 
   static void watch(Reader& reader, Relation& relation, const Probe& probe);
   static void await_first(Reader& reader, Relation& relation) {
-    for (const Watch* watch = reader.watches_; watch != nullptr; watch = watch->sibling) {
+    // To join twice does no harm, and to look through all that it watches would.
+    int looks = 8;
+    for (const Watch* watch = reader.watches_; watch != nullptr && looks > 0; watch = watch->sibling, --looks) {
       if (watch->relation == &relation) return;
     }
     if (Watch* watch = join(reader, relation.awaiting_first)) watch->relation = &relation;

@@ -22,7 +22,8 @@ void Lookout::look(Solver& solver, Faults& faults, News& news) {
   news.gone.clear();
   news_ = &news;
   std::vector<Instance*> due;
-  agenda_.gather(solver, faults, due);
+  std::vector<Join*> no_joins;
+  agenda_.gather(solver, faults, due, no_joins);
   for (Instance* instance : due) {
     instance->unlink();
     instance->fired_for = instance->newest_message;

@@ -1,6 +1,7 @@
 #include "engine/mind/mind.hpp"
 
 #include "engine/mind/agenda.hpp"
+#include "engine/mind/desire_tree.hpp"
 #include "engine/mind/premises.hpp"
 
 namespace tropism {
@@ -9,7 +10,7 @@ Desire::Desire(Mind& its_mind, Term its_formula, std::uint64_t its_age)
     : mind(its_mind), formula(its_formula), age(its_age) {}
 Desire::~Desire() = default;
 
-void Desire::changed(Fact& /*fact*/, bool /*added*/) {
+void Desire::unsettle() {
   if (!std::exchange(unsettled, true)) mind.unsettled.emplace_back(this);
 }
 
@@ -54,6 +55,7 @@ Desire& Mind::add_desire(Ref<Desire> desire) {
 void Mind::remove_desire(Desire& desire) {
   const Ref<Desire> last_hold(&desire, false);
   desire.unwatch();
+  desire.tree.reset();
   for (Fact* fact : desire.facts) facts.remove(*fact);
   desire.facts.clear();
 }
@@ -64,6 +66,10 @@ void Mind::mark(Terms& terms) {
   facts.mark(terms);
   if (agenda) agenda->mark(terms);
   if (premises) premises->mark(terms);
+  if (!has_had_desire_trees) return;
+  for_each_desire([&](const Desire& desire) {
+    if (desire.tree) desire.tree->mark(terms);
+  });
 }
 
 }  // namespace tropism

@@ -11,15 +11,31 @@
 namespace tropism {
 
 class Agenda;
+class DesireTree;
 class Premises;
+struct Desire;
 struct Instance;
 struct Mind;
+
+/// The trigger instances that wait for the pursuits of one desire to end.
+struct Waiting : Hook<Waiting>, Pooled {
+  struct Queue : Pooled {
+    std::uint32_t trigger = 0;
+    List<Instance, Agenda> instances;
+  };
+
+  explicit Waiting(Desire& its_desire) : desire(its_desire) {}
+
+  Desire& desire;
+  ThinVector<std::unique_ptr<Queue>> queues;
+};
 
 /// It reads what decides whether it holds, and is tested again only when that changes.
 struct Desire final : Reader, Counted<Desire> {
   Desire(Mind& its_mind, Term its_formula, std::uint64_t its_age);
   ~Desire() override;
-  void changed(Fact& fact, bool added) override;
+  void changed(Fact& /*fact*/, bool /*added*/) override { unsettle(); }
+  void unsettle();
 
   Mind& mind;
   Term formula;
@@ -32,10 +48,20 @@ struct Desire final : Reader, Counted<Desire> {
   bool of_model = false;
   bool unsettled = false;
   bool faulted = false;
+  /// Its waiting instances may be out of the order of firing.
+  bool has_disorder = false;
+  /// By the agenda's count: the `trigger_all` in or after which it came to be pursued, and the last that began while it
+  /// was pursued and saw that end.
+  std::uint32_t pursued_since = 0;
+  std::uint32_t freed_in = 0;
   /// Itself, then its conjuncts. Empty once it is dropped.
   boost::container::small_vector<Fact*, 1> facts;
-  /// The trigger instances that wait for a pursuit to end.
-  List<Instance, Agenda> waiting;
+  /// The steps of its costly tests.
+  std::uint32_t cost = 0;
+  /// Null until those have been many.
+  std::unique_ptr<DesireTree> tree;
+  /// Null until an instance has had to wait.
+  std::unique_ptr<Waiting> waiting;
 
   [[nodiscard]] bool is_dropped() const { return facts.empty(); }
 };
@@ -79,6 +105,7 @@ struct Mind {
   std::unique_ptr<Reader> model_formulas;
   /// Which roster its readers last heard of, or 0 if none has asked about `allother`.
   std::uint64_t roster_seen = 0;
+  bool has_had_desire_trees = false;
 };
 
 /// Where rule errors go that no caller is waiting to catch.

@@ -49,7 +49,7 @@ void try_denied_formulas(Bindings& bindings, Visit& visit) {
 
 using Goals = boost::container::small_vector<const Goal*, 16>;
 
-Goals goals_of(const Rule& rule) {
+Goals premises_of(const Rule& rule) {
   Goals goals{rule.condition};
   for (std::size_t index = 0; index < goals.size(); ++index) {
     for (const Goal* next : {goals[index]->next, goals[index]->inner, goals[index]->other}) {
@@ -65,7 +65,7 @@ template <class Visit>
 void try_consequences(Bindings& bindings, const RuleSet& rules, Term changed, Goals& reached, Visit& visit) {
   try_conflict(bindings, changed, visit);
   for (const Rule* rule : rules.common_rules) {
-    for (const Goal* premise : goals_of(*rule)) {
+    for (const Goal* premise : premises_of(*rule)) {
       if (premise->op != Goal::Op::in_model) continue;
       const auto times = std::ranges::count(reached, premise);
       const Bindings::Scope scope(bindings);

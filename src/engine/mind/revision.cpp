@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/mind/desire_tree.hpp"
 #include "engine/mind/normal_form.hpp"
 #include "language/term/print.hpp"
 
@@ -201,6 +202,8 @@ void Revision::drop_desires(Term pattern, Term* frame) {
 }
 
 bool Revision::is_achieved(Desire& desire) {
+  if (desire.tree && desire.tree->rules_out(solver_, Derivation::any_steps)) return false;
+  desire.tree.reset();
   const std::int64_t work = bindings_.exchange_work(max_work);
   bool achieved = false;
   try {
@@ -211,8 +214,21 @@ bool Revision::is_achieved(Desire& desire) {
                          RuleError(fmt::format("{}, in testing the desire {}", error.what(), brief(desire.formula))));
     }
   }
-  bindings_.exchange_work(work);
+  const std::int64_t steps = max_work - bindings_.exchange_work(work);
+  if (steps >= Derivation::few_steps && !achieved && !desire.is_dropped() && !desire.of_model) note_cost(desire, steps);
   return achieved;
+}
+
+/// A tree is tried each time that the cost has doubled.
+void Revision::note_cost(Desire& desire, std::int64_t steps) {
+  constexpr std::uint32_t least_cost = 1024;
+  constexpr std::int64_t most_cost = std::numeric_limits<std::uint32_t>::max();
+  const std::uint32_t before =
+      std::exchange(desire.cost, static_cast<std::uint32_t>(std::min(desire.cost + steps, most_cost)));
+  if (before < least_cost || std::bit_width(before) == std::bit_width(desire.cost)) return;
+  solver_.mind().has_had_desire_trees = true;
+  desire.tree = std::make_unique<DesireTree>(desire, solver_.mind().rules.is_classical);
+  desire.tree->rules_out(solver_, std::int64_t{4} * desire.cost) ? desire.unwatch() : desire.tree.reset();
 }
 
 void Revision::test_unsettled() {

@@ -70,6 +70,7 @@ class Revision {
   void set_literal(Term belief);
   Term with_any_value(Term belief);
   void drop(Desire& desire);
+  void note_cost(Desire& desire, std::int64_t steps);
   void test_unsettled();
   void note(Space space, Term term, bool added) const {
     if (observer != nullptr) observer->changed(solver_.mind(), space, term, added);

@@ -67,6 +67,7 @@ Solver::Solver(Bindings& bindings)
   doubts_ = stock(Op::literal, 0, stock(Op::negation, 0, proceed, stock(Op::formula, 1, solved)));
   allother_ = terms_.atom("allother");
   stock_model_bodies(solved, proceed);
+  stock_table_parts(proceed);
 }
 
 void Solver::Search::too_nested() {
@@ -249,11 +250,15 @@ inline const Link* Solver::facts_for(const Goal* goal, Term* frame, Term pattern
   return read_facts(goal, frame, pattern);
 }
 
+bool Solver::may_suspend(const Term* frame) const {
+  return explorer_ != nullptr && explorer_->may_suspend && searches_ == 1 &&
+         bindings_.scratch().size() <= most_cells_to_suspend && !is_recursing(frame, depth_);
+}
+
+Term* Solver::explored_frame() const { return bindings_.scratch().data() + trigger_frame; }
+
 const Link* Solver::read_facts(const Goal* goal, Term* frame, Term pattern) {
-  if (explorer_ == nullptr || !explorer_->may_suspend || searches_ > 1 || pattern.is_ground() ||
-      bindings_.scratch().size() > most_cells_to_suspend || is_recursing(frame, depth_)) {
-    return candidates(goal->space, pattern, frame, goal->any_order);
-  }
+  if (pattern.is_ground() || !may_suspend(frame)) return candidates(goal->space, pattern, frame, goal->any_order);
   if (!spans_relations(pattern)) {
     Relation& relation = mind_->facts.relation(goal->space, pattern.functor());
     if (!relation.has_had_facts) {
@@ -317,19 +322,41 @@ void Solver::descend() {
   }
 }
 
-/// The functors are known to agree, and a goal's arguments are mostly ground.
-inline bool Solver::unify_head(Term goal, Term* frame, Term head, Term* callee) {
-  if (!goal.is_open() || goal.sense() < Sense::plain || !head.has_node())
-    return bindings_.unify(goal, frame, head, callee);
+/// While `is_fresh`, nothing refers to the callee's cells. One that is unbound then takes any term as it is: it cannot
+/// occur in it, and the frame goes on failure.
+bool Solver::unify_argument(Term arg, Term* frame, Term parameter, Term* callee, bool& is_fresh) {
+  if (is_fresh && parameter.tag() == Term::Tag::slot && !callee[parameter.slot_index()]) {
+    if (arg != Term::anonymous())
+      callee[parameter.slot_index()] = arg.is_open() ? bindings_.instantiate(arg, frame) : arg;
+    return true;
+  }
+  if (is_fresh && parameter.is_open() && arg.is_open() && parameter.functor() == arg.functor() &&
+      arg.has_fixed_functor())
+    return unify_arguments(arg, frame, parameter, callee, is_fresh);
+  is_fresh = false;
+  return bindings_.unify(arg, frame, parameter, callee);
+}
+
+/// A goal's arguments are mostly ground.
+inline bool Solver::unify_arguments(Term goal, Term* frame, Term head, Term* callee, bool& is_fresh) {
   const Term* parameter = head.args().data();
   for (const Term arg : goal.args()) {
-    const Term known = bindings_.glance(arg, frame);
+    Term known = bindings_.glance(arg, frame);
+    if (!known.is_ground()) known = bindings_.resolve(known, frame);
     if (!(known.is_ground() ? bindings_.match(*parameter, callee, known)
-                            : bindings_.unify(known, frame, *parameter, callee)))
+                            : unify_argument(known, frame, *parameter, callee, is_fresh)))
       return false;
     ++parameter;
   }
   return true;
+}
+
+/// The functors are known to agree.
+inline bool Solver::unify_head(Term goal, Term* frame, Term head, Term* callee) {
+  if (!goal.is_open() || goal.sense() < Sense::plain || !head.has_node())
+    return bindings_.unify(goal, frame, head, callee);
+  bool is_fresh = true;
+  return unify_arguments(goal, frame, head, callee, is_fresh);
 }
 
 const Goal* Solver::call(const Goal* goal, Term*& frame, Term pattern, const RuleList& rules, std::size_t index) {

@@ -27,6 +27,8 @@ struct Suspension {
   std::uint32_t depth;
 };
 
+class KeptTables;
+
 /// Hears what a trigger's condition comes to, in the order that the condition finds it.
 class Explorer {
  public:
@@ -42,6 +44,13 @@ class Explorer {
   virtual Term recall(const Goal& /*goal*/, Term* /*frame*/) { return {}; }
   virtual void was_costly(const Goal& /*goal*/, Term* /*frame*/, std::int64_t /*steps*/, bool /*cut_short*/) {}
 
+  /// With kept tables: the search needs the answers of this task.
+  virtual void needs_task(Term /*table*/, Term /*task*/) {}
+
+  /// Null unless tabled calls are to read it.
+  KeptTables* tables = nullptr;
+  /// What they have taken otherwise.
+  std::int64_t table_steps = 0;
   bool may_suspend = true;
   bool keeps_aggregates = false;
 
@@ -136,6 +145,14 @@ class Solver {
   /// The term with a variable for each of its blanks.
   Term open_blanks(Term term);
 
+  /// Whether the goal is a `findall` that may give a summary in place of its list.
+  [[nodiscard]] bool summarises(const Goal& goal) const {
+    return goal.list_use != Goal::ListUse::whole && !keeps_lists_whole;
+  }
+
+  /// A model checker renames what is in them.
+  bool keeps_lists_whole = false;
+  TableParts table_parts;
   AgentList roster;
   std::shared_ptr<ModelLogic> model_logic;
   Oracle* oracle = nullptr;
@@ -150,6 +167,8 @@ class Solver {
   /// A model checker leaves the time and the order of unlike beliefs out of a state, until some rule asks for them.
   bool has_read_time = false;
   bool has_listed_beliefs = false;
+  /// Counts the answers that can change with no word to a reader, such as the time.
+  std::uint64_t unwatched_reads = 0;
   /// For explanations: the knowledge rule last entered, and the fact last matched.
   const Rule* last_rule = nullptr;
   std::vector<const Fact*>* matched = nullptr;
@@ -209,11 +228,17 @@ class Solver {
   const Goal* formula(const Goal* goal, Term*& frame, Term term);
   const Goal* desire(const Goal* goal, Term* frame);
   const Link* facts_for(const Goal* goal, Term* frame, Term pattern);
+  /// Whether a goal that is reached now may be left to the explorer.
+  [[nodiscard]] bool may_suspend(const Term* frame) const;
+  /// That of the condition that is being explored.
+  [[nodiscard]] Term* explored_frame() const;
   const Link* read_facts(const Goal* goal, Term* frame, Term pattern);
   const Goal* scan(const Goal* goal, Term* frame, Term pattern, const Link* link);
   bool accept(const Goal* goal, Term* frame, Term pattern, const Fact& fact);
   bool admit(const Goal* goal, const Fact& fact);
   const Goal* call(const Goal* goal, Term*& frame, Term pattern, const RuleList& rules, std::size_t index);
+  bool unify_argument(Term arg, Term* frame, Term parameter, Term* callee, bool& is_fresh);
+  bool unify_arguments(Term goal, Term* frame, Term head, Term* callee, bool& is_fresh);
   bool unify_head(Term goal, Term* frame, Term head, Term* callee);
   const Goal* invoke(const Goal* goal, Term*& frame, const Goal* body, std::initializer_list<Term> args);
   Term* callee_frame(const Goal* goal, Term* frame, std::size_t size);
@@ -225,6 +250,9 @@ class Solver {
 
   // tables.cpp
   const Goal* tabled(const Goal* goal, Term*& frame, Term pattern);
+  void stock_table_parts(const Goal* proceed);
+  const Goal* from_kept_table(const Goal* goal, Term*& frame, Term pattern);
+  bool thaw_task(const Goal& goal, Term* frame);
   [[nodiscard]] bool is_last_call(const Goal* goal, const Term* frame) const;
   Term complete(Term call);
   const Goal* answer_from(const Goal* goal, Term* frame, Term answers);
@@ -255,6 +283,7 @@ class Solver {
 
   // builtins.cpp
   Term ask(const Goal& goal, Term* frame);
+  bool has_class(Term agent, Term name);
   Term random(const Goal& goal, Term* frame);
   const Goal* builtin(const Goal* goal, Term*& frame);
   const Goal* member(const Goal* goal, Term* frame, Term list);

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "base/setting.hpp"
+#include "engine/mind/kept_tables.hpp"
 #include "engine/mind/remake.hpp"
 #include "engine/mind/solver.hpp"
 #include "language/term/records.hpp"
@@ -66,9 +67,58 @@ Table& Tables::table_for(Term asked) {
   return made;
 }
 
+void Solver::stock_table_parts(const Goal* proceed) {
+  const auto slot = [&](std::uint32_t index) { return Term::slot(index, terms_.symbol(Sense::nil)); };
+  table_parts.task = terms_.symbol("task", 4);
+  table_parts.answer = terms_.symbol("answer", 4);
+  Goal* thaw = stock(Goal::Op::thaw, TableParts::frozen_task, untabled_);
+  thaw->b = slot(TableParts::call);
+  thaw->c = slot(TableParts::answer_slot);
+  Goal* tasks = stock(Goal::Op::mirror, 0, thaw);
+  tasks->a = terms_.pattern(table_parts.task,
+                            std::array{slot(TableParts::name), slot(TableParts::table), thaw->a, Term::anonymous()});
+  // As for a percept, the pattern is only known now.
+  Goal* answers = stock(Goal::Op::percept, 0, proceed);
+  tasks->space = answers->space = Space::formula;
+  table_parts.answers = answers;
+  table_parts.rule.condition = tasks;
+  table_parts.rule.frame_size = TableParts::name + 1;
+  table_parts.rule.named = {TableParts::table, TableParts::answer_slot};
+}
+
+bool Solver::thaw_task(const Goal& goal, Term* frame) {
+  const Term task = freezer_.thaw(bindings_.build(goal.a, frame));
+  return bindings_.unify(goal.b, frame, task.arg(0), nullptr) && bindings_.unify(goal.c, frame, task.arg(1), nullptr);
+}
+
+const Goal* Solver::from_kept_table(const Goal* goal, Term*& frame, Term pattern) {
+  const Term call = bindings_.instantiate(pattern, frame);
+  const auto task_for = [&](Term answer) {
+    return freezer_.freeze(bindings_.make(Sense::conjunction, {call, answer}), nullptr);
+  };
+  if (is_last_call(goal, frame)) {
+    const Term* task = explored_frame();
+    explorer_->needs_task(task[TableParts::table], task_for(task[TableParts::answer_slot]));
+    return nullptr;
+  }
+  const Term table = freezer_.freeze(call, nullptr);
+  explorer_->needs_task(table, task_for(call));
+  const std::array parts{explorer_->tables->name(), table, call, bindings_.fresh_variable()};
+  const Goal* body = invoke(goal, frame, table_parts.answers, {bindings_.make(table_parts.answer, parts)});
+  // What rests on an answer must be seen to.
+  if (!may_suspend(frame)) explorer_->tables->give_up();
+  return body;
+}
+
 const Goal* Solver::tabled(const Goal* goal, Term*& frame, Term pattern) {
-  if (tables_ == nullptr || tables_->search != searches_)
-    return answer_from(goal, frame, complete(freezer_.freeze(pattern, frame)));
+  if (tables_ == nullptr || tables_->search != searches_) {
+    const bool is_explored = explorer_ != nullptr && searches_ == 1;
+    if (is_explored && explorer_->tables != nullptr) return from_kept_table(goal, frame, pattern);
+    const std::int64_t work = bindings_.work_left();
+    const Term answers = complete(freezer_.freeze(pattern, frame));
+    if (is_explored) explorer_->table_steps += work - bindings_.work_left();
+    return answer_from(goal, frame, answers);
+  }
   if (is_last_call(goal, frame)) {
     const Term call = bindings_.instantiate(pattern, frame);
     if (!tables_->last_calls.insert(

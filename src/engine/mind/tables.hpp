@@ -61,6 +61,22 @@ struct Table {
   bool pending = false;
 };
 
+/// What all kept tables share; see kept_tables.hpp.
+struct TableParts {
+  /// The slots of the rule.
+  enum Slot : std::uint8_t { call, table, answer_slot, frozen_task, name };
+
+  /// Of the facts: the name of the kept tables, the frozen call of one, and the task or the answer. A last argument
+  /// that no pattern binds makes each lookup a scan of its own.
+  const Symbol* task = nullptr;
+  const Symbol* answer = nullptr;
+  /// Its solutions are the answers of all tasks.
+  Rule rule;
+  /// A body that goes through the answers that match slot 0.
+  const Goal* answers = nullptr;
+  std::int64_t names = 0;
+};
+
 /// All that one outermost call needs.
 struct Tables {
   Table& table_for(Term asked);

@@ -29,7 +29,7 @@ Ref<Pursuit> joined(Ref<Pursuit> first, Pursuit* second) {
 void let_go(const Pursuit* pursuit) {
   for (; pursuit != nullptr; pursuit = pursuit->outer.get()) {
     Desire& desire = *pursuit->desire;
-    if (--desire.pursued == 0 && !desire.waiting.empty()) desire.mind.agenda->release(desire);
+    if (--desire.pursued == 0) desire.mind.agenda->release(desire);
   }
 }
 

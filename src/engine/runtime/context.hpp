@@ -1,7 +1,7 @@
 // What a rule runs on behalf of, and hands on to the intentions that it forms.
 #pragma once
 
-#include "engine/mind/mind.hpp"
+#include "engine/mind/agenda.hpp"
 
 namespace tropism {
 
@@ -24,7 +24,10 @@ Ref<Pursuit> joined(Ref<Pursuit> first, Pursuit* second);
 
 /// An intention or a live conversation holds its pursuit, and so keeps other triggers for those desires waiting.
 inline void hold(const Pursuit* pursuit) {
-  for (; pursuit != nullptr; pursuit = pursuit->outer.get()) ++pursuit->desire->pursued;
+  for (; pursuit != nullptr; pursuit = pursuit->outer.get()) {
+    Desire& desire = *pursuit->desire;
+    if (desire.pursued++ == 0) desire.mind.agenda->begin_pursuit(desire);
+  }
 }
 void let_go(const Pursuit* pursuit);
 

@@ -10,6 +10,8 @@ Interpreter::Interpreter(World& world)
       bindings_(world.bindings),
       revision_(world.revision),
       conversations_(world),
+      firing_(world.solver, world.recorder,
+              [this](const Instance& instance) { return is_in_pursuit(*agent_, instance); }),
       timeout_(world.terms.atom("timeout")),
       ended_(world.terms.atom("ended")),
       allother_(world.terms.atom("allother")),
@@ -63,15 +65,12 @@ bool Interpreter::trigger_all() {
   bool fired = false;
   show_mind();
   if (Agenda* agenda = agent_->agenda.get(); agenda != nullptr && !agenda->is_quiet()) {
-    agenda->gather(world_.solver, world_.recorder, due_);
-    // Filtering here too means that it does not matter whether an instance was set aside in an earlier cycle.
-    std::erase_if(due_, [&](Instance* instance) { return !filter(*instance); });
-    for (Instance* instance : due_) {
-      if (!agenda->take(*instance, world_.solver, world_.recorder) || !filter(*instance)) continue;
+    firing_.begin(*agenda);
+    while (Instance* instance = firing_.next()) {
       fire(*instance);
       settle();
       show_mind();
-      agenda->note_fired(*instance, world_.solver, world_.recorder);
+      firing_.note_fired(*instance);
       fired = true;
     }
   }
@@ -100,17 +99,9 @@ Intention& Interpreter::select() try { return world_.callouts.select(*agent_); }
   return agent_->queue.front();
 }
 
-bool must_wait(const Agent& agent, const Instance& instance) {
-  if (!instance.desire || instance.desire->pursued == 0) return false;
+bool is_in_pursuit(const Agent& agent, const Instance& instance) {
   const Conversation* conversation = instance.conversation == 0 ? nullptr : agent.conversation(instance.conversation);
-  return conversation == nullptr || !serves(conversation->pursuit.get(), *instance.desire);
-}
-
-bool Interpreter::filter(Instance& instance) {
-  if (!must_wait(*agent_, instance)) return true;
-  instance.unlink();
-  instance.desire->waiting.push_back(instance);
-  return false;
+  return conversation != nullptr && serves(conversation->pursuit.get(), *instance.desire);
 }
 
 void Interpreter::read_message(const Mail& message) {

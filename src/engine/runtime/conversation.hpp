@@ -6,6 +6,7 @@
 
 #include "engine/mind/revision.hpp"
 #include "engine/runtime/context.hpp"
+#include "engine/runtime/listener_index.hpp"
 #include "engine/runtime/timers.hpp"
 #include "record/conversation_id.hpp"
 
@@ -76,6 +77,8 @@ struct ConversationFields {
   /// Only with several threads.
   std::unique_ptr<KeyMap<std::uint32_t>> by_peer;
   ThinVector<Listener> listeners;
+  /// Only while there are many.
+  std::unique_ptr<ListenerIndex> listener_index;
   ThinVector<Lease> leases;
   /// Its messages, if the agent's rules ask for them.
   ThinVector<Fact*> history;

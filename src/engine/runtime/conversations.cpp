@@ -375,6 +375,7 @@ void Conversations::forget(Agent& agent, Conversation& conversation) {
   for (const Lease& lease : conversation.leases) world_.revision.release(lease);
   conversation.leases.clear();
   conversation.listeners.clear();
+  conversation.listener_index.reset();
   let_go(std::exchange(conversation.pursuit, nullptr).get());
 }
 

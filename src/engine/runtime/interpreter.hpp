@@ -5,14 +5,15 @@
 
 #include <deque>
 
+#include "engine/mind/firing.hpp"
 #include "engine/runtime/conversations.hpp"
 #include "engine/runtime/perception.hpp"
 #include "engine/runtime/spawner.hpp"
 
 namespace tropism {
 
-/// The filter: a desire has one pursuit at a time, so an instance that would start another waits until that ends.
-bool must_wait(const Agent& agent, const Instance& instance);
+/// Whether an instance with a desire reacts to a conversation of that desire's pursuit, and so need not wait for it.
+bool is_in_pursuit(const Agent& agent, const Instance& instance);
 
 class Interpreter {
  public:
@@ -110,7 +111,6 @@ class Interpreter {
   bool trigger_all();
   bool execute_one();
   Intention& select();
-  bool filter(Instance& instance);
   void read_message(const Mail& message);
   void read_notice(const Mail& notice);
   void conclude_if_ended(const Conversation& conversation);
@@ -128,6 +128,9 @@ class Interpreter {
   void process_message(const Move& move, Occasion occasion, Term performative, Term content);
   void process_ending(const Move& move);
   void react(Conversation& conversation, Occasion occasion, const Stimulus& stimulus);
+  void tell_listeners(Conversation& conversation, const Stimulus& stimulus);
+  /// Returns whether it ran.
+  bool tell(Listener& listener, Conversation& conversation, const Stimulus& stimulus);
   /// Returns whether any rule took a branch.
   bool react_to_action(Intention& intention);
   Term* match_head(const Rule& rule, const Stimulus& stimulus, std::span<const Term> kept = {});
@@ -177,12 +180,12 @@ class Interpreter {
   Bindings& bindings_;
   Revision& revision_;
   Conversations conversations_;
+  Firing firing_;
   Spawner spawner_{*this};
   Perception perception_{world_};
   Agent* agent_ = nullptr;
   bool selects_ = world_.program.embedding.selects;
   bool binds_actions_ = !world_.program.embedding.actions.empty();
-  std::vector<Instance*> due_;
   std::vector<Move> moves_;
   /// That of the speech act whose tropisms are running, which they join.
   Pursuit* speaker_pursuit_ = nullptr;

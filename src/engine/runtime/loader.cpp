@@ -200,7 +200,10 @@ void Loader::timer(std::unique_ptr<Timer>& timer) {
 }
 
 void Loader::pursuit(Ref<Pursuit>& pursuit) {
-  while (const std::uint64_t age = in_.number()) pursuit = new Pursuit(*at(desires_, age), std::move(pursuit));
+  while (const std::uint64_t age = in_.number()) {
+    Unpacker::require(agent_->agenda != nullptr);
+    pursuit = new Pursuit(*at(desires_, age), std::move(pursuit));
+  }
 }
 
 void Loader::conversation(Ref<Conversation>& conversation) {

@@ -3,6 +3,8 @@
 
 #include "engine/runtime/loader.hpp"
 #include "language/compile/rule_ids.hpp"
+#include "language/compile/walk.hpp"
+#include "language/term/summary.hpp"
 
 namespace tropism {
 namespace {
@@ -20,12 +22,25 @@ class Format3Loader final : public Loader {
       Instance::Values values;
       repeat([&] { values.push_back(in_.term()); });
       require(values.size() == triggers[position - 1]->named.size());
+      summarise_lists(*triggers[position - 1], values);
       add_instance(position - 1, values);
     }
   }
 
  private:
   using Place = std::pair<std::uint32_t, std::uint32_t>;
+
+  /// It holds whole lists where an instance now has summaries.
+  void summarise_lists(const Rule& trigger, Instance::Values& values) const {
+    for (const Goal* goal : goals_of(trigger)) {
+      if (!world_.solver.summarises(*goal)) continue;
+      const auto place = std::ranges::find(trigger.named, goal->a.slot_index());
+      if (place == trigger.named.end()) continue;
+      Term& list = values[static_cast<std::size_t>(place - trigger.named.begin())];
+      if (list.is_ground() && is_whole_list(list))
+        list = summary_of(world_.terms, elements_of(list), goal->list_use == Goal::ListUse::summed);
+    }
+  }
 
   static Place place_of(Span span) { return {span.file, span.begin}; }
   Place read_place() { return {in_.below(UINT32_MAX), in_.below(UINT32_MAX)}; }

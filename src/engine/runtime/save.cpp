@@ -289,7 +289,8 @@ class Saver {
       for (const Instance* instance : *tied_) note(*instance);
       // The same state must give the same bytes, however it came about.
       std::ranges::sort(fired, {}, [](const Instance* instance) {
-        return instance_key(instance->trigger, instance->values, instance->desire.get(), instance->conversation);
+        return instance_key(instance->trigger, span_of(instance->values), instance->desire.get(),
+                            instance->conversation);
       });
     } else if (agenda != nullptr) {
       agenda->for_each_instance(note);

@@ -74,7 +74,8 @@ enum class Portion : std::uint8_t { core, live };
 template <class Walker>
 void walk(Walker& walker, Conversation& conversation, Portion portion) {
   auto& [role, live, succeeded, unended, protocol, initiator, number, local_id, key, name, pursuit, step, next_ended,
-         mirror, visit, threads, by_peer, listeners, leases, history] = static_cast<ConversationFields&>(conversation);
+         mirror, visit, threads, by_peer, listeners, listener_index, leases, history] =
+      static_cast<ConversationFields&>(conversation);
   not_stored(live, succeeded, unended, key, step, next_ended, mirror, visit, by_peer);
   if (portion == Portion::live) {
     walker.pursuit(pursuit);
@@ -156,8 +157,8 @@ void walk(Walker& walker, Claim& claim) {
 
 template <class Walker>
 void walk(Walker& walker, Agent& agent) {
-  auto& [rules, name, number, clock, draws, facts, unsettled, agenda, premises, model_formulas, roster_seen] =
-      static_cast<Mind&>(agent);
+  auto& [rules, name, number, clock, draws, facts, unsettled, agenda, premises, model_formulas, roster_seen,
+         has_had_desire_trees] = static_cast<Mind&>(agent);
   auto& [index, is_external, has_work, stopping, stopped, is_suspended, is_remote, node, comings_and_goings, mirrored,
          exclusive_sides, mailbox, queue, running, stirred, errands, faulted_percepts, conversations,
          conversation_count, ended, expiring, label, label_hash] = static_cast<AgentFields&>(agent);

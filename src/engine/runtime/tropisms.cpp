@@ -40,25 +40,41 @@ void Interpreter::react(Conversation& conversation, Occasion occasion, const Sti
       show_mind();
     }
   }
-  if (!conversation.listeners.empty()) {
-    // Listeners join only when an act is sent, so none is added meanwhile.
-    for (Listener& listener : conversation.listeners) {
-      const Rule* rule = listener.nested.rule;
-      const Bindings::Scope scope(bindings_);
-      Term* frame = rule == nullptr || rule->head.act != stimulus.act
-                        ? nullptr
-                        : match_head(*rule, stimulus, listener.nested.frame);
-      if (frame == nullptr) continue;
-      listener.nested.rule = nullptr;
-      Context context = listener.context.inside(conversation);
-      context.pursuit = joined(joined(context.pursuit, conversation.pursuit.get()), speaker_pursuit_);
-      Activation activation{*rule, frame, context, conversation.key};
-      perform(activation);
-      show_mind();
-    }
-    conversation.listeners.erase_if([](const Listener& listener) { return listener.nested.rule == nullptr; });
-  }
+  if (!conversation.listeners.empty()) tell_listeners(conversation, stimulus);
   revision_.drop_achieved();
+}
+
+/// Listeners join only when an act is sent, so none is added meanwhile.
+void Interpreter::tell_listeners(Conversation& conversation, const Stimulus& stimulus) {
+  constexpr std::size_t few = 16;
+  ThinVector<Listener>& listeners = conversation.listeners;
+  std::unique_ptr<ListenerIndex>& index = conversation.listener_index;
+  if (listeners.size() <= few) {
+    for (Listener& listener : listeners) tell(listener, conversation, stimulus);
+  } else {
+    if (!index) index = std::make_unique<ListenerIndex>();
+    for (const std::uint32_t place :
+         index->find(bindings_, listeners, stimulus.act, {stimulus.agent, stimulus.receiver, stimulus.content}))
+      index->spent += tell(listeners[place], conversation, stimulus) ? 1 : 0;
+    if (2 * index->spent < listeners.size()) return;
+    index.reset();
+  }
+  listeners.erase_if([](const Listener& listener) { return listener.nested.rule == nullptr; });
+}
+
+bool Interpreter::tell(Listener& listener, Conversation& conversation, const Stimulus& stimulus) {
+  const Rule* rule = listener.nested.rule;
+  const Bindings::Scope scope(bindings_);
+  Term* frame =
+      rule == nullptr || rule->head.act != stimulus.act ? nullptr : match_head(*rule, stimulus, listener.nested.frame);
+  if (frame == nullptr) return false;
+  listener.nested.rule = nullptr;
+  Context context = std::exchange(listener.context, {}).inside(conversation);
+  context.pursuit = joined(joined(context.pursuit, conversation.pursuit.get()), speaker_pursuit_);
+  Activation activation{*rule, frame, context, conversation.key};
+  perform(activation);
+  show_mind();
+  return true;
 }
 
 bool Interpreter::react_to_action(Intention& intention) {

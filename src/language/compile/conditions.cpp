@@ -434,6 +434,7 @@ void RuleCompiler::aggregate(const Expr& expr) {
   });
   --enclosures_;
   if (!counts) goal.b = patterns_.value(expr.args[0]);
+  if (!counts && rule_->effects.empty()) findalls_.push_back(&goal);
   patterns_.scope = outer;
   goal.a = patterns_.pattern(expr.args.back());
   patterns_.bind(expr.args.back());

@@ -69,6 +69,7 @@ const Rule& RuleCompiler::percept(const ast::Item* item, const RuleSet& rules) {
     emit(Goal::Op::equal, head.span, what, patterns_.value(head.args[1]));
   });
   finish(rule);
+  find_measured_lists(rule);
   return rule;
 }
 

@@ -71,6 +71,7 @@ struct Goal {
     function,    // of b and c, into a
     random,      // from b to c, into a
     ask,         // the embedding program for the answers to a
+    thaw,        // the task a, into its call b and its answer c; see engine/mind/kept_tables.hpp
     // In the model of b, and its world c; see engine/mind/models.cpp.
     in_model,         // a follows
     plain_in_model,   // a is there, or follows by the rules or from one side
@@ -82,7 +83,11 @@ struct Goal {
     modelled,         // a, if unbound, is each agent that has a model
   };
 
+  /// What a rule does with the list of a `findall`. Unless it needs it whole, a summary will do (term/summary.hpp).
+  enum class ListUse : std::uint8_t { whole, measured, summed };
+
   Op op = Op::solved;
+  ListUse list_use = ListUse::whole;
   Space space = Space::belief;
   Sense comparison = Sense::plain;
   /// Only whether there are solutions, or how many, is asked.

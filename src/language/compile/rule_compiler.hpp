@@ -137,6 +137,9 @@ class RuleCompiler {
   Expr shown(Intent& intent, Expr expr);
   Term await(Intent& intent, const Expr& act);
 
+  // measured_lists.cpp
+  void find_measured_lists(const Rule& rule);
+
   // percepts.cpp
   void start_at_perceiver(const Expr& who, std::vector<const Expr*>& goals, const RuleSet& rules);
 
@@ -159,6 +162,8 @@ class RuleCompiler {
   Outline& outline_;
   Patterns patterns_;
   Holes holes_;
+  /// Those in conditions that are watched, and in knowledge rules.
+  std::vector<Goal*> findalls_;
   Rule* rule_ = nullptr;
   /// The innermost rule on an own action, in which `success` and `failed` are built in.
   Rule* on_action_ = nullptr;

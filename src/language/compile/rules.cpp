@@ -33,6 +33,7 @@ Rule& RuleCompiler::new_rule(RuleKind kind, std::string name, Span span) {
 void RuleCompiler::finish(Rule& rule) {
   rule.frame_size = patterns_.slot_count();
   outline_.reads_roster = patterns_.names_all_others;
+  if (rule.kind == RuleKind::trigger || rule.kind == RuleKind::knowledge) find_measured_lists(rule);
 }
 
 Rule& RuleCompiler::item(const ast::Item& item) {

@@ -31,6 +31,22 @@ inline bool in_order(Sense comparison, Term left, Term right) {
   }
 }
 
+/// The comparison that says the same with its sides exchanged.
+constexpr Sense converse(Sense comparison) {
+  if (comparison == Sense::less || comparison == Sense::greater)
+    return comparison == Sense::less ? Sense::greater : Sense::less;
+  if (comparison == Sense::at_most || comparison == Sense::at_least)
+    return comparison == Sense::at_most ? Sense::at_least : Sense::at_most;
+  return comparison;
+}
+
+/// Of `<`, `<=`, `>` or `>=`: the one that holds when it does not.
+constexpr Sense opposite(Sense comparison) {
+  if (comparison == Sense::less || comparison == Sense::at_least)
+    return comparison == Sense::less ? Sense::at_least : Sense::less;
+  return comparison == Sense::at_most ? Sense::greater : Sense::at_most;
+}
+
 /// A delay in whole milliseconds, rounded up.
 std::int64_t milliseconds(Term delay);
 

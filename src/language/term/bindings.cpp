@@ -80,6 +80,20 @@ void Bindings::restore(std::span<const Term> copy) {
   trail_top_ = trail_.get();
 }
 
+Bindings::Interlude::Interlude(Bindings& bindings)
+    : bindings_(bindings),
+      scratch_(bindings.memory_.get(), bindings.top_),
+      trail_(bindings.trail_.get(), bindings.trail_top_),
+      work_(bindings.work_) {
+  bindings.restore({});
+}
+
+Bindings::Interlude::~Interlude() {
+  bindings_.restore(scratch_);
+  bindings_.trail_top_ = std::ranges::copy(trail_, bindings_.trail_.get()).out;
+  bindings_.work_ = work_;
+}
+
 Term Bindings::chase(Term term, Term* frame) {
   for (;;) {
     switch (term.tag()) {

@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "language/term/terms.hpp"
 
@@ -32,6 +33,21 @@ class Bindings {
    private:
     Bindings& bindings_;
     Mark mark_;
+  };
+
+  /// Puts away all that is in use for its lifetime, so that a search can begin from nothing.
+  class Interlude {
+   public:
+    explicit Interlude(Bindings& bindings);
+    Interlude(const Interlude&) = delete;
+    Interlude& operator=(const Interlude&) = delete;
+    ~Interlude();
+
+   private:
+    Bindings& bindings_;
+    std::vector<Term> scratch_;
+    std::vector<Term*> trail_;
+    std::int64_t work_;
   };
 
   explicit Bindings(Terms& terms);

@@ -9,6 +9,7 @@
 #include "base/errors.hpp"
 #include "language/term/arithmetic.hpp"
 #include "language/term/print.hpp"
+#include "language/term/summary.hpp"
 
 namespace tropism {
 namespace {
@@ -85,8 +86,14 @@ constexpr auto of_values = std::to_array<Function>({
      }},
     {"min", 2, true, [](Terms&, Term x, Term y) { return is_less(x, y) ? x : y; }},
     {"max", 2, true, [](Terms&, Term x, Term y) { return is_less(x, y) ? y : x; }},
-    {"length", 1, true, [](Terms&, Term list, Term) { return Term::small(std::ssize(elements_of(list))); }},
-    {"sum", 1, true, [](Terms& terms, Term list, Term) { return sum_of(terms, elements_of(list)); }},
+    {"length", 1, true,
+     [](Terms&, Term list, Term) {
+       return is_summary(list) ? measure_in(list, Measure::length) : Term::small(std::ssize(elements_of(list)));
+     }},
+    {"sum", 1, true,
+     [](Terms& terms, Term list, Term) {
+       return is_summary(list) ? measure_in(list, Measure::sum) : sum_of(terms, elements_of(list));
+     }},
 });
 
 }  // namespace

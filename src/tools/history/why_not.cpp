@@ -50,7 +50,7 @@ Finding judge_instance(WorldView world, const Agent& agent, const Rule& trigger,
     return {Found::already_fired,
             fmt::format("it has already fired{}, and fires again only after it has not held", bindings),
             {}};
-  if (!must_wait(agent, instance))
+  if (!instance.desire || instance.desire->pursued == 0 || is_in_pursuit(agent, instance))
     return {Found::due, fmt::format("it holds{}, and is due in the agent's next cycle", bindings), {}};
   return {Found::held_back,
           fmt::format("it holds{}, but is held back by the pursuit of the desire {}, which has {}", bindings,
@@ -65,6 +65,8 @@ std::vector<Finding> judge_trigger(WorldView world, const Agent& agent, const Ru
   const auto position =
       static_cast<std::uint32_t>(std::ranges::find(agent.rules.triggers, &trigger) - agent.rules.triggers.begin());
   world.enter(agent);
+  // A join does not keep the instances that have yet to fire.
+  if (agent.agenda->derivation(position).join) agent.agenda->restart(position);
   agent.agenda->derivation(position).mend(world.solver(), faults);
   std::vector<const Instance*> holding;
   agent.agenda->for_each_instance([&](const Instance& instance) {

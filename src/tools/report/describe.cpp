@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "language/term/print.hpp"
+#include "language/term/summary.hpp"
 
 namespace tropism {
 
@@ -40,7 +41,7 @@ std::string bindings_text(const Rule& rule, const Term* frame) {
   std::string text;
   for (std::uint32_t slot = 0; slot < rule.frame_size; ++slot) {
     const Term name = rule.outline->slots[slot].name;
-    if (!name || name.text().starts_with('_') || !frame[slot].is_ground()) continue;
+    if (!name || name.text().starts_with('_') || !frame[slot].is_ground() || is_summary(frame[slot])) continue;
     if (!text.empty()) text += ", ";
     ((text += name.text()) += " = ") += brief(frame[slot]);
   }

@@ -47,6 +47,7 @@ Sandbox::Sandbox(Program& program, Inboxes& inboxes, ExtraState extra_state, boo
 
 void Sandbox::prepare(World& world) {
   world.solver.chance = &dice;
+  world.solver.keeps_lists_whole = true;
   if (!program_.state_formulas.empty()) world.observer = this;
   bench.site().note_need = [this](Term formula) { note_need(formula); };
 }
