@@ -12,11 +12,13 @@ import growth
 import output
 import outside
 import rates
+import shapes
 import verifying
 import viewing
 from tropism import Tropism
 
-PARTS = {"rates": rates.report, "growth": growth.report, "output": output.report, "outside": outside.report,
+PARTS = {"rates": rates.report, "growth": growth.report, "shapes": shapes.report,
+         "output": output.report, "outside": outside.report,
          "cluster": cluster.report, "audit": audit.report, "classes": classes.report,
          "verifying": verifying.report, "viewing": viewing.report, "commands": commands.report}
 
