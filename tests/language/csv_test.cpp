@@ -95,6 +95,12 @@ TEST_CASE("equal rows give one fact, and a warning", "[csv]") {
   CHECK_THAT(import_sheet("a,b\nx,1\ny,1\nx,1.0\n").err, contains("rows.csv:4:1: warning: this row repeats"));
 }
 
+TEST_CASE("text among a column's numbers gets a warning", "[csv]") {
+  CHECK_THAT(import_sheet("a,b\nx,1\ny,\"1,000\"\nz,2\n").err,
+             contains("rows.csv:3:1: warning: '1,000' is an atom, though most of column 2 is numbers"));
+  CHECK_THAT(import_sheet("a,b\n1,1\n007,\n2,2\n").err, !contains("warning"));
+}
+
 TEST_CASE("a run keeps its sheets", "[csv]") {
   const TemporaryFolder folder;
   folder.write("lib/rows.csv", "n\r\n1\r\n2\r\n");

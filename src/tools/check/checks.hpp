@@ -53,8 +53,8 @@ void check_sets(Review& review);
 void check_functions_as_data(Review& review);
 /// No `wait` was meant to be an `await`.
 void check_waits(Review& review);
-/// No two rows of a CSV file are equal.
-void check_repeated_rows(Review& review);
+/// No two rows of a CSV file are equal, and no text stands among its numbers.
+void check_imported_rows(Review& review);
 /// Each clause of an action can be taken.
 void check_clauses(Review& review);
 /// Each record in a pattern has the keys of one that is built.

@@ -63,7 +63,7 @@ Diagnostics find_warnings(Program& program, Effort effort) {
   check_joins(review);
   check_believed_acts(review);
   check_functions_as_data(review);
-  check_repeated_rows(review);
+  check_imported_rows(review);
   check_clauses(review);
   check_record_patterns(review);
   check_singletons(review);
