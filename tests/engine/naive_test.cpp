@@ -103,7 +103,7 @@ std::string program_with_large_aggregates(unsigned seed) {
   trigger reordered: findall(G, item(_, G), L) & L != [] & length(L) > 80 -> I(print("other groups")).
   trigger halves: findall(X / 2, (item(X, G) & G != 1), L) & max(L, Most) & S = sum(L) -> I(print(S, " ", Most)).
   spotless :- forall(item(X, _), (not bad(X) | X < 20)) & bad(_).
-  trigger tidy: step(_) -> D(spotless & divisor(_) | group(2) & spotless).
+  trigger tidy: step(_) -> D(spotless & divisor(3) | group(2) & spotless).
   trigger untidy: not D(_) -> I(print("met")).
   trigger none: step(S) & not (item(X, _) & bad(X)) -> I(print("none at ", S)).
   trigger cleared: group(G) & clear(G) -> I(print("clear ", G)).

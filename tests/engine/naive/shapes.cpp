@@ -126,10 +126,14 @@ std::string random_trigger(Shaper& shaper, const std::string& name, bool is_opaq
 
 std::string program_with_joins(std::uint64_t seed, int size, int steps, bool is_opaque) {
   Shaper shaper(seed, size);
-  std::string text = R"(agent b speaks fipa {
-  tropism back: [_, inform(self, N)] I(subscribe(a, N, fipa_subscribe)).
+  std::string text = R"(acl talk {
+  performative inform, subscribe: assertive.
+  protocol feed { start, open -> open : initiator subscribe. open -> over : after 25. succeeds at over. }
 }
-agent a speaks fipa {
+agent b speaks talk {
+  tropism back: [_, inform(self, N)] I(subscribe(a, N, feed) @ new C) & I(subscribe(a, N mod 2) @ C).
+}
+agent a speaks talk {
   fuel(400). level(1).
   free(W) :- idle(W, _) & not blocked(W).
   kin(X, Y) :- Y = X mod 3 | tried(X, Y).
