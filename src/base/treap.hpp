@@ -13,6 +13,10 @@ struct Node {
   Derived* above = nullptr;
   /// Should look random.
   std::uint64_t priority = 0;
+
+ private:
+  friend Derived;
+  Node() = default;
 };
 
 template <class Derived>

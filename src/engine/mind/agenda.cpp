@@ -8,14 +8,13 @@
 namespace tropism {
 namespace {
 
-constexpr std::int64_t first_patience = 2000;
 /// About what a join takes to list one fact.
 constexpr std::int64_t steps_a_row = 8;
 
 }  // namespace
 
 Trigger::Trigger(Agenda& agenda, const Rule& rule, std::uint32_t its_position)
-    : Derivation(agenda, rule, its_position), patience(first_patience) {}
+    : Derivation(agenda, rule, its_position) {}
 Trigger::~Trigger() = default;
 
 Agenda::Agenda(std::span<const Rule* const> triggers, std::span<const Term> its_given) {

@@ -26,7 +26,7 @@ struct Trigger final : Derivation {
   ~Trigger() override;
 
   /// Its tree may cost this much, and what its firings earn.
-  std::int64_t patience;
+  std::int64_t patience = 2000;
   std::unique_ptr<Join> join;
 };
 

@@ -78,31 +78,48 @@ void Firing::add_released() {
   Agenda::sort_in_firing_order(due_);
 }
 
+Instance* Firing::take_queued() {
+  while (!queue_->empty() && queue_->front().desire->pursued == 0) {
+    Instance& first = queue_->front();
+    first.unlink();
+    if (first.holds()) return &first;
+  }
+  queue_ = nullptr;
+  return nullptr;
+}
+
+Instance* Firing::take_joined() {
+  Instance* instance = joins_.back()->next(solver_, faults_, *this);
+  if (instance == nullptr) joins_.pop_back();
+  return instance;
+}
+
+inline Instance* Firing::take_due() {
+  Instance& instance = *due_[place_++];
+  agenda_->derivation(instance.trigger).mend(solver_, faults_);
+  if (!heads_.empty() && std::ranges::binary_search(heads_, &instance)) {
+    queue_ = &queue_of(instance);
+    return nullptr;
+  }
+  instance.unlink();
+  if (!instance.holds()) return nullptr;
+  if (!must_wait(instance)) return &instance;
+  set_aside(instance);
+  return nullptr;
+}
+
 Instance* Firing::find_next() {
-  for (;;) {
+  Instance* found = nullptr;
+  while (found == nullptr && !is_over()) {
     if (queue_ != nullptr) {
-      Instance* first = queue_->empty() || queue_->front().desire->pursued > 0 ? nullptr : &queue_->front();
-      if (first != nullptr) first->unlink();
-      if (first == nullptr) queue_ = nullptr;
-      if (first != nullptr && first->holds()) return first;
+      found = take_queued();
     } else if (!joins_.empty() && (place_ == due_.size() || joins_.back()->position() < due_[place_]->trigger)) {
-      if (Instance* instance = joins_.back()->next(solver_, faults_, *this)) return instance;
-      joins_.pop_back();
-    } else if (place_ == due_.size()) {
-      return nullptr;
+      found = take_joined();
     } else {
-      Instance& instance = *due_[place_++];
-      agenda_->derivation(instance.trigger).mend(solver_, faults_);
-      if (!heads_.empty() && std::ranges::binary_search(heads_, &instance)) {
-        queue_ = &queue_of(instance);
-        continue;
-      }
-      instance.unlink();
-      if (!instance.holds()) continue;
-      if (!must_wait(instance)) return &instance;
-      set_aside(instance);
+      found = take_due();
     }
   }
+  return found;
 }
 
 void Firing::note_fired(Instance& instance) {

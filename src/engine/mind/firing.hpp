@@ -20,7 +20,7 @@ class Firing {
   /// Those that may fire are the ones that hold now, have not fired and need not wait.
   void begin(Agenda& agenda);
   /// The first of them that still holds, and still need not wait. Null if there is none.
-  Instance* next() { return place_ == due_.size() && queue_ == nullptr && joins_.empty() ? nullptr : find_next(); }
+  Instance* next() { return is_over() ? nullptr : find_next(); }
   /// After its effects. If they made it false, it may fire again.
   void note_fired(Instance& instance);
 
@@ -35,7 +35,12 @@ class Firing {
   static void set_aside(Instance& instance);
   void filter();
   void add_released();
+  [[nodiscard]] bool is_over() const { return place_ == due_.size() && queue_ == nullptr && joins_.empty(); }
   Instance* find_next();
+  // Each gives null if it has passed over one, or come to an end.
+  Instance* take_queued();
+  Instance* take_joined();
+  Instance* take_due();
 
   Solver& solver_;
   Faults& faults_;

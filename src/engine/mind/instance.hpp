@@ -47,6 +47,19 @@ struct Instance : Hook<Agenda>, Pooled {
   Values values;
 };
 
+/// The trigger instances that wait for the pursuits of one desire to end.
+struct Waiting : Hook<Waiting>, Pooled {
+  struct Queue : Pooled {
+    std::uint32_t trigger = 0;
+    List<Instance, Agenda> instances;
+  };
+
+  explicit Waiting(Desire& its_desire) : desire(its_desire) {}
+
+  Desire& desire;
+  ThinVector<std::unique_ptr<Queue>> queues;
+};
+
 std::uint64_t instance_key(std::uint32_t trigger, std::span<const Term> values, const Desire* desire,
                            std::uint64_t conversation);
 inline std::span<const Term> span_of(const Instance::Values& values) { return {values.data(), values.size()}; }

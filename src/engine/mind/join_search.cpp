@@ -194,7 +194,7 @@ bool JoinSearch::is_ruled_out(const Keys& keys, bool only_holding) {
 bool JoinSearch::may_stand(const JoinLead& lead, Firing& firing) {
   for (std::size_t depth = 0; depth < lead.rows.size(); ++depth) {
     Row& row = *lead.rows[depth];
-    if (row.desire && row.is_listed() && firing.holds_back(row)) segments_[depth].withhold(row);
+    if (row.desire && row.is_listed() && firing.holds_back(row)) Segment::withhold(row);
     if (!row.is_listed() && depth + 1 < lead.rows.size()) return false;
   }
   return !is_ruled_out(lead.keys);

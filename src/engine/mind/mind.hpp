@@ -13,22 +13,8 @@ namespace tropism {
 class Agenda;
 class DesireTree;
 class Premises;
-struct Desire;
-struct Instance;
 struct Mind;
-
-/// The trigger instances that wait for the pursuits of one desire to end.
-struct Waiting : Hook<Waiting>, Pooled {
-  struct Queue : Pooled {
-    std::uint32_t trigger = 0;
-    List<Instance, Agenda> instances;
-  };
-
-  explicit Waiting(Desire& its_desire) : desire(its_desire) {}
-
-  Desire& desire;
-  ThinVector<std::unique_ptr<Queue>> queues;
-};
+struct Waiting;
 
 /// It reads what decides whether it holds, and is tested again only when that changes.
 struct Desire final : Reader, Counted<Desire> {

@@ -106,7 +106,7 @@ class Segment final : public Keeper, Faults {
   /// Within a pass. Returns whether a combination may have become possible again.
   bool follow(std::uint64_t pass);
   /// Until it is touched again.
-  void withhold(Row& row);
+  static void withhold(Row& row);
 
   /// How many rows have been listed anew for this pass, at most.
   [[nodiscard]] std::uint64_t new_rows() const { return new_rows_; }

@@ -173,7 +173,8 @@ std::string program_with_tables(std::uint64_t seed, bool is_opaque) {
     text += "  edge(" + std::to_string(node) + ", " + std::to_string(node + 1) + shaper.fill("). edge(#, #).\n");
   for (int trigger = 0; trigger < 2; ++trigger) {
     const std::string name = "t" + std::to_string(trigger);
-    text += "  trigger " + name + ": " + shaper.pick(conditions) + " -> I(print(" + name + ", \" \", Y)).\n";
+    text += "  trigger " + name + ": " + shaper.pick(conditions);
+    text += " -> I(print(" + name + ", \" \", Y)).\n";
   }
   text += "  far :- via(0, 39) & via(39, 0).\n  D(far).\n  trigger near: not D(far) -> I(print(near)).\n";
   return text +
