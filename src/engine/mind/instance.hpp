@@ -7,6 +7,7 @@ namespace tropism {
 
 class Derivation;
 class Keeper;
+struct Instance;
 
 struct Solution : Twig, Hook<Instance> {
   Solution(Branch* match, std::uint64_t its_order, Instance& its_instance);
