@@ -16,6 +16,10 @@ KeptTables::KeptTables(Solver& solver, Tree& owner, std::int64_t allowance)
   given_.back() = Term::small(++solver.table_parts.names);
   given = given_;
   derivation_.runs_tasks_of = this;
+  // Other conditions' tables share these relations. One that waited for a first fact would be spoilt by the mending of
+  // another, when the agenda may have passed it already.
+  for (const Symbol* functor : {parts_.task, parts_.answer})
+    facts_.relation(Space::formula, functor).has_had_facts = true;
 }
 
 KeptTables::~KeptTables() {
