@@ -68,6 +68,8 @@ TEST_CASE("a run that fills the memory is stopped, with its cause", "[limits][ru
        {"agent a { I(go). action go: each (between(1, 4000, X) -> each (between(1, 4000, Y) -> p(X, Y))). }",
         "a has ... beliefs, such as p/2"},
        {"agent a { each (between(1, 2000, X) -> p(X)). trigger t: p(X) & p(Y) & p(Z) -> q(X, Y, Z). }",
+        "a has ... beliefs, such as q/3"},
+       {"agent a { each (between(1, 2000, X) -> p(X)). trigger t: p(X) & p(Y) & p(Z) & sqrt(X + Y + Z) > 0 -> q. }",
         "a rule of a has very many solutions..."}}));
   INFO(source);
   check_outgrown(Capped(source).run(with_little_memory({"--quiet"})), cause, "--max-memory");
