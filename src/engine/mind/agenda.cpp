@@ -6,12 +6,6 @@
 #include "engine/mind/join.hpp"
 
 namespace tropism {
-namespace {
-
-/// About what a join takes to list one fact.
-constexpr std::int64_t steps_a_row = 8;
-
-}  // namespace
 
 Trigger::Trigger(Agenda& agenda, const Rule& rule, std::uint32_t its_position)
     : Derivation(agenda, rule, its_position) {}
@@ -102,7 +96,7 @@ void Agenda::try_to_join(Trigger& trigger, Solver& solver) {
     return;
   }
   const std::int64_t wasted = std::max(trigger.cost, trigger.patience);
-  const std::int64_t listing = steps_a_row * plan->facts_in(solver.mind().facts);
+  const std::int64_t listing = Derivation::steps_a_row * plan->facts_in(solver.mind().facts);
   trigger.patience = std::max(2 * wasted + 1, listing);
   if (wasted < listing) return;
   auto join = std::make_unique<Join>(solver.bindings().terms(), *this, trigger, std::move(plan));

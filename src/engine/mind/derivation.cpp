@@ -145,7 +145,11 @@ std::optional<RuleError> Derivation::run_spoilt(Solver& solver, std::int64_t all
       error.reset();
     }
   }
-  if (steps += static_cast<std::int64_t>(grown); steps >= few_steps) cost += steps;
+  if (steps += static_cast<std::int64_t>(grown); steps >= few_steps) {
+    cost += steps;
+  } else if (cost > 0) {
+    cost -= steps_a_row;
+  }
   return error;
 }
 

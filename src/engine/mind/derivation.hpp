@@ -12,8 +12,10 @@ namespace tropism {
 class Derivation : public Tree {
  public:
   static constexpr std::int64_t any_steps = std::numeric_limits<std::int64_t>::max() / 2;
-  /// A mending that takes fewer is not counted.
+  /// A mending that takes fewer is cheap.
   static constexpr std::int64_t few_steps = 64;
+  /// About what a join takes to list one fact.
+  static constexpr std::int64_t steps_a_row = 8;
 
   Derivation(Keeper& its_keeper, const Rule& its_trigger, std::uint32_t its_position);
   ~Derivation() override;
@@ -40,7 +42,7 @@ class Derivation : public Tree {
   bool in_one_piece = false;
   /// False if its solutions must always be in order.
   bool may_keep_tables = true;
-  /// The steps of its costly mendings.
+  /// The steps of its costly mendings, less what a join would have added to the cheap ones since.
   std::int64_t cost = 0;
   /// Null until one has proved costly.
   std::unique_ptr<Aggregates> aggregates;
